@@ -1,0 +1,103 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
+import type { Discovery } from '../../drivers/journal/discovery.ts';
+import type { RunState } from '../../drivers/journal/lifecycle.ts';
+import { readJournal } from '../../drivers/journal/read.ts';
+import { outcomeOf, replayTwice, requireSameOutcome, type Outcome } from '../../drivers/journal/replay.ts';
+import { outputOf, requireState, validJournal } from '../../drivers/journal/verify.ts';
+import type { Run } from '../../drivers/run/run.ts';
+import { CheckFailure } from '../../drivers/support/errors.ts';
+import { count } from '../../drivers/support/text.ts';
+import { judge, Unobservable, type Claim, type MatcherOptions } from '../judge.ts';
+
+function judgeRun(
+  state: ExpectMatcherState,
+  name: string,
+  run: Run,
+  options: MatcherOptions,
+  ...claims: Claim[]
+): Promise<MatcherReturnType> {
+  return judge(state, { name, tracer: run.target.sandbox.tracer, claims, timeout: options.timeout });
+}
+
+export const journalMatchers = {
+  /** The journal is where the layout says and breaks no rule. With `endsIn`, it leaves the run in that state. */
+  toHaveValidJournal(
+    this: ExpectMatcherState,
+    run: Run,
+    options: MatcherOptions & { endsIn?: RunState } = {},
+  ): Promise<MatcherReturnType> {
+    const { endsIn } = options;
+    const claims: Claim[] = [
+      ['journal.valid', async () => count((await validJournal(run)).events.length, 'valid event')],
+    ];
+    if (endsIn) {
+      claims.push([
+        'journal.state',
+        async () => {
+          requireState(await readJournal(run.dir), endsIn);
+          return `the run is ${endsIn}`;
+        },
+      ]);
+    }
+    return judgeRun(this, 'toHaveValidJournal', run, options, ...claims);
+  },
+
+  /** The run completed, and its process returned exactly this. */
+  toHaveOutput(
+    this: ExpectMatcherState,
+    run: Run,
+    expected: unknown,
+    options: MatcherOptions = {},
+  ): Promise<MatcherReturnType> {
+    return judgeRun(this, 'toHaveOutput', run, options, [
+      'dispatch.output',
+      async () => {
+        const journal = await readJournal(run.dir);
+        if (journal.state !== 'completed')
+          throw new Unobservable(`The run has no output: its journal leaves it ${journal.state}.`);
+        const output = await outputOf(run.dir, journal);
+        if (isDeepStrictEqual(output, expected)) return 'the output holds the results';
+        throw new CheckFailure("The run's output is not what its results should give.", {
+          expected: JSON.stringify(expected),
+          seen: JSON.stringify(output ?? null),
+        });
+      },
+    ]);
+  },
+
+  /** Two copies replay to the run's state. It does not retry: a second try could agree by luck. */
+  toReplayDeterministically(this: ExpectMatcherState, run: Run): Promise<MatcherReturnType> {
+    return judgeRun(this, 'toReplayDeterministically', run, { timeout: 0 }, [
+      'journal.replay',
+      async () => `two copies replay to ${(await replayTwice(run)).state}`,
+    ]);
+  },
+
+  /** Two runs took the same steps to the same state and output. */
+  toMatchRun(
+    this: ExpectMatcherState,
+    run: Run,
+    other: Run,
+    options: MatcherOptions = {},
+  ): Promise<MatcherReturnType> {
+    const outcome = async ({ dir }: Run): Promise<Outcome> => outcomeOf(dir, await readJournal(dir));
+    return judgeRun(this, 'toMatchRun', run, options, [
+      'journal.replay',
+      async () => {
+        requireSameOutcome('The two runs', await outcome(other), await outcome(run));
+        return 'a second run takes the same steps';
+      },
+    ]);
+  },
+
+  /** The orchestrator or the observer finds the run without being given its directory. */
+  toBeDiscoveredBy(
+    this: ExpectMatcherState,
+    run: Run,
+    by: Discovery,
+    options: MatcherOptions = {},
+  ): Promise<MatcherReturnType> {
+    return judgeRun(this, 'toBeDiscoveredBy', run, options, ['journal.discovered', () => by.discover(run)]);
+  },
+};

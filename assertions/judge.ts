@@ -1,0 +1,80 @@
+import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
+import { CHECKS, type CheckId } from '../drivers/checks/catalog.ts';
+import type { Tracer } from '../drivers/checks/tracer.ts';
+import { CheckFailure, describeProblem, toProblem, type Problem } from '../drivers/support/errors.ts';
+import { inTime, pollUntil } from '../drivers/support/poll.ts';
+
+export interface MatcherOptions {
+  /** How long to keep looking. The default is the expect timeout. */
+  timeout?: number;
+}
+
+/** There was nothing to look at. That fails a negated matcher too: what was not observed is not absent. */
+export class Unobservable extends CheckFailure {}
+
+/** Says in a few words what holds, or throws a `CheckFailure`. */
+export type Claim = readonly [id: CheckId, look: () => Promise<string>];
+
+export interface Judgement extends MatcherOptions {
+  name: string;
+  tracer: Tracer;
+  /** Looked at in order, up to the first that does not hold. */
+  claims: readonly Claim[];
+}
+
+interface Look {
+  held: { id: CheckId; note: string }[];
+  broken?: { id: CheckId; problem: Problem; conclusive: boolean };
+}
+
+async function look(claims: readonly Claim[]): Promise<Look> {
+  const held: Look['held'] = [];
+  for (const [id, probe] of claims) {
+    try {
+      held.push({ id, note: await probe() });
+    } catch (error) {
+      const conclusive = error instanceof CheckFailure && !(error instanceof Unobservable);
+      return { held, broken: { id, problem: toProblem(error), conclusive } };
+    }
+  }
+  return { held };
+}
+
+/** The body of every matcher: retries, honours `.not` and the timeout, and records the checks. */
+export async function judge(
+  state: ExpectMatcherState,
+  { name, tracer, claims, timeout }: Judgement,
+): Promise<MatcherReturnType> {
+  const started = performance.now();
+  let last: Look = { held: [] };
+  const satisfied = await inTime(
+    pollUntil({ reason: name, timeoutMs: timeout ?? state.timeout }, async () => {
+      last = await look(claims);
+      return state.isNot ? last.broken?.conclusive === true : !last.broken;
+    }),
+  );
+  const durationMs = Math.round(performance.now() - started);
+  const { held, broken } = last;
+  const id = broken?.id ?? held.at(-1)?.id;
+  const seen = held.map(({ note }) => note).join('; ');
+  const problem = broken?.problem ?? {
+    kind: 'failed',
+    message: `not.${name} failed: ${seen}.`,
+    expected: `not so: ${id ? CHECKS[id] : name}`,
+    seen,
+  };
+
+  // A negation that holds is no evidence that the check itself does.
+  if (!state.isNot)
+    held.forEach((one, index) =>
+      tracer.record({ ...one, durationMs: satisfied && index === 0 ? durationMs : 0 }),
+    );
+  if (!satisfied && id) tracer.record({ id, durationMs, problem });
+  return {
+    name,
+    pass: satisfied !== state.isNot,
+    expected: problem.expected,
+    actual: problem.seen,
+    message: () => describeProblem(problem),
+  };
+}

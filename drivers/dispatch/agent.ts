@@ -1,0 +1,49 @@
+import type { Effect } from '../run/replies.ts';
+import type { Run } from '../run/run.ts';
+import { check, type Tracer } from '../checks/tracer.ts';
+import { CheckFailure } from '../support/errors.ts';
+import { iterate, pendingEffect, type Iteration } from './effects.ts';
+import { Turn, type TurnOptions } from './turn.ts';
+
+const MAX_ITERATIONS = 100;
+
+/** Stage 3: runs agent sessions for a run's effects. */
+export class Agent implements AsyncDisposable {
+  readonly #turns: Turn[] = [];
+  readonly #tracer: Tracer;
+
+  constructor(tracer: Tracer) {
+    this.#tracer = tracer;
+  }
+
+  /** Starts a turn for the agent effect that the run waits on, for a test that steers it step by step. */
+  async start(run: Run, options?: TurnOptions): Promise<Turn> {
+    return this.#begin(run, await pendingEffect(run, 'agent'), options);
+  }
+
+  /** Iterate, run the agent, post: until the run has ended, or waits on something other than an agent. */
+  async dispatch(run: Run, options?: TurnOptions): Promise<Iteration> {
+    for (let round = 0; round < MAX_ITERATIONS; round++) {
+      const iteration = await iterate(run);
+      const tasks = iteration.pending.filter((effect) => effect.kind === 'agent');
+      if (iteration.status !== 'waiting' || tasks.length === 0) return iteration;
+      for (const effect of tasks) await (await this.#begin(run, effect, options)).finish();
+    }
+    return check(this.#tracer, 'dispatch.iterate', () =>
+      Promise.reject(
+        new CheckFailure(`The run still asks for agent turns after ${MAX_ITERATIONS} iterations.`),
+      ),
+    );
+  }
+
+  async #begin(run: Run, effect: Effect, options?: TurnOptions): Promise<Turn> {
+    const turn = await Turn.start(run, effect, options);
+    this.#turns.push(turn);
+    return turn;
+  }
+
+  /** Ends the turns that a test left unfinished. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    for (const turn of this.#turns) await turn[Symbol.asyncDispose]();
+  }
+}

@@ -1,0 +1,33 @@
+import { findByCli, type Discovery } from '../journal/discovery.ts';
+import type { Target } from '../run/cli.ts';
+import { createRun, type CreateOptions } from '../run/create.ts';
+import type { Run } from '../run/run.ts';
+import { iterate, pendingEffect, post, type Iteration } from './effects.ts';
+
+/** The installed orchestrator, as a test uses it. */
+export class Orchestrator implements Discovery {
+  readonly #target: Target;
+
+  constructor(target: Target) {
+    this.#target = target;
+  }
+
+  /** `process` is the name of a shipped process, or the path of a module that exports `process`. */
+  createRun(process: string, options?: CreateOptions): Promise<Run> {
+    return createRun(this.#target, process, options);
+  }
+
+  /** Lets the process run on to its next effects, or to its end. */
+  iterate(run: Run): Promise<Iteration> {
+    return iterate(run);
+  }
+
+  /** Approves, through the CLI, the breakpoint that the run waits on. */
+  async approve(run: Run): Promise<void> {
+    await post(run, await pendingEffect(run, 'breakpoint'), { status: 'ok', value: { approved: true } });
+  }
+
+  discover(run: Run): Promise<string> {
+    return findByCli(this.#target, run);
+  }
+}

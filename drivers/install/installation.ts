@@ -1,0 +1,27 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { os } from '../os/index.ts';
+import type { Argv } from '../sandbox/child.ts';
+import { CheckFailure } from '../support/errors.ts';
+import { namesIn } from '../support/files.ts';
+import { list } from '../support/text.ts';
+
+/** What stage 1 hands on. Later stages cannot tell from it which form of install ran. */
+export interface Installation {
+  prefix: string;
+}
+
+export function packageDir({ prefix }: Installation, name: string): string {
+  return path.join(os.prefixLayout(prefix).modules, name);
+}
+
+/** Resolves a command's program in the prefix, never on PATH, where last week's release may be. */
+export async function installedCommand({ prefix }: Installation, [name, ...args]: Argv): Promise<Argv> {
+  if (name === 'node') return [process.execPath, ...args];
+  const { bin } = os.prefixLayout(prefix);
+  const file = path.join(bin, os.binFileName(name));
+  if (existsSync(file)) return [file, ...args];
+  throw new CheckFailure(`The installed packages have no bin "${name}".`, {
+    seen: `the prefix has ${list(await namesIn(bin)) || 'no bins'}`,
+  });
+}

@@ -1,0 +1,92 @@
+import path from 'node:path';
+import { z } from 'zod';
+
+/** The manifest field that says where a package came from. A field, since npm would not match a stamped version. */
+export const STAMP_FIELD = 'platformE2e';
+
+export const stampSchema = z.object({
+  /** Null when the source is no git checkout. */
+  commit: z.string().nullable(),
+  /** Whether the checkout had uncommitted changes. */
+  dirty: z.boolean(),
+  /** Of the package's files and manifest. */
+  digest: z.string(),
+});
+export type Stamp = z.infer<typeof stampSchema>;
+
+const ranges = z.record(z.string(), z.string()).optional();
+const names = z.union([z.string(), z.array(z.string())]).optional();
+const bundled = z.union([z.boolean(), z.array(z.string())]).optional();
+
+const fields = z.looseObject({
+  name: z.string(),
+  version: z.string().optional(),
+  private: z.union([z.boolean(), z.string()]).optional(),
+  main: z.union([z.string(), z.literal(false)]).optional(),
+  bin: z.union([z.string(), z.record(z.string(), z.string())]).optional(),
+  directories: z.looseObject({ bin: z.string().optional() }).optional(),
+  exports: z.unknown().optional(),
+  scripts: ranges,
+  os: names,
+  cpu: names,
+  dependencies: ranges,
+  optionalDependencies: ranges,
+  peerDependencies: ranges,
+  devDependencies: ranges,
+  peerDependenciesMeta: z.record(z.string(), z.looseObject({ optional: z.boolean().optional() })).optional(),
+  bundleDependencies: bundled,
+  bundledDependencies: bundled,
+  publishConfig: z.record(z.string(), z.unknown()).optional(),
+  [STAMP_FIELD]: stampSchema.optional(),
+});
+export type Manifest = z.infer<typeof fields>;
+
+/** Validates and hands back the very object, so that a packed manifest keeps its author's key order. */
+export const manifestSchema = z.custom<Manifest>().superRefine((value, context) => {
+  for (const { path: at, message } of fields.safeParse(value).error?.issues ?? []) {
+    context.addIssue({ code: 'custom', path: at, message });
+  }
+});
+
+export interface Dependency {
+  /** The folder it is installed in. */
+  folder: string;
+  /** The package that is fetched, which an `npm:` alias changes. */
+  name: string;
+  range: string;
+  optional: boolean;
+}
+
+/** What npm installs along with a package. It leaves out optional peers. */
+export function dependenciesOf(manifest: Manifest): Dependency[] {
+  const peers = Object.entries(manifest.peerDependencies ?? {}).filter(
+    ([name]) => !manifest.peerDependenciesMeta?.[name]?.optional,
+  );
+  const specs = { ...Object.fromEntries(peers), ...manifest.dependencies, ...manifest.optionalDependencies };
+  return Object.entries(specs).map(([folder, spec]) => {
+    const alias = /^npm:(@?[^@]+)(?:@(.*))?$/.exec(spec);
+    const optional = folder in (manifest.optionalDependencies ?? {});
+    return { folder, name: alias?.[1] ?? folder, range: alias ? (alias[2] ?? '*') : spec, optional };
+  });
+}
+
+/** Bin names with their files, which are relative and have forward slashes. */
+export function binsOf({ name, bin }: Manifest): Record<string, string> {
+  const bins = typeof bin === 'string' ? { [name]: bin } : (bin ?? {});
+  return Object.fromEntries(
+    Object.entries(bins).map(([key, file]) => [path.posix.basename(key), innerPath(file)]),
+  );
+}
+
+export function innerPath(file: string): string {
+  return path.posix.join('/', file.replaceAll('\\', '/')).slice(1);
+}
+
+export function bundles(manifest: Manifest): boolean {
+  const declared = manifest.bundleDependencies ?? manifest.bundledDependencies;
+  return Array.isArray(declared) ? declared.length > 0 : declared === true;
+}
+
+export function hasScript(manifest: Manifest, ...scripts: string[]): boolean {
+  return scripts.some((script) => manifest.scripts?.[script]);
+}

@@ -1,0 +1,27 @@
+// The published types of these two describe older majors, so the parts in use are declared here.
+
+declare module 'npm-packlist' {
+  interface Tree {
+    path: string;
+    package: object;
+    isProjectRoot: boolean;
+  }
+  export default function packlist(
+    tree: Tree,
+    options?: { prefix: string; workspaces: string[] },
+  ): Promise<string[]>;
+}
+
+declare module '@npmcli/config' {
+  export default class Config {
+    constructor(options: object);
+    readonly data: Map<string, { data: Record<string, unknown> }>;
+    load(): Promise<void>;
+    get(key: string): unknown;
+  }
+}
+
+declare module '@npmcli/config/lib/definitions/index.js' {
+  const definitions: object;
+  export default definitions;
+}

@@ -1,0 +1,72 @@
+import type { CommandResult } from '../../sandbox/command.ts';
+import type { Env } from '../../sandbox/env.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { Blocked, CheckFailure } from '../../support/errors.ts';
+import { tail } from '../../support/text.ts';
+import type { InstallRequest } from '../request.ts';
+import type { Npm } from './locate.ts';
+
+export interface NpmInstall {
+  npm: Npm;
+  /** From `writeNpmrc`. */
+  env: Env;
+  /** Where every in-scope request goes. */
+  origin: string;
+  specs: string[];
+}
+
+const UNREACHABLE = ['ENOTFOUND', 'EAI_AGAIN', 'ECONNREFUSED', 'ETIMEDOUT', 'ENETUNREACH', 'EHOSTUNREACH'];
+
+/** npm's own account of an error, without its prefixes and boilerplate. */
+export function npmFailure(what: string, result: CommandResult): Error {
+  const lines = [...result.stderr.matchAll(/^npm (?:error|ERR!) (.+)$/gm)]
+    .map(([, line = '']) => line.trim())
+    .filter(
+      (line) => !/complete log|^(errno|syscall|404$)|Note that you can also|tarball, folder, http/.test(line),
+    );
+  const code = lines.find((line) => line.startsWith('code '))?.slice(5) ?? '';
+  const told = lines.filter((line) => !line.startsWith('code '));
+  const failedIn = told.includes('command failed') && told.find((line) => line.startsWith('path '));
+  const cause = failedIn
+    ? `a script of ${packageAt(failedIn)} exited with ${code}`
+    : (told[0] ?? code) || 'it gave no reason';
+  if (UNREACHABLE.includes(code)) {
+    return new Blocked(
+      `${what} could not reach a registry: ${cause}.`,
+      'Check the network, and "npm config get registry".',
+    );
+  }
+  const seen = tail([result.stdout, told.length ? told.join('\n') : result.stderr].join('\n'), 12);
+  return new CheckFailure(`${what} failed: ${cause.replace(/\.$/, '')}.`, {
+    seen,
+    command: result.commandLine,
+  });
+}
+
+function packageAt(line: string): string {
+  return line.slice('path '.length).replaceAll('\\', '/').split('node_modules/').at(-1) ?? '';
+}
+
+/** One command for all packages: split in two, npm nests a registry copy under the later ones. */
+export async function npmInstall(
+  sandbox: Sandbox,
+  request: InstallRequest,
+  install: NpmInstall,
+): Promise<void> {
+  const args = [
+    'install',
+    '--global',
+    `--prefix=${sandbox.prefix}`,
+    // On the command line, where no config file or variable outranks it.
+    ...request.scopes.map((scope) => `--${scope}:registry=${install.origin}`),
+    '--no-audit',
+    '--no-fund',
+    ...(request.install.installScripts ? [] : ['--ignore-scripts']),
+    ...install.specs,
+  ];
+  const result = await sandbox.exec([install.npm.executable, ...args], {
+    env: install.env,
+    timeoutMs: request.timeoutMs,
+  });
+  if (result.code !== 0) throw npmFailure('npm install', result);
+}

@@ -1,0 +1,130 @@
+import { readFileSync, statSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import packlist from 'npm-packlist';
+import { extract } from 'tar';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { hashFile, listTree, namesIn, sha256 } from '../../support/files.ts';
+import { readJsonInput } from '../../support/json.ts';
+import {
+  binsOf,
+  bundles,
+  hasScript,
+  innerPath,
+  manifestSchema,
+  STAMP_FIELD,
+  type Manifest,
+} from '../manifest.ts';
+import type { Npm } from '../npm/locate.ts';
+import { npmFailure } from '../npm/npm-install.ts';
+import type { InstallRequest } from '../request.ts';
+import { publishForm } from '../source/publish-form.ts';
+import type { SourcePackage } from '../source/source-package.ts';
+
+/** Smaller files are read in one go, which is several times faster than a stream. */
+export const SMALL_FILE_BYTES = 1024 * 1024;
+
+export interface PackageFile {
+  path: string;
+  size: number;
+  executable: boolean;
+  sha256: string;
+}
+
+/** What goes into a package's tarball. */
+export interface Contents {
+  source: SourcePackage;
+  /** Where the files are read from. */
+  dir: string;
+  manifest: Manifest;
+  /** Without the manifest. */
+  files: PackageFile[];
+  digest: string;
+}
+
+interface Listing {
+  dir: string;
+  manifest: Manifest;
+  paths: string[];
+}
+
+async function unpack(sandbox: Sandbox, file: string): Promise<Listing> {
+  const dir = sandbox.scratchPath('unpacked');
+  await mkdir(dir);
+  // Like npm, take regular files only.
+  await extract({
+    file,
+    cwd: dir,
+    strip: 1,
+    preserveOwner: false,
+    filter: (_, entry) => 'type' in entry && entry.type.endsWith('File'),
+  });
+  const manifest = await readJsonInput(path.join(dir, 'package.json'), manifestSchema);
+  return { dir, manifest, paths: (await listTree(dir)).map((entry) => entry.path) };
+}
+
+async function npmPack(sandbox: Sandbox, npm: Npm, request: InstallRequest, dir: string): Promise<string> {
+  const destination = sandbox.scratchPath('npm-pack');
+  await mkdir(destination);
+  const scripts = `--ignore-scripts=${String(!request.install.packScripts)}`;
+  const result = await sandbox.exec(
+    [npm.executable, 'pack', `--pack-destination=${destination}`, '--loglevel=error', scripts],
+    {
+      cwd: dir,
+      timeoutMs: request.timeoutMs,
+    },
+  );
+  // The folder names the tarball: scripts that print make npm's own output unreadable.
+  const [tarball] = await namesIn(destination);
+  if (result.code !== 0 || !tarball) throw npmFailure('npm pack', result);
+  return path.join(destination, tarball);
+}
+
+async function listFiles(
+  sandbox: Sandbox,
+  npm: Npm,
+  request: InstallRequest,
+  source: SourcePackage,
+): Promise<Listing> {
+  if (source.kind === 'tarball') return unpack(sandbox, source.file);
+  const { dir, manifest, workspace } = source;
+  const runsScripts = request.install.packScripts && hasScript(manifest, 'prepack', 'prepare', 'postpack');
+  if (runsScripts || bundles(manifest)) {
+    const packed = await unpack(sandbox, await npmPack(sandbox, npm, request, dir));
+    return { ...packed, manifest: publishForm(packed.manifest, dir, workspace) };
+  }
+  // npm's own file list, without the start-up of one npm per package.
+  const main = manifest.main ? innerPath(manifest.main) : undefined;
+  const tree = { path: dir, package: { ...manifest, main, bin: binsOf(manifest) }, isProjectRoot: true };
+  const workspaces = [...workspace.members.values()]
+    .map((member) => member.dir)
+    .filter((other) => other !== workspace.root);
+  const paths = await packlist(tree, { prefix: workspace.root, workspaces });
+  return { dir, manifest, paths: paths.map(innerPath) };
+}
+
+export async function hashOf(file: string, size: number): Promise<string> {
+  return size < SMALL_FILE_BYTES ? sha256(readFileSync(file)) : hashFile(file);
+}
+
+export async function readContents(
+  sandbox: Sandbox,
+  npm: Npm,
+  request: InstallRequest,
+  source: SourcePackage,
+): Promise<Contents> {
+  const { dir, manifest, paths } = await listFiles(sandbox, npm, request, source);
+  const bins = Object.values(binsOf(manifest));
+  const files: PackageFile[] = [];
+  for (const file of paths.filter((name) => name !== 'package.json').sort()) {
+    const { size, mode } = statSync(path.join(dir, file));
+    const executable = bins.includes(file) || (mode & 0o100) !== 0;
+    files.push({ path: file, size, executable, sha256: await hashOf(path.join(dir, file), size) });
+  }
+  // Without modes, which Windows does not keep, and without the stamp: a packed package has the digest of its source.
+  const identity = [
+    { ...manifest, [STAMP_FIELD]: undefined, gitHead: undefined },
+    files.map((file) => [file.path, file.sha256]),
+  ];
+  return { source, dir, manifest, files, digest: `sha256:${sha256(JSON.stringify(identity))}` };
+}

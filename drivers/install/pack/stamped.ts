@@ -1,0 +1,80 @@
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { CheckFailure } from '../../support/errors.ts';
+import { sha256 } from '../../support/files.ts';
+import { decodeText, parseJson } from '../../support/json.ts';
+import { manifestSchema, STAMP_FIELD, type Manifest, type Stamp } from '../manifest.ts';
+import { NO_REVISION, type Revision } from '../source/revision.ts';
+import type { Contents } from './contents.ts';
+import type { Entry } from './tarball.ts';
+
+/** A package as it must arrive in the prefix. */
+export interface StampedPackage {
+  name: string;
+  version: string;
+  stamp: Stamp;
+  manifest: Manifest;
+  dir: string;
+  entries: Entry[];
+}
+
+function stampOf({ source, manifest, digest }: Contents, revision: Revision): Stamp {
+  if (source.kind === 'folder') return { ...revision, digest };
+  // A ready-made tarball keeps what it says of itself: this checkout's commit would be a lie.
+  const own = manifest[STAMP_FIELD];
+  if (own && own.digest !== digest)
+    throw new CheckFailure(`${source.file} was changed after it was packed and stamped.`);
+  return (
+    own ?? { ...NO_REVISION, commit: typeof manifest.gitHead === 'string' ? manifest.gitHead : null, digest }
+  );
+}
+
+function manifestEntry(file: string, manifest: Manifest): Entry {
+  const content = Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`);
+  return { path: file, size: content.length, executable: false, sha256: sha256(content), content };
+}
+
+/** A folder that mixes two packs would pass as one platform. */
+function requireOnePack(packages: readonly Contents[]): void {
+  const stamped = packages.filter(
+    ({ source, manifest }) => source.kind === 'tarball' && manifest[STAMP_FIELD],
+  );
+  const byCommit = new Map(stamped.map(({ manifest }) => [manifest[STAMP_FIELD]?.commit, manifest.name]));
+  if (byCommit.size < 2) return;
+  const told = [...byCommit].map(([commit, name]) => `${name} from ${commit ?? 'no commit'}`).join(', ');
+  throw new CheckFailure(`The tarballs were packed from different commits: ${told}.`);
+}
+
+/** Adds the stamp to each manifest, in memory: the checkout is never written to. */
+export function stampPackages(packages: readonly Contents[], revision: Revision): StampedPackage[] {
+  requireOnePack(packages);
+  const stamped = packages.map((contents) => {
+    const stamp = stampOf(contents, revision);
+    const manifest = {
+      ...contents.manifest,
+      ...(stamp.commit && { gitHead: stamp.commit }),
+      [STAMP_FIELD]: stamp,
+    };
+    return { contents, stamp, manifest };
+  });
+  const siblings = new Map(stamped.map(({ manifest }) => [manifest.name, manifest]));
+
+  /** A bundled sibling gets that sibling's manifest. The proof then compares its files like any other copy's. */
+  const withBundledStamp = (dir: string, entry: Entry): Entry => {
+    if (!/(^|\/)node_modules\/(@[^/]+\/)?[^/]+\/package\.json$/.test(entry.path)) return entry;
+    const bundled = parseJson(decodeText(readFileSync(path.join(dir, entry.path))), manifestSchema);
+    const sibling = bundled.ok ? siblings.get(bundled.value.name) : undefined;
+    return bundled.ok && sibling && sibling.version === bundled.value.version
+      ? manifestEntry(entry.path, sibling)
+      : entry;
+  };
+
+  return stamped.map(({ contents: { dir, files }, stamp, manifest }) => ({
+    name: manifest.name,
+    version: manifest.version ?? '',
+    stamp,
+    manifest,
+    dir,
+    entries: [manifestEntry('package.json', manifest), ...files.map((file) => withBundledStamp(dir, file))],
+  }));
+}

@@ -1,0 +1,91 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { Blocked } from '../../support/errors.ts';
+import { count } from '../../support/text.ts';
+import { binsOf, innerPath, type Manifest } from '../manifest.ts';
+import { failureOf } from '../source/closure.ts';
+import type { Contents } from './contents.ts';
+
+interface Target {
+  field: string;
+  /** Any one of these will do. The first is as declared. */
+  files: string[];
+}
+
+const MAIN_SUFFIXES = [
+  '',
+  '.js',
+  '.json',
+  '.node',
+  '/index.js',
+  '/index.json',
+  '/index.node',
+  '/package.json',
+];
+
+/** The conditions under which Node loads code. Others, such as "source" or "types", break no run. */
+const RUNTIME_CONDITIONS = ['node', 'node-addons', 'import', 'require', 'module-sync', 'default'];
+
+function exportTargets(value: unknown): string[] {
+  if (typeof value === 'string') return value.startsWith('./') && !value.endsWith('/') ? [value] : [];
+  if (Array.isArray(value)) return value.flatMap(exportTargets).slice(0, 1);
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value)
+    .filter(([key]) => key.startsWith('.') || RUNTIME_CONDITIONS.includes(key))
+    .flatMap(([, inner]) => exportTargets(inner));
+}
+
+function targetsOf(manifest: Manifest): Target[] {
+  const { main } = manifest;
+  return [
+    ...Object.entries(binsOf(manifest)).map(([name, file]) => ({ field: `bin "${name}"`, files: [file] })),
+    ...(main ? [{ field: 'main', files: MAIN_SUFFIXES.map((suffix) => innerPath(main + suffix)) }] : []),
+    ...[...new Set(exportTargets(manifest.exports))].map((file) => ({
+      field: 'exports',
+      files: [innerPath(file)],
+    })),
+  ];
+}
+
+function matches(target: string, file: string): boolean {
+  const [before = '', ...after] = target.split('*');
+  return after.length ? file.startsWith(before) && file.endsWith(after.at(-1) ?? '') : file === target;
+}
+
+/** npm installs a package whose entry points are missing without a word. */
+export function requireTargets(packages: readonly Contents[]): void {
+  const missing = packages.flatMap(({ source, manifest, files }) => {
+    const packed = ['package.json', ...files.map((file) => file.path)];
+    const onDisk = (file: string): boolean =>
+      source.kind === 'tarball' || existsSync(path.join(source.dir, file.replace(/[^/]*\*.*/, '')));
+    return targetsOf(manifest)
+      .filter((target) => !target.files.some((wanted) => packed.some((file) => matches(wanted, file))))
+      .map((target) => ({
+        name: manifest.name,
+        what: `${manifest.name} declares ${target.files[0] ?? ''} as its ${target.field}`,
+        built: target.files.some(onDisk),
+      }));
+  });
+  const unbuilt = missing.filter((target) => !target.built);
+  if (unbuilt[0]) {
+    const others = new Set(unbuilt.map((target) => target.name)).size - 1;
+    throw new Blocked(
+      `The workspace is not built: ${unbuilt[0].what}, which does not exist${others ? ` (likewise ${count(others, 'more package')})` : ''}.`,
+      'Build the workspace first, usually with "npm run build". If it is built, correct that path in package.json.',
+    );
+  }
+  if (missing.length > 0)
+    throw failureOf(missing.map(({ what }) => `${what}, but the file is left out of its tarball`));
+}
+
+/** npm links whichever comes last, and says nothing. */
+export function binClashes(packages: readonly Contents[]): string[] {
+  const claims = new Map<string, string[]>();
+  for (const { manifest } of packages) {
+    for (const bin of Object.keys(binsOf(manifest)))
+      claims.set(bin, [...(claims.get(bin) ?? []), manifest.name]);
+  }
+  return [...claims]
+    .filter(([, names]) => names.length > 1)
+    .map(([bin, names]) => `The bin "${bin}" is claimed by ${names.join(' and ')}.`);
+}

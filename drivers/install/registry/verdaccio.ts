@@ -1,0 +1,46 @@
+import { once } from 'node:events';
+import { mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { createInterface } from 'node:readline';
+import { z } from 'zod';
+import { LOOPBACK } from '../../sandbox/loopback.ts';
+import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { compiledFile } from '../../support/own-files.ts';
+import { within } from '../../support/poll.ts';
+import { tail } from '../../support/text.ts';
+
+export interface Registry extends AsyncDisposable {
+  /** Resolves once it listens. */
+  url(): Promise<string>;
+}
+
+/** Starts a loopback registry with no uplink: what was not uploaded to it cannot be had from it. */
+export function startVerdaccio(sandbox: Sandbox, timeoutMs: number): Registry {
+  const dir = sandbox.scratchPath('verdaccio');
+  mkdirSync(dir);
+  const config = {
+    self_path: path.join(dir, 'config.yaml'),
+    storage: path.join(dir, 'storage'),
+    uplinks: {},
+    packages: { '**': { access: '$all', publish: '$all' } },
+    max_body_size: '400mb',
+    web: { enable: false },
+    log: { type: 'stderr', format: 'json', level: 'error' },
+  };
+  const main = compiledFile('drivers/install/registry/verdaccio-main.js');
+  const child = sandbox.spawn([process.execPath, main, JSON.stringify(config)], { cwd: dir, piped: true });
+  const firstLine = once(createInterface(child.pipes.stdout), 'line');
+  return {
+    async url() {
+      const line = await within(
+        { reason: 'Verdaccio to start', timeoutMs },
+        Promise.race([firstLine, child.exited]),
+      );
+      if (!Array.isArray(line))
+        throw new Error(`Verdaccio did not start: ${tail((await child.output()).stderr)}`);
+      const { port } = z.object({ port: z.number() }).parse(JSON.parse(String(line[0])));
+      return `http://${LOOPBACK}:${port}/`;
+    },
+    [Symbol.asyncDispose]: () => child.kill(),
+  };
+}

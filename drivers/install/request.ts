@@ -1,0 +1,15 @@
+import type { Platform } from '../platform/schema.ts';
+
+/** What stage 1 needs to know of a platform. */
+export interface InstallRequest extends Pick<
+  Platform,
+  'workspace' | 'tarballs' | 'scopes' | 'packages' | 'install'
+> {
+  timeoutMs: number;
+}
+
+export function installRequestOf(platform: Platform): InstallRequest {
+  const { workspace, tarballs, scopes, install, timeouts } = platform;
+  const packages = [...new Set([...platform.packages, platform.observer.package])];
+  return { workspace, tarballs, scopes, packages, install, timeoutMs: timeouts.installMs };
+}

@@ -1,0 +1,41 @@
+import { execa } from 'execa';
+import { z } from 'zod';
+import { parseJson, readTextIfPresent } from '../../support/json.ts';
+import type { Stamp } from '../manifest.ts';
+
+export type Revision = Pick<Stamp, 'commit' | 'dirty'>;
+export const NO_REVISION: Revision = { commit: null, dirty: false };
+
+const eventSchema = z.object({ pull_request: z.object({ head: z.object({ sha: z.string() }) }) });
+
+/** Runs with the user's own git config, which says what is ignored and which folders are trusted. */
+async function git(root: string, ...args: string[]): Promise<string | undefined> {
+  // A git hook exports GIT_DIR and the like, which would point at another repository.
+  const env = {
+    GIT_DIR: undefined,
+    GIT_WORK_TREE: undefined,
+    GIT_INDEX_FILE: undefined,
+    GIT_OPTIONAL_LOCKS: '0',
+  };
+  const result = await execa('git', args, { cwd: root, env, reject: false });
+  return result.failed ? undefined : result.stdout;
+}
+
+/** On a pull request, Actions checks out a merge commit that nobody can look up later. */
+async function pullRequestHead(head: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
+  if (env.GITHUB_EVENT_NAME !== 'pull_request' || env.GITHUB_SHA !== head || !env.GITHUB_EVENT_PATH)
+    return undefined;
+  const event = parseJson((await readTextIfPresent(env.GITHUB_EVENT_PATH)) ?? '', eventSchema);
+  return event.ok ? event.value.pull_request.head.sha : undefined;
+}
+
+export async function readRevision(root: string, env = process.env): Promise<Revision> {
+  const [head, tracked, changes] = await Promise.all([
+    git(root, 'rev-parse', '--verify', 'HEAD'),
+    git(root, 'ls-files', '--', 'package.json'),
+    git(root, 'status', '--porcelain', '--untracked-files=normal', '--', '.'),
+  ]);
+  // A folder that merely lies inside some repository is not described by that repository's commit.
+  if (!head || !tracked) return NO_REVISION;
+  return { commit: (await pullRequestHead(head, env)) ?? head, dirty: changes !== '' };
+}

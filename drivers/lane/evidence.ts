@@ -1,0 +1,152 @@
+import { CHECK_IDS, CHECKS, stageOf, STAGES, type CheckId, type Stage } from '../checks/catalog.ts';
+import type { CheckResult } from '../checks/tracer.ts';
+import type { Problem } from '../support/errors.ts';
+import { count, list } from '../support/text.ts';
+import type { LaneRecord, TestRef } from './records.ts';
+
+export type Verdict = 'passed' | 'failed' | 'blocked';
+export type Status = Verdict | 'not-applicable' | 'not-run';
+
+export interface Failure extends Problem {
+  stage?: Stage;
+  check?: CheckId;
+  test?: string;
+  reproduce: string;
+}
+
+export interface StageEvidence {
+  name: Stage;
+  status: Status;
+  durationMs: number;
+  checks: { id: CheckId; status: Status; runs: number }[];
+  warnings: string[];
+  /** Facts that the stage's checks reported, such as the packages, or the way of dispatch. */
+  [fact: string]: unknown;
+}
+
+export interface Assessment {
+  verdict: Verdict;
+  stages: StageEvidence[];
+  tests: { title: string; status: 'passed' | 'failed' | 'skipped'; durationMs: number }[];
+  /** In the order in which they happened, so the first is the likeliest cause. */
+  failures: Failure[];
+}
+
+export interface Observed {
+  records: readonly LaneRecord[];
+  /** Problems that belong to no test. */
+  problems: readonly (Problem & { stage?: Stage })[];
+  /** Why the runner's exit was no success. It counts only when nothing else explains it. */
+  runnerProblem?: Problem;
+  /** The user selected tests, so checks that those do not reach are not required. */
+  partial: boolean;
+  reproduce(test?: TestRef): string;
+}
+
+type Ending = Extract<LaneRecord, { type: 'end' }>;
+
+function statusOf(results: readonly CheckResult[]): Status {
+  const kinds = results.flatMap(({ problem }) => (problem ? [problem.kind] : []));
+  if (kinds.length > 0) return kinds.includes('failed') ? 'failed' : 'blocked';
+  return results.length > 0 ? 'passed' : 'not-run';
+}
+
+function stageEvidence(name: Stage, all: readonly CheckResult[], blocked: boolean): StageEvidence {
+  const results = all.filter(({ id }) => stageOf(id) === name);
+  const checks = CHECK_IDS.filter((id) => stageOf(id) === name).map((id) => {
+    const own = results.filter((result) => result.id === id);
+    return { id, status: statusOf(own), runs: own.length };
+  });
+  // A stage that got only halfway has not passed.
+  const worst = (['failed', 'blocked', 'not-run'] as const).find((status) =>
+    checks.some((one) => one.status === status),
+  );
+  return {
+    name,
+    status: blocked ? 'blocked' : (worst ?? 'passed'),
+    durationMs: results.reduce((sum, { durationMs }) => sum + durationMs, 0),
+    ...Object.fromEntries(results.flatMap(({ facts }) => Object.entries(facts ?? {}))),
+    checks,
+    warnings: [...new Set(results.flatMap(({ warnings }) => warnings ?? []))],
+  };
+}
+
+function endingsOf(records: readonly LaneRecord[]): Ending[] {
+  const endings = new Map<string, Ending>();
+  for (const record of records) {
+    const problem: Problem = { kind: 'failed', message: 'The test began but never reported its end.' };
+    if (record.type === 'begin')
+      endings.set(record.test.key, {
+        type: 'end',
+        test: record.test,
+        status: 'failed',
+        durationMs: 0,
+        problem,
+      });
+    if (record.type === 'end') endings.set(record.test.key, record);
+  }
+  return [...endings.values()];
+}
+
+/** Why a lane with no failure still has not passed. */
+function shortfall(
+  observed: Observed,
+  { tests, stages }: Omit<Assessment, 'verdict' | 'failures'>,
+): Problem | undefined {
+  if (observed.runnerProblem) return observed.runnerProblem;
+  if (!tests.some((test) => test.status === 'passed'))
+    return { kind: 'failed', message: 'No test ran, so nothing has passed.' };
+  const missing = stages
+    .flatMap((stage) => stage.checks)
+    .filter((one) => one.status === 'not-run')
+    .map((one) => one.id);
+  if (observed.partial || missing.length === 0) return undefined;
+  return {
+    kind: 'failed',
+    message: `${count(missing.length, 'required check')} never ran: ${list(missing)}.`,
+    fix: 'Call platformSuites() from a spec in testDir, and skip none of its tests.',
+  };
+}
+
+/** Turns what was observed into a verdict. It passes only on positive evidence. */
+export function assess(observed: Observed): Assessment {
+  const endings = endingsOf(observed.records);
+  const passed = new Set(endings.filter(({ status }) => status === 'passed').map(({ test }) => test.key));
+  // A test that passed after a failed check had caught that failure on purpose.
+  const checks = observed.records
+    .filter((record) => record.type === 'check')
+    .filter(({ test, result }) => !result.problem || !passed.has(test.key));
+
+  const failures: Failure[] = observed.problems.map((problem) => ({
+    ...problem,
+    reproduce: observed.reproduce(),
+  }));
+  for (const { test, status, problem } of endings) {
+    const where = { test: test.title, reproduce: observed.reproduce(test) };
+    const failed = checks.flatMap(({ test: { key }, result: { id, problem: found } }) =>
+      key === test.key && found
+        ? [{ stage: stageOf(id), check: id, expected: CHECKS[id], ...found, ...where }]
+        : [],
+    );
+    const explained = failed.some(({ message }) => problem?.message.includes(message));
+    if (status === 'failed' && problem && !explained) failures.push({ ...problem, ...where });
+    failures.push(...failed);
+  }
+
+  const results = checks.map(({ result }) => result);
+  const stages = STAGES.map((name) =>
+    stageEvidence(
+      name,
+      results,
+      observed.problems.some(({ stage }) => stage === name),
+    ),
+  );
+  const tests = endings
+    .filter(({ test }) => !test.housekeeping)
+    .map(({ test, status, durationMs }) => ({ title: test.title, status, durationMs }));
+  const lacking = failures.length === 0 ? shortfall(observed, { tests, stages }) : undefined;
+  if (lacking) failures.push({ ...lacking, reproduce: observed.reproduce() });
+  const verdict =
+    failures.length === 0 ? 'passed' : failures.some(({ kind }) => kind === 'failed') ? 'failed' : 'blocked';
+  return { verdict, stages, tests, failures };
+}

@@ -1,0 +1,13 @@
+import satisfies from 'semver/functions/satisfies.js';
+import type { Platform } from '../platform/schema.ts';
+import { Blocked } from '../support/errors.ts';
+
+/** The platform runs on the Node that runs the lane. */
+export function requireNode({ name, node }: Platform, version = process.versions.node): void {
+  if (node && !satisfies(version, node, { includePrerelease: true })) {
+    throw new Blocked(
+      `${name} needs Node ${node}, and this is Node ${version}.`,
+      `Run the lane with Node ${node}, or change "node" in the config.`,
+    );
+  }
+}

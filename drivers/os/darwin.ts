@@ -1,0 +1,46 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
+import { posix } from './posix.ts';
+import { MARKER_VARIABLE, type Os, type ProcessInfo } from './types.ts';
+
+type Details = Pick<ProcessInfo, 'leader' | 'startedAt' | 'marker'>;
+
+/** Reads `ps -axEww -o pid=,pgid=,state=,lstart=,command=` run with TZ=UTC and LC_ALL=C. */
+export function parseDetails(output: string): Map<number, Details> {
+  const details = new Map<number, Details>();
+  for (const line of output.split('\n')) {
+    const [, pid, group, state, started, rest] = /^\s*(\d+)\s+(\d+)\s+(\S+)\s+(.{24})(.*)$/.exec(line) ?? [];
+    if (!started || state?.startsWith('Z')) continue;
+    const marker = new RegExp(` ${MARKER_VARIABLE}=(.*?)(?= \\w+=|$)`).exec(rest ?? '')?.[1];
+    details.set(Number(pid), { leader: Number(group), startedAt: Date.parse(`${started} UTC`), marker });
+  }
+  return details;
+}
+
+async function listProcesses(): Promise<ProcessInfo[]> {
+  const { default: psList } = await import('ps-list');
+  // ps-list has the command line free of the environment; it lacks the group and the marker.
+  const [processes, { stdout }] = await Promise.all([
+    psList(),
+    promisify(execFile)('/bin/ps', ['-axEww', '-o', 'pid=,pgid=,state=,lstart=,command='], {
+      env: { TZ: 'UTC', LC_ALL: 'C' },
+      maxBuffer: 256 * 1024 * 1024,
+    }),
+  ]);
+  const details = parseDetails(stdout);
+  return processes.flatMap(({ pid, ppid, cmd, name }) => {
+    const more = details.get(pid);
+    return more ? [{ pid, ppid, command: cmd ?? name, ...more }] : [];
+  });
+}
+
+export const darwin: Os = {
+  ...posix,
+  listProcesses,
+  now: () => Date.now(),
+  clockSlackMs: 1000,
+  browsers: () =>
+    ['Google Chrome', 'Chromium', 'Microsoft Edge'].map(
+      (app) => `/Applications/${app}.app/Contents/MacOS/${app}`,
+    ),
+};

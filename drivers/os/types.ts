@@ -1,0 +1,40 @@
+export interface ProcessInfo {
+  pid: number;
+  ppid: number;
+  /** The pid that began this process's session or group, where the OS has those. */
+  leader?: number;
+  /** In milliseconds on the clock of `Os.now`. With the pid, it identifies the process. */
+  startedAt: number;
+  command: string;
+  /** The value of the marker variable, where the OS shows environments. */
+  marker?: string;
+}
+
+export const MARKER_VARIABLE = 'PLATFORM_E2E_SANDBOX';
+
+/** All that differs between operating systems. */
+export interface Os {
+  /** Live processes; a zombie is not one. */
+  listProcesses(): Promise<ProcessInfo[]>;
+  now(): number;
+  /** How far a process's `startedAt` can lie from the true time. */
+  clockSlackMs: number;
+  /** Whether a child is started as the leader of its own group. */
+  hasGroups: boolean;
+  signal(pid: number, signal: 'SIGTERM' | 'SIGKILL'): Promise<void>;
+
+  /** Where `npm install --global` puts executables and packages. */
+  prefixLayout(prefix: string): { bin: string; modules: string };
+  /** The file name under which npm links a bin. */
+  binFileName(name: string): string;
+  /** The text of an executable that runs `argv`, followed by its own arguments. */
+  shim(argv: readonly string[]): string;
+  /** A command line that can be pasted into this OS's shell. */
+  commandLine(argv: readonly string[]): string;
+  /** Host variables without which programs do not start. */
+  systemVariables: readonly string[];
+  /** Variables that point programs at another home and temp folder. */
+  homeVariables(home: string, tmp: string): Record<string, string>;
+  /** Chrome, Chromium and Edge, as names on PATH or absolute paths. */
+  browsers(env: NodeJS.ProcessEnv): string[];
+}

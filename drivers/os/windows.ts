@@ -1,0 +1,92 @@
+import { execFile } from 'node:child_process';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import treeKill from 'tree-kill';
+import { z } from 'zod';
+import type { Os, ProcessInfo } from './types.ts';
+
+// ps-list has no start time on Windows, and a pid without one identifies nothing.
+const QUERY = [
+  '[Console]::OutputEncoding = [Text.Encoding]::UTF8;',
+  'ConvertTo-Json -Compress @(Get-CimInstance Win32_Process | Where-Object CreationDate |',
+  "Select-Object ProcessId, ParentProcessId, Name, CommandLine, @{n='Started';",
+  'e={([DateTimeOffset]$_.CreationDate).ToUnixTimeMilliseconds()}})',
+].join(' ');
+
+const rowsSchema = z.array(
+  z.object({
+    ProcessId: z.number(),
+    ParentProcessId: z.number(),
+    Name: z.string(),
+    CommandLine: z.string().nullable(),
+    Started: z.number(),
+  }),
+);
+
+export function parseProcesses(json: string): ProcessInfo[] {
+  return rowsSchema.parse(JSON.parse(json.trim())).map((row) => ({
+    pid: row.ProcessId,
+    ppid: row.ParentProcessId,
+    startedAt: row.Started,
+    command: row.CommandLine ?? row.Name,
+  }));
+}
+
+function commandLine(argv: readonly string[]): string {
+  const quote = (arg: string): string => `"${arg.replace(/(\\*)("|$)/g, '$1$1$2$2')}"`;
+  return argv.map((arg) => (/^[\w@+:./\\-]+$/.test(arg) ? arg : quote(arg))).join(' ');
+}
+
+export const windows: Os = {
+  async listProcesses() {
+    const { stdout } = await promisify(execFile)(
+      'powershell.exe',
+      ['-NoProfile', '-NonInteractive', '-Command', QUERY],
+      {
+        maxBuffer: 256 * 1024 * 1024,
+        windowsHide: true,
+      },
+    );
+    return parseProcesses(stdout);
+  },
+  now: () => Date.now(),
+  clockSlackMs: 50,
+  hasGroups: false,
+  // A bin is a .cmd shim with the program as its child, so only the whole tree can be ended.
+  signal: (pid) => new Promise((resolve) => treeKill(pid, () => resolve())),
+  prefixLayout: (prefix) => ({ bin: prefix, modules: path.win32.join(prefix, 'node_modules') }),
+  binFileName: (name) => `${name}.cmd`,
+  shim: (argv) => `@${commandLine(argv).replaceAll('%', '%%')} %*\r\n`,
+  commandLine,
+  systemVariables: [
+    'SystemRoot',
+    'SystemDrive',
+    'windir',
+    'ComSpec',
+    'PATHEXT',
+    'ProgramData',
+    'ProgramFiles',
+    'ProgramFiles(x86)',
+    'PROCESSOR_ARCHITECTURE',
+    'NUMBER_OF_PROCESSORS',
+  ],
+  homeVariables: (home, tmp) => ({
+    HOME: home,
+    USERPROFILE: home,
+    APPDATA: path.win32.join(home, 'AppData', 'Roaming'),
+    LOCALAPPDATA: path.win32.join(home, 'AppData', 'Local'),
+    TEMP: tmp,
+    TMP: tmp,
+    TMPDIR: tmp,
+  }),
+  browsers: (env) =>
+    [
+      'Google\\Chrome\\Application\\chrome.exe',
+      'Chromium\\Application\\chrome.exe',
+      'Microsoft\\Edge\\Application\\msedge.exe',
+    ].flatMap((file) =>
+      [env.ProgramFiles, env['ProgramFiles(x86)'], env.LOCALAPPDATA].flatMap((dir) =>
+        dir ? [path.win32.join(dir, file)] : [],
+      ),
+    ),
+};

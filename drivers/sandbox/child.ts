@@ -1,0 +1,137 @@
+import type { ChildProcess } from 'node:child_process';
+import { closeSync, existsSync, openSync } from 'node:fs';
+import { open } from 'node:fs/promises';
+import type { Readable, Writable } from 'node:stream';
+import { execa, type Options } from 'execa';
+import { os } from '../os/index.ts';
+import { CheckFailure, hasCode } from '../support/errors.ts';
+import { inTime, within } from '../support/poll.ts';
+import type { Env } from './env.ts';
+import { noteSpawn, type Spawn } from './ledger.ts';
+
+const OUTPUT_LIMIT_BYTES = 16 * 1024 * 1024;
+
+export type Argv = readonly [string, ...string[]];
+
+export interface Exit {
+  code: number | null;
+  signal: string | null;
+}
+
+export interface ChildPlan {
+  argv: Argv;
+  cwd: string;
+  env: Env;
+  owner: string;
+  ledger: string;
+  /** Output goes to `<log>.out` and `<log>.err`. */
+  log: string;
+  /** Give it pipes for stdin and stdout, to talk to it. */
+  piped?: boolean;
+}
+
+export function describeExit({ code, signal }: Exit): string {
+  return signal ? `was ended by ${signal}` : `exited with ${code ?? 'no code'}`;
+}
+
+/** A started process. It leads its own group, and the ledger knows it. */
+export class Child {
+  readonly commandLine: string;
+  readonly exited: Promise<Exit>;
+  readonly #process: ChildProcess;
+  readonly #log: string;
+
+  constructor({ argv, cwd, env, owner, ledger, log, piped }: ChildPlan) {
+    const [file, ...args] = argv;
+    this.commandLine = os.commandLine(argv);
+    this.#log = log;
+    // Files, not pipes: a grandchild that inherits a pipe would hold up the exit.
+    const [out, err] = [openSync(`${log}.out`, 'w'), openSync(`${log}.err`, 'w')];
+    const from = os.now();
+    const stdio = (piped ? ['pipe', 'pipe', err] : ['ignore', out, err]) as Options['stdio'];
+    const started = execa(file, args, {
+      cwd,
+      env,
+      stdio,
+      extendEnv: false,
+      detached: os.hasGroups,
+      buffer: false,
+      reject: false,
+    });
+    closeSync(out);
+    closeSync(err);
+    this.#process = started as unknown as ChildProcess;
+    const { pid } = started;
+    if (pid === undefined) {
+      this.exited = started.then((result) => {
+        throw new CheckFailure(`Could not start ${file}: ${result.originalMessage ?? 'unknown error'}.`);
+      });
+      this.exited.catch(() => undefined);
+      return;
+    }
+    const spawn: Spawn = { owner, pid, from, to: os.now() };
+    noteSpawn(ledger, spawn);
+    this.exited = new Promise((resolve) => {
+      this.#process.once('exit', (code, signal) => {
+        if (!groupLives(pid) && existsSync(ledger)) noteSpawn(ledger, { ...spawn, releasedAt: os.now() });
+        resolve({ code, signal });
+      });
+    });
+  }
+
+  get running(): boolean {
+    const { pid, exitCode, signalCode } = this.#process;
+    return pid !== undefined && exitCode === null && signalCode === null;
+  }
+
+  get pipes(): { stdin: Writable; stdout: Readable } {
+    const { stdin, stdout } = this.#process;
+    if (!stdin || !stdout) throw new Error(`${this.commandLine} was not started with pipes.`);
+    return { stdin, stdout };
+  }
+
+  exitsWithin(timeoutMs: number): Promise<boolean> {
+    return inTime(within({ reason: `${this.commandLine} to exit`, timeoutMs }, this.exited));
+  }
+
+  /** Signals this process alone. Until its exit is seen the pid cannot have been reused. */
+  async signal(signal: 'SIGINT' | 'SIGTERM'): Promise<void> {
+    const { pid } = this.#process;
+    if (!this.running || pid === undefined) return;
+    if (os.hasGroups) process.kill(pid, signal);
+    else await os.signal(pid, 'SIGTERM');
+  }
+
+  /** Ends this process with its whole group. */
+  async kill(): Promise<void> {
+    const { pid } = this.#process;
+    if (!this.running || pid === undefined) return;
+    await os.signal(os.hasGroups ? -pid : pid, 'SIGKILL');
+    await this.exited;
+  }
+
+  async output(): Promise<{ stdout: string; stderr: string }> {
+    return { stdout: await readEnd(`${this.#log}.out`), stderr: await readEnd(`${this.#log}.err`) };
+  }
+}
+
+/** While a group has members, the OS does not hand its number to another process. */
+function groupLives(leader: number): boolean {
+  try {
+    return os.hasGroups && process.kill(-leader, 0);
+  } catch (error) {
+    return !hasCode(error, 'ESRCH');
+  }
+}
+
+async function readEnd(file: string): Promise<string> {
+  const handle = await open(file);
+  try {
+    const { size } = await handle.stat();
+    const buffer = Buffer.alloc(Math.min(size, OUTPUT_LIMIT_BYTES));
+    await handle.read(buffer, 0, buffer.length, size - buffer.length);
+    return new TextDecoder().decode(buffer);
+  } finally {
+    await handle.close();
+  }
+}

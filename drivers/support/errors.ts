@@ -1,0 +1,67 @@
+import { z } from 'zod';
+
+export const problemSchema = z.object({
+  kind: z.enum(['failed', 'blocked', 'usage']),
+  /** One sentence that names the cause. */
+  message: z.string(),
+  expected: z.string().optional(),
+  seen: z.string().optional(),
+  /** The platform command that showed the problem. */
+  command: z.string().optional(),
+  fix: z.string().optional(),
+});
+
+/** Why something did not pass, as data that can cross a process boundary. */
+export type Problem = z.infer<typeof problemSchema>;
+type Details = Omit<Problem, 'kind' | 'message'>;
+
+export class ProblemError extends Error {
+  readonly problem: Problem;
+
+  constructor(problem: Problem) {
+    super(describeProblem(problem));
+    this.name = new.target.name;
+    this.problem = problem;
+  }
+}
+
+/** The platform broke a check. */
+export class CheckFailure extends ProblemError {
+  constructor(message: string, details: Details = {}) {
+    super({ kind: 'failed', message, ...details });
+  }
+}
+
+/** A prerequisite is missing. */
+export class Blocked extends ProblemError {
+  constructor(message: string, fix: string) {
+    super({ kind: 'blocked', message, fix });
+  }
+}
+
+/** A flag, the config or an input file is wrong. */
+export class UsageError extends ProblemError {
+  constructor(message: string, fix?: string) {
+    super({ kind: 'usage', message, ...(fix && { fix }) });
+  }
+}
+
+export function toProblem(error: unknown): Problem {
+  return error instanceof ProblemError ? error.problem : { kind: 'failed', message: messageOf(error) };
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function hasCode(error: unknown, ...codes: string[]): boolean {
+  return error instanceof Error && 'code' in error && codes.includes(String(error.code));
+}
+
+export function describeProblem(problem: Omit<Problem, 'kind'>, more: Record<string, string> = {}): string {
+  const { message, expected, seen, command, fix } = problem;
+  const rows = Object.entries({ expected, seen, command, fix, ...more }).flatMap(([label, text]) =>
+    text ? [`  ${`${label}:`.padEnd(11)}${text.replaceAll('\n', `\n${' '.repeat(13)}`)}`] : [],
+  );
+  return [message, ...rows].join('\n');
+}

@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
+import { readdir, rm, stat } from 'node:fs/promises';
+import path from 'node:path';
+import { hasCode } from './errors.ts';
+
+export interface TreeEntry {
+  /** Relative to the root, with forward slashes. */
+  path: string;
+  kind: 'file' | 'link' | 'empty-dir';
+}
+
+/** The leaves under a folder, sorted. Links are listed and never followed. */
+export async function listTree(
+  root: string,
+  skip: (dir: string) => boolean = () => false,
+): Promise<TreeEntry[]> {
+  const visit = async (dir: string): Promise<TreeEntry[]> => {
+    const entries = await readdir(path.join(root, dir), { withFileTypes: true });
+    if (dir && entries.length === 0) return [{ path: dir, kind: 'empty-dir' }];
+    const found = entries.map(async (entry): Promise<TreeEntry[]> => {
+      const child = dir ? `${dir}/${entry.name}` : entry.name;
+      if (entry.isDirectory()) return skip(child) ? [] : visit(child);
+      return [{ path: child, kind: entry.isSymbolicLink() ? 'link' : 'file' }];
+    });
+    return (await Promise.all(found)).flat();
+  };
+  return (await visit('')).sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** The names in a folder, sorted; none when there is no such folder. */
+export async function namesIn(dir: string): Promise<string[]> {
+  try {
+    return (await readdir(dir)).sort();
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return [];
+    throw error;
+  }
+}
+
+export async function isDirectory(dir: string): Promise<boolean> {
+  return (await stat(dir).catch(() => undefined))?.isDirectory() ?? false;
+}
+
+export function sha256(data: string | Uint8Array): string {
+  return createHash('sha256').update(data).digest('hex');
+}
+
+export async function hashFile(file: string): Promise<string> {
+  const hash = createHash('sha256');
+  for await (const chunk of createReadStream(file)) hash.update(chunk as Buffer);
+  return hash.digest('hex');
+}
+
+export async function removeTree(dir: string): Promise<void> {
+  // Windows releases a dead process's handles a moment after its exit.
+  await rm(dir, { recursive: true, force: true, maxRetries: 5 });
+}

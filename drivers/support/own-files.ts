@@ -1,0 +1,33 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { UsageError } from './errors.ts';
+import { namesIn } from './files.ts';
+
+// This module runs from the source tree under a test runner, and from dist/ otherwise.
+const tree = fileURLToPath(new URL('../..', import.meta.url));
+const root = existsSync(path.join(tree, 'package.json')) ? tree : path.dirname(tree);
+
+/** A path in this package. */
+export function ownFile(...segments: string[]): string {
+  return path.resolve(root, ...segments);
+}
+
+/** A compiled file of this package: what a child process runs, since Node 20 reads no TypeScript. */
+export function compiledFile(file: string): string {
+  return ownFile('dist', file);
+}
+
+/** A bare name is a shipped fixture; anything with a folder or an extension is the user's own file. */
+export async function fixtureFile(folder: string, nameOrPath: string, extension: string): Promise<string> {
+  if (/[/\\.]/.test(nameOrPath)) return path.resolve(nameOrPath);
+  const dir = ownFile('fixtures', folder);
+  const shipped = (await namesIn(dir))
+    .filter((name) => name.endsWith(extension))
+    .map((name) => path.basename(name, extension));
+  if (shipped.includes(nameOrPath)) return path.join(dir, nameOrPath + extension);
+  throw new UsageError(
+    `"${nameOrPath}" is not among the shipped ${folder}.`,
+    `Use one of ${shipped.join(', ')}, or the path of a file.`,
+  );
+}

@@ -1,0 +1,49 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { z } from 'zod';
+
+/** Text from the platform must not be able to move the cursor or recolour a terminal. */
+export function printable(text: string): string {
+  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
+}
+
+/** The start of a text, quoted on one line. */
+export function excerpt(text: string, limit = 200): string {
+  const trimmed = text.trim();
+  return JSON.stringify(trimmed.length > limit ? `${trimmed.slice(0, limit)}…` : trimmed);
+}
+
+export function tail(text: string, lines = 8): string {
+  return printable(text)
+    .split('\n')
+    .filter((line) => line.trim())
+    .slice(-lines)
+    .map((line) => (line.length > 300 ? `${line.slice(0, 300)}…` : line))
+    .join('\n');
+}
+
+export function duration(ms: number): string {
+  return ms < 1000 ? `${Math.round(ms)} ms` : `${(ms / 1000).toFixed(1)} s`;
+}
+
+export function count(n: number, noun: string, plural = `${noun}s`): string {
+  return `${n} ${n === 1 ? noun : plural}`;
+}
+
+export function list(items: readonly string[], separator = ', ', limit = 10): string {
+  const more = items.length > limit ? [`and ${items.length - limit} more`] : [];
+  return [...items.slice(0, limit), ...more].join(separator);
+}
+
+export function describeIssues(error: z.ZodError): string {
+  const issues = error.issues.flatMap((issue) =>
+    issue.code === 'unrecognized_keys'
+      ? issue.keys.map((key) => `${[...issue.path, key].join('.')}: unknown field`)
+      : [[issue.path.join('.'), issue.message].filter(Boolean).join(': ')],
+  );
+  return list(issues, '; ', 5);
+}
+
+/** A glob that matches exactly this path. */
+export function literalGlob(file: string): string {
+  return file.replace(/[*?[\]{}()!+@|^$]/g, '\\$&');
+}

@@ -1,0 +1,21 @@
+import path from 'node:path';
+import type { Platform } from '../platform/schema.ts';
+import { literalGlob } from '../support/text.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { listTree } from '../support/files.ts';
+
+const OWN_FOLDERS = ['home', 'tmp', 'project'];
+
+/** The layout as globs: the runs folder, whatever is inside a run, and what the config adds. */
+export function declaredFiles({ runsDir, allow }: Platform['layout']): string[] {
+  const runs = literalGlob(path.posix.join('project', runsDir.replaceAll('\\', '/'), '.').replace(/\/$/, ''));
+  return [runs, `${runs}/*/*`, `${runs}/*/*/**`, ...allow];
+}
+
+/** What lies in a sandbox outside the declared layout. An empty folder counts. */
+export async function strayFiles(sandbox: Sandbox): Promise<string[]> {
+  const entries = await listTree(sandbox.root, (dir) => dir === 'scratch' || dir === 'prefix');
+  return entries
+    .map((entry) => entry.path)
+    .filter((file) => !OWN_FOLDERS.includes(file) && !sandbox.allows(file));
+}

@@ -1,0 +1,14 @@
+// Outlives its owner: the pipe on stdin closes however the owner ends, SIGKILL included.
+import { existsSync } from 'node:fs';
+import { text } from 'node:stream/consumers';
+
+const root = process.argv[2] ?? '';
+await text(process.stdin).catch(() => '');
+if (existsSync(root)) {
+  // Loaded late, since an orderly end needs none of it.
+  const [{ clearSite }, { siteAt }] = await Promise.all([
+    import('./clear-site.ts'),
+    import('../sandbox/site.ts'),
+  ]);
+  await clearSite(siteAt(root));
+}

@@ -1,0 +1,3 @@
+import { platformSuites } from './suites.ts';
+
+platformSuites();

@@ -1,0 +1,22 @@
+import { expect, test } from '../../fixtures/index.ts';
+import { GREETING } from './greeting.ts';
+
+export function replay(): void {
+  test('replay: the journal alone decides where a run stands', async ({ orchestrator, agent }) => {
+    const inputs = { topics: ['cats', 'dogs'] };
+    const run = await orchestrator.createRun('fan-out', { inputs });
+    await agent.dispatch(run, { transcript: 'greets' });
+    await expect(run).toHaveValidJournal({ endsIn: 'waiting' });
+    await expect(run).toReplayDeterministically();
+
+    const twin = await orchestrator.createRun('fan-out', { inputs });
+    await agent.dispatch(twin, { transcript: 'greets' });
+    await expect(twin).toMatchRun(run);
+
+    await orchestrator.approve(run);
+    await orchestrator.iterate(run);
+    await expect(run).toHaveValidJournal({ endsIn: 'completed' });
+    await expect(run).toHaveOutput({ notes: [GREETING, GREETING], approved: true });
+    await expect(run).toReplayDeterministically();
+  });
+}

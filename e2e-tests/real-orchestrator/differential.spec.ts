@@ -1,0 +1,46 @@
+// The reference orchestrator is only worth testing against while it and the real one can swap journals.
+import { Orchestrator } from '../../drivers/dispatch/orchestrator.ts';
+import type { Target } from '../../drivers/run/cli.ts';
+import { expect, test } from '../../fixtures/index.ts';
+import { GREETING } from '../platform/greeting.ts';
+
+const BINS = { real: 'babysitter', reference: 'orchestrator' };
+
+function using(target: Target, which: keyof typeof BINS): Target {
+  return { ...target, platform: { ...target.platform, orchestrator: { bin: BINS[which] } } };
+}
+
+for (const [writes, reads] of [
+  ['real', 'reference'],
+  ['reference', 'real'],
+] as const) {
+  test(`differential: the ${reads} orchestrator replays and finishes a run of the ${writes} one`, async ({
+    _target,
+    agent,
+  }) => {
+    const [writer, reader] = [using(_target, writes), using(_target, reads)];
+    const run = await new Orchestrator(writer).createRun('fan-out', { inputs: { topics: ['cats', 'dogs'] } });
+    await agent.dispatch(run, { transcript: 'greets' });
+
+    const adopted = { ...run, target: reader };
+    const other = new Orchestrator(reader);
+    await expect(adopted).toBeDiscoveredBy(other);
+    await expect(adopted).toReplayDeterministically();
+    await other.approve(adopted);
+    await other.iterate(adopted);
+
+    await expect(run).toHaveValidJournal({ endsIn: 'completed' });
+    await expect(run).toHaveOutput({ notes: [GREETING, GREETING], approved: true });
+    await expect(run).toReplayDeterministically();
+  });
+
+  test(`differential: the ${reads} orchestrator reads a failed run of the ${writes} one as failed`, async ({
+    _target,
+    agent,
+  }) => {
+    const run = await new Orchestrator(using(_target, writes)).createRun('one-task');
+    await agent.dispatch(run, { transcript: 'dies-mid-turn' });
+    await expect(run).toHaveValidJournal({ endsIn: 'failed' });
+    await expect({ ...run, target: using(_target, reads) }).toReplayDeterministically();
+  });
+}

@@ -1,0 +1,3 @@
+import { platformSuites } from '../platform/suites.ts';
+
+platformSuites();

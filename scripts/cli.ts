@@ -1,0 +1,49 @@
+#!/usr/bin/env node
+import { readFileSync } from 'node:fs';
+import { Command, CommanderError } from 'commander';
+import { describeProblem, ProblemError, toProblem } from '../drivers/support/errors.ts';
+import { ownFile } from '../drivers/support/own-files.ts';
+import { printable } from '../drivers/support/text.ts';
+import { mockAgentCommand } from './commands/mock-agent.ts';
+import { runCommand } from './commands/run.ts';
+import { EXIT_CODES } from './exit-codes.ts';
+
+const { version } = JSON.parse(readFileSync(ownFile('package.json'), 'utf8')) as { version: string };
+
+const program = new Command('platform-e2e')
+  .description('Tests an agent-orchestration platform as its users install it.')
+  .version(version)
+  .showHelpAfterError('(add --help for usage)')
+  .addHelpText(
+    'afterAll',
+    '\nExit codes: 0 passed, 1 failed, 2 bad usage or config, 3 blocked by a missing prerequisite.',
+  )
+  .exitOverride();
+for (const command of [runCommand(), mockAgentCommand()])
+  program.addCommand(command.copyInheritedSettings(program));
+
+// A reader that has gone away, such as `head`, must not cut a teardown short.
+process.stdout.on('error', () => undefined);
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError && error.exitCode === 0) return EXIT_CODES.passed;
+  const problem =
+    error instanceof CommanderError ? ({ kind: 'usage', message: error.message } as const) : toProblem(error);
+  const ownFlags = process.argv.slice(
+    0,
+    process.argv.includes('--') ? process.argv.indexOf('--') : undefined,
+  );
+  if (ownFlags.includes('--json'))
+    process.stdout.write(`${JSON.stringify({ verdict: problem.kind, failures: [problem] }, null, 2)}\n`);
+  // Commander has said its piece. An error that is nobody's problem is a bug here, and its stack helps.
+  if (error instanceof ProblemError)
+    process.stderr.write(
+      `${problem.kind === 'usage' ? 'error' : problem.kind}: ${printable(describeProblem(problem))}\n`,
+    );
+  else if (!(error instanceof CommanderError)) console.error(error);
+  return EXIT_CODES[problem.kind];
+}
+
+await program.parseAsync().catch((error: unknown) => {
+  process.exitCode = report(error);
+});

@@ -1,0 +1,29 @@
+import { constants } from 'node:os';
+
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** Holds off the signals that would end this process, so that it can tear down first. */
+export class Interrupt implements Disposable {
+  signal?: NodeJS.Signals;
+  readonly happened: Promise<void>;
+  #listener: (signal: NodeJS.Signals) => void = () => undefined;
+
+  constructor() {
+    this.happened = new Promise((resolve) => {
+      this.#listener = (signal) => {
+        this.signal ??= signal;
+        resolve();
+      };
+    });
+    for (const signal of SIGNALS) process.on(signal, this.#listener);
+  }
+
+  /** What a shell would report had the signal ended the process. */
+  get exitCode(): number | undefined {
+    return this.signal && 128 + constants.signals[this.signal];
+  }
+
+  [Symbol.dispose](): void {
+    for (const signal of SIGNALS) process.off(signal, this.#listener);
+  }
+}

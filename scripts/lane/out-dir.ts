@@ -1,0 +1,35 @@
+import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, rename } from 'node:fs/promises';
+import path from 'node:path';
+import { messageOf, UsageError } from '../../drivers/support/errors.ts';
+
+export const EVIDENCE_FILE = 'evidence.json';
+export const RUNNER_LOG = 'playwright.log';
+const OUTPUTS = [EVIDENCE_FILE, RUNNER_LOG, 'report', 'artifacts'];
+
+function uniqueName(): string {
+  return `${new Date()
+    .toISOString()
+    .replace(/\.\d+Z$/, '')
+    .replaceAll(':', '-')}-${randomBytes(2).toString('hex')}`;
+}
+
+/** Makes the output folder. Playwright empties the folders that it writes to, so what is there is moved aside. */
+export async function prepareOutDir(given?: string): Promise<string> {
+  const out = path.resolve(given ?? path.join('e2e-results', uniqueName()));
+  try {
+    await mkdir(out, { recursive: true });
+    const aside = path.join(out, 'previous', uniqueName());
+    for (const name of OUTPUTS.filter((output) => existsSync(path.join(out, output)))) {
+      await mkdir(aside, { recursive: true });
+      await rename(path.join(out, name), path.join(aside, name));
+    }
+  } catch (error) {
+    throw new UsageError(
+      `--out: cannot write to ${out} (${messageOf(error)}).`,
+      'Give a folder that can be written to.',
+    );
+  }
+  return out;
+}

@@ -1,0 +1,69 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { MARKER_VARIABLE } from '../../drivers/os/index.ts';
+import { Child, describeExit, type Exit } from '../../drivers/sandbox/child.ts';
+import { pickEnv } from '../../drivers/sandbox/env.ts';
+import type { Site } from '../../drivers/sandbox/site.ts';
+import type { Problem } from '../../drivers/support/errors.ts';
+import { compiledFile } from '../../drivers/support/own-files.ts';
+import { printable, tail } from '../../drivers/support/text.ts';
+import { BROWSER_VARIABLE } from '../../drivers/ui/browser.ts';
+import { CONFIG_VARIABLE, OUT_VARIABLE, SITE_VARIABLE } from '../../fixtures/lane-env.ts';
+import { RUNNER_LOG } from './out-dir.ts';
+import type { Plan } from './plan.ts';
+
+/** Starts `playwright test` as a process of the site, so that it cannot outlive the supervisor. */
+export async function startRunner(plan: Plan, site: Site, out: string, browser: string): Promise<Child> {
+  const dir = path.join(site.root, 'r');
+  await mkdir(dir);
+  const cli = createRequire(import.meta.url).resolve('@playwright/test/cli');
+  return new Child({
+    argv: [
+      process.execPath,
+      cli,
+      'test',
+      `--config=${compiledFile('playwright.config.js')}`,
+      ...plan.playwrightArgs,
+      `--project=${plan.lane}`,
+    ],
+    cwd: process.cwd(),
+    env: {
+      // The whole environment: these are the user's own tests, and only the platform is sandboxed.
+      ...pickEnv(process.env, Object.keys(process.env)),
+      ...Object.fromEntries(['TMPDIR', 'TEMP', 'TMP', MARKER_VARIABLE].map((name) => [name, dir])),
+      [SITE_VARIABLE]: site.root,
+      [CONFIG_VARIABLE]: plan.configFile,
+      [OUT_VARIABLE]: out,
+      [BROWSER_VARIABLE]: browser,
+    },
+    owner: dir,
+    ledger: site.ledger,
+    log: path.join(dir, 'log'),
+  });
+}
+
+/** Keeps Playwright's own output beside the evidence, and returns it. */
+export async function saveRunnerLog(runner: Child, out: string): Promise<string> {
+  const { stdout, stderr } = await runner.output();
+  const log = printable(stdout + stderr);
+  await writeFile(path.join(out, RUNNER_LOG), log);
+  return log;
+}
+
+export function runnerProblem(exit: Exit, log: string): Problem | undefined {
+  if (exit.code === 0) return undefined;
+  if (/^Error: No tests found/m.test(log) && !/^\w*Error: (?!No tests found)/m.test(log)) {
+    return {
+      kind: 'failed',
+      message: 'No test ran, so nothing has passed: Playwright found none that matches.',
+    };
+  }
+  const cause = /^\s*(\w*error: .*)$/im.exec(log)?.[1];
+  return {
+    // Playwright's command line parser speaks in lower case.
+    kind: cause?.startsWith('error: ') ? 'usage' : 'failed',
+    message: `Playwright ${describeExit(exit)}${cause ? `: ${cause}` : '.'}`,
+    seen: cause?.startsWith('error: ') ? undefined : tail(log),
+  };
+}

@@ -1,0 +1,36 @@
+/** Playwright flags that change how tests run or are reported, but not which. Those marked true take a value. */
+const NEUTRAL: Record<string, boolean | undefined> = {
+  '--workers': true,
+  '-j': true,
+  '--reporter': true,
+  '--add-reporter': true,
+  '--trace': true,
+  '--timeout': true,
+  '--global-timeout': true,
+  '--repeat-each': true,
+  '--retries': true,
+  '--max-failures': true,
+  '-x': false,
+  '--headed': false,
+  '--quiet': false,
+  '--forbid-only': false,
+  '--fully-parallel': false,
+  '--fail-on-flaky-tests': false,
+  '--pass-with-no-tests': false,
+  '--no-deps': false,
+};
+
+/** Whether these arguments may leave tests out, as --grep, --shard and a file name do. */
+export function selectsTests(args: readonly string[]): boolean {
+  for (let index = 0; index < args.length; index++) {
+    const [flag = '', value] = args[index]?.split('=') ?? [];
+    if (!Object.hasOwn(NEUTRAL, flag)) return true;
+    if (NEUTRAL[flag] && value === undefined) index++;
+  }
+  return false;
+}
+
+/** Whether the user asked for something that only Playwright's own output shows. */
+export function wantsRunnerOutput(args: readonly string[]): boolean {
+  return args.some((arg) => /^--(reporter|add-reporter|list|help)(=|$)/.test(arg));
+}

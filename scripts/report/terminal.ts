@@ -1,0 +1,24 @@
+import { printable } from '../../drivers/support/text.ts';
+
+const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
+export type Style = keyof typeof CODES;
+
+/** Lines for a person. Coloured on a terminal, unless NO_COLOR is set. */
+export class Terminal {
+  readonly #stream: NodeJS.WriteStream;
+  readonly #coloured: boolean;
+
+  constructor(stream: NodeJS.WriteStream) {
+    this.#stream = stream;
+    this.#coloured = stream.isTTY && stream.hasColors();
+  }
+
+  /** Parts are plain text or `[style, text]`. Either may come from the platform, so all are made printable. */
+  line(...parts: (string | [Style, string])[]): void {
+    const painted = parts.map((part) => {
+      if (typeof part === 'string') return printable(part);
+      return this.#coloured ? `\x1b[${CODES[part[0]]}m${printable(part[1])}\x1b[0m` : printable(part[1]);
+    });
+    this.#stream.write(`${painted.join('')}\n`);
+  }
+}
