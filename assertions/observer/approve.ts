@@ -4,7 +4,7 @@ import { readJournal } from '../../drivers/journal/read.ts';
 import { readRunFile } from '../../drivers/run/run-file.ts';
 import type { RunLocation } from '../../drivers/run/run.ts';
 import { CheckFailure } from '../../drivers/support/errors.ts';
-import { inTime, pollUntil } from '../../drivers/support/poll.ts';
+import { pollUntilItHolds } from '../../drivers/support/poll.ts';
 import { excerpt } from '../../drivers/support/text.ts';
 import { appears } from './appears.ts';
 import { observerSelectors as selectors } from './selectors.ts';
@@ -45,16 +45,15 @@ export async function approveInBrowser(
     await shown('a button to approve', page.locator(selectors.approveButton))
   ).click({ timeout: timeoutMs });
 
-  const resultRef = async (): Promise<string | undefined> =>
-    (await readJournal(run.dir)).effects.find(({ effectId }) => effectId === waiting.effectId)?.resultRef;
-  await inTime(pollUntil({ reason: 'the approval to be recorded', timeoutMs }, resultRef));
-  const ref = await resultRef();
-  if (!ref) {
+  const ref = await pollUntilItHolds({ reason: 'the approval to be recorded', timeoutMs }, async () => {
+    const { effects } = await readJournal(run.dir);
+    const recorded = effects.find(({ effectId }) => effectId === waiting.effectId)?.resultRef;
+    if (recorded) return recorded;
     const told = await page.locator(selectors.approvalResult).allInnerTexts();
     throw new CheckFailure('The approval never reached the journal.', {
       seen: `the page says ${excerpt(told.join(' '))}`,
     });
-  }
+  });
   const { value } = await readRunFile(run.dir, ref, resultSchema);
   if (value.approved !== true || value.answer !== answer) {
     throw new CheckFailure('The answer was not stored as it was given.', {

@@ -5,6 +5,7 @@ import type { Discovery } from '../../drivers/journal/discovery.ts';
 import type { RunLocation } from '../../drivers/run/run.ts';
 import { CheckFailure } from '../../drivers/support/errors.ts';
 import { parseJson } from '../../drivers/support/json.ts';
+import { pollUntilItHolds } from '../../drivers/support/poll.ts';
 import { excerpt, list } from '../../drivers/support/text.ts';
 import { Unobservable } from '../judge.ts';
 import { approveInBrowser } from './approve.ts';
@@ -61,8 +62,8 @@ export class Observer implements Discovery {
       const link = this.#card(run).locator(selectors.cardLink);
       if (await link.isVisible()) await link.click({ timeout: this.timeoutMs });
       else await this.#goto(url);
-      await appears(this.page.locator(`${selectors.runStatus}, ${selectors.pageError}`), this.timeoutMs);
-      await readRunView(this.page, run.id);
+      const wait = { reason: "the run's page", timeoutMs: this.timeoutMs };
+      await pollUntilItHolds(wait, () => readRunView(this.page, run.id));
       // From here on the test advances the run, and an update sent before the stream is open would be lost.
       const status = this.page.locator(selectors.streamStatus);
       if (!(await appears(status.filter({ hasText: /^\s*Live\s*$/ }), this.timeoutMs))) {

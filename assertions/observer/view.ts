@@ -1,4 +1,5 @@
 import type { Page } from '@playwright/test';
+import { messageOf } from '../../drivers/support/errors.ts';
 import { excerpt } from '../../drivers/support/text.ts';
 import { Unobservable } from '../judge.ts';
 import { observerSelectors } from './selectors.ts';
@@ -20,9 +21,14 @@ interface Shown {
   data: Record<string, string | undefined>;
 }
 
+/** A page that is navigating cannot be read, which is no reason to stop looking. */
+function inTransit(error: unknown): never {
+  throw new Unobservable(`The observer's page could not be read: ${messageOf(error).split('\n')[0] ?? ''}`);
+}
+
 /** The visible matches of every selector, read in one go so that they belong to the same render. */
-function readPage(page: Page): Promise<Record<keyof typeof observerSelectors, Shown[]>> {
-  return page.evaluate((selectors) => {
+async function readPage(page: Page): Promise<Record<keyof typeof observerSelectors, Shown[]>> {
+  const reading = page.evaluate((selectors) => {
     const entries = Object.entries(selectors).map(([name, selector]) => [
       name,
       [...document.querySelectorAll<HTMLElement>(selector)]
@@ -35,10 +41,11 @@ function readPage(page: Page): Promise<Record<keyof typeof observerSelectors, Sh
     ]);
     return Object.fromEntries(entries) as Record<keyof typeof selectors, Shown[]>;
   }, observerSelectors);
+  return reading.catch(inTransit);
 }
 
 async function unobservable(page: Page, what: string): Promise<Unobservable> {
-  const text = await page.evaluate(() => document.body.innerText.replace(/\s+/g, ' '));
+  const text = await page.evaluate(() => document.body.innerText.replace(/\s+/g, ' ')).catch(inTransit);
   return new Unobservable(`The observer shows no ${what}.`, { seen: `${page.url()} reads ${excerpt(text)}` });
 }
 

@@ -17,9 +17,8 @@ export type Report = (receipt: Receipt) => Promise<void>;
 /** The agent's end. It goes on only when a receipt is answered, so the test is never behind it. */
 export function reportTo(port: number): Report {
   const socket = connect(port, LOOPBACK).on('error', () => socket.destroy());
-  const orders = createInterface(socket)
-    .on('error', () => undefined)
-    [Symbol.asyncIterator]();
+  const lines = createInterface(socket).on('error', () => undefined);
+  const orders = lines[Symbol.asyncIterator]();
   return async (receipt) => {
     socket.write(`${JSON.stringify(receipt)}\n`);
     const order = await orders.next().catch(() => undefined);

@@ -35,9 +35,12 @@ export class Controller {
     const receipt = parseJson(line, receiptSchema);
     if (!receipt.ok) return void socket.destroy();
     this.receipts.push(receipt.value);
-    if (receipt.value.type !== 'gate' || this.#gatesOpen) return order(socket, 'continue');
-    this.#held = { gate: receipt.value.name, socket };
-    this.#events.emit('held');
+    if (receipt.value.type === 'gate' && !this.#gatesOpen) {
+      this.#held = { gate: receipt.value.name, socket };
+      this.#events.emit('held');
+    } else {
+      order(socket, 'continue');
+    }
   }
 
   #release(how: Order): void {

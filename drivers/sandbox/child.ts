@@ -60,7 +60,7 @@ export class Child {
     });
     closeSync(out);
     closeSync(err);
-    this.#process = started as unknown as ChildProcess;
+    this.#process = started;
     const { pid } = started;
     if (pid === undefined) {
       this.exited = started.then((result) => {

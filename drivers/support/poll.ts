@@ -53,3 +53,22 @@ export async function inTime(waiting: Promise<unknown>): Promise<boolean> {
     throw error;
   }
 }
+
+/** Probes until no `CheckFailure` is thrown. At the deadline the last one stands, since it says what is wrong. */
+export async function pollUntilItHolds<T>(wait: Wait, probe: () => Promise<T>): Promise<T> {
+  let failure: CheckFailure | undefined;
+  const attempt = async (): Promise<{ value: T } | undefined> => {
+    try {
+      return { value: await probe() };
+    } catch (error) {
+      if (!(error instanceof CheckFailure)) throw error;
+      failure = error;
+      return undefined;
+    }
+  };
+  try {
+    return (await pollUntil(wait, attempt)).value;
+  } catch (error) {
+    throw error instanceof WaitTimeout && failure ? failure : error;
+  }
+}

@@ -22,7 +22,8 @@ export async function writeNpmrc(sandbox: Sandbox, settings: NpmSettings): Promi
   const env = pickEnv(process.env, NETWORK_VARIABLES);
   const direct = [settings.noproxy ?? process.env.NO_PROXY ?? process.env.no_proxy, LOOPBACK]
     .flat()
-    .filter(Boolean)
+    .filter((host) => typeof host === 'string' && host)
+    .map(String)
     .join(',');
   const reference = (value: unknown): string => {
     if (typeof value !== 'string') return JSON.stringify(value);

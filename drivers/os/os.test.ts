@@ -1,0 +1,61 @@
+import { describe, expect, test } from 'vitest';
+import { parseDetails } from './darwin.ts';
+import { parseStat } from './linux.ts';
+import { posix } from './posix.ts';
+import { parseProcesses, windows } from './windows.ts';
+
+describe('Linux', () => {
+  const stat = (state: string) =>
+    `42 (a) b (c) ${state} 7 40 41 0 -1 4194560 1 0 0 0 0 0 0 0 20 0 1 0 12345 100 1\n`;
+
+  test('a name with brackets does not shift the fields', () => {
+    expect(parseStat(stat('S'))).toEqual({
+      pid: 42,
+      ppid: 7,
+      leader: 41,
+      startedAt: 123_450,
+      command: 'a) b (c',
+    });
+  });
+
+  test('a zombie is no live process', () => {
+    expect(parseStat(stat('Z'))).toBeUndefined();
+  });
+
+  test('a command line survives a shell', () => {
+    expect(posix.commandLine(['a', '--b=c', "it's $x", ''])).toBe(`a --b=c 'it'\\''s $x' ''`);
+  });
+});
+
+test('macOS: group, start and marker are read from ps', () => {
+  const details = parseDetails(
+    [
+      '  501   500 S    Mon Jan  5 10:00:01 2026     node a.js HOME=/h PLATFORM_E2E_SANDBOX=/tmp/my site/s1 TZ=UTC',
+      '  502   500 Z+   Mon Jan  5 10:00:02 2026     <defunct>',
+      '    1     1 Ss   Thu Jan 15 09:00:00 2026     /sbin/launchd',
+    ].join('\n'),
+  );
+  expect([...details]).toEqual([
+    [501, { leader: 500, startedAt: Date.UTC(2026, 0, 5, 10, 0, 1), marker: '/tmp/my site/s1' }],
+    [1, { leader: 1, startedAt: Date.UTC(2026, 0, 15, 9), marker: undefined }],
+  ]);
+});
+
+describe('Windows', () => {
+  test('a process with a hidden command line goes by its name', () => {
+    const json =
+      '\uFEFF[{"ProcessId":8,"ParentProcessId":4,"Name":"csrss.exe","CommandLine":null,"Started":99}]\r\n';
+    expect(parseProcesses(json)).toMatchObject([{ pid: 8, ppid: 4, startedAt: 99, command: 'csrss.exe' }]);
+  });
+
+  test('bins are .cmd files at the top of the prefix', () => {
+    expect(windows.prefixLayout('C:\\p')).toEqual({ bin: 'C:\\p', modules: 'C:\\p\\node_modules' });
+    expect(windows.binFileName('cli')).toBe('cli.cmd');
+  });
+
+  test('a shim quotes spaces, percent signs and a trailing backslash', () => {
+    expect(windows.shim(['C:\\Program Files\\node.exe', '100% x\\'])).toBe(
+      '@"C:\\Program Files\\node.exe" "100%% x\\\\" %*\r\n',
+    );
+  });
+});

@@ -1,0 +1,72 @@
+import { once } from 'node:events';
+import { existsSync, mkdirSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { Sandbox } from '../sandbox/sandbox.ts';
+import { snapshotTree } from '../support/snapshot.ts';
+import { writeFiles } from '../testing/files.ts';
+import { IDLE, isAlive, node, testSandbox } from '../testing/sandbox.ts';
+import { declaredFiles } from './files.ts';
+import { tearDown } from './teardown.ts';
+
+const stopMs = 300;
+
+async function idler(sandbox: Sandbox, prelude = '') {
+  const child = sandbox.spawn(node(`${prelude}; ${IDLE} console.log(process.pid)`), { piped: true });
+  return Number(String(await once(child.pipes.stdout, 'data')));
+}
+
+test('a sandbox that holds only what is declared passes, and is removed', async () => {
+  const { sandbox, results } = await testSandbox({
+    allow: declaredFiles({ runsDir: './.x/runs/', allow: ['home/.cache/**'] }),
+  });
+  writeFiles(sandbox.root, {
+    'project/.x/runs/r1/run.json': '',
+    'project/.x/runs/r1/.a/b': '',
+    'home/.cache/.c': '',
+  });
+  await sandbox.writeProjectFile('my [own].mjs', '');
+  await tearDown(sandbox, { stopMs });
+  expect(results.map(({ id, problem }) => [id, problem])).toEqual([
+    ['teardown.processes', undefined],
+    ['teardown.files', undefined],
+  ]);
+  expect(existsSync(sandbox.root)).toBe(false);
+});
+
+test('a survivor and strays are both reported, and cleaned up all the same', async () => {
+  const { sandbox, results } = await testSandbox({ allow: declaredFiles({ runsDir: 'runs', allow: [] }) });
+  const pid = await idler(sandbox, `process.on('SIGTERM', () => {})`);
+  writeFiles(sandbox.root, { 'home/.stray': '', 'project/runs/lock': '', 'tmp/x/y': '', beside: '' });
+  mkdirSync(path.join(sandbox.home, 'empty'));
+
+  await expect(tearDown(sandbox, { stopMs })).rejects.toThrow(
+    /1 process was left running[^]*5 files were left/,
+  );
+  expect(results[0]?.problem?.seen).toContain(`pid ${pid}`);
+  expect(results[1]?.problem?.seen?.split('\n')).toEqual([
+    'beside',
+    'home/.stray',
+    'home/empty',
+    'project/runs/lock',
+    'tmp/x/y',
+  ]);
+  expect([await isAlive(pid), existsSync(sandbox.root)]).toEqual([false, false]);
+});
+
+test("another sandbox's process is neither blamed nor ended", async () => {
+  const { sandbox, site } = await testSandbox();
+  const neighbour = await idler(await Sandbox.create(site));
+  await tearDown(sandbox, { stopMs });
+  expect(await isAlive(neighbour)).toBe(true);
+});
+
+test('a write to the prefix after the install is a stray', async () => {
+  const { sandbox } = await testSandbox({ allow: ['prefix/cache/**'] });
+  writeFiles(sandbox.prefix, { a: '1', b: '1' });
+  const installed = await snapshotTree(sandbox.prefix);
+  writeFiles(sandbox.prefix, { a: '22', c: '', 'cache/d': '' });
+  await expect(tearDown(sandbox, { stopMs, installed })).rejects.toThrow(
+    'layout: prefix/a (changed), prefix/c (added).',
+  );
+});
