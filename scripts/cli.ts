@@ -1,12 +1,15 @@
 #!/usr/bin/env node
 import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
-import { describeProblem, ProblemError, toProblem } from '../drivers/support/errors.ts';
+import { ProblemError, toProblem } from '../drivers/support/errors.ts';
 import { ownFile } from '../drivers/support/own-files.ts';
-import { printable } from '../drivers/support/text.ts';
+import { installCommand } from './commands/install.ts';
 import { mockAgentCommand } from './commands/mock-agent.ts';
+import { packCommand } from './commands/pack.ts';
 import { runCommand } from './commands/run.ts';
+import { smokeCommand } from './commands/smoke.ts';
 import { EXIT_CODES } from './exit-codes.ts';
+import { printJson, printProblem } from './report/terminal.ts';
 
 const { version } = JSON.parse(readFileSync(ownFile('package.json'), 'utf8')) as { version: string };
 
@@ -19,7 +22,7 @@ const program = new Command('platform-e2e')
     '\nExit codes: 0 passed, 1 failed, 2 bad usage or config, 3 blocked by a missing prerequisite.',
   )
   .exitOverride();
-for (const command of [runCommand(), mockAgentCommand()])
+for (const command of [runCommand(), installCommand(), packCommand(), smokeCommand(), mockAgentCommand()])
   program.addCommand(command.copyInheritedSettings(program));
 
 // A reader that has gone away, such as `head`, must not cut a teardown short.
@@ -33,13 +36,9 @@ function report(error: unknown): number {
     0,
     process.argv.includes('--') ? process.argv.indexOf('--') : undefined,
   );
-  if (ownFlags.includes('--json'))
-    process.stdout.write(`${JSON.stringify({ verdict: problem.kind, failures: [problem] }, null, 2)}\n`);
+  if (ownFlags.includes('--json')) printJson({ verdict: problem.kind, failures: [problem] });
   // Commander has said its piece. An error that is nobody's problem is a bug here, and its stack helps.
-  if (error instanceof ProblemError)
-    process.stderr.write(
-      `${problem.kind === 'usage' ? 'error' : problem.kind}: ${printable(describeProblem(problem))}\n`,
-    );
+  if (error instanceof ProblemError) printProblem(problem);
   else if (!(error instanceof CommanderError)) console.error(error);
   return EXIT_CODES[problem.kind];
 }

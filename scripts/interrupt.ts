@@ -1,17 +1,22 @@
 import { constants } from 'node:os';
+import type { Problem } from '../drivers/support/errors.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 /** Holds off the signals that would end this process, so that it can tear down first. */
 export class Interrupt implements Disposable {
   signal?: NodeJS.Signals;
+  /** Holds the interrupt, once there was one. */
+  readonly problems: Problem[] = [];
   readonly happened: Promise<void>;
   #listener: (signal: NodeJS.Signals) => void = () => undefined;
 
   constructor() {
     this.happened = new Promise((resolve) => {
       this.#listener = (signal) => {
-        this.signal ??= signal;
+        if (this.signal) return;
+        this.signal = signal;
+        this.problems.push({ kind: 'failed', message: `The run was interrupted by ${signal}.` });
         resolve();
       };
     });

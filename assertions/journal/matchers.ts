@@ -1,12 +1,10 @@
-import { isDeepStrictEqual } from 'node:util';
 import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
 import type { Discovery } from '../../drivers/journal/discovery.ts';
 import type { RunState } from '../../drivers/journal/lifecycle.ts';
 import { readJournal } from '../../drivers/journal/read.ts';
 import { outcomeOf, replayTwice, requireSameOutcome, type Outcome } from '../../drivers/journal/replay.ts';
-import { outputOf, requireState, validJournal } from '../../drivers/journal/verify.ts';
+import { requireOutput, requireState, validJournal } from '../../drivers/journal/verify.ts';
 import type { Run } from '../../drivers/run/run.ts';
-import { CheckFailure } from '../../drivers/support/errors.ts';
 import { count } from '../../drivers/support/text.ts';
 import { judge, Unobservable, type Claim, type MatcherOptions } from '../judge.ts';
 
@@ -56,12 +54,8 @@ export const journalMatchers = {
         const journal = await readJournal(run.dir);
         if (journal.state !== 'completed')
           throw new Unobservable(`The run has no output: its journal leaves it ${journal.state}.`);
-        const output = await outputOf(run.dir, journal);
-        if (isDeepStrictEqual(output, expected)) return 'the output holds the results';
-        throw new CheckFailure("The run's output is not what its results should give.", {
-          expected: JSON.stringify(expected),
-          seen: JSON.stringify(output ?? null),
-        });
+        await requireOutput(run.dir, journal, expected);
+        return 'the output holds the results';
       },
     ]);
   },

@@ -1,11 +1,16 @@
 export const STAGES = ['install', 'create', 'dispatch', 'journal', 'ui', 'teardown'] as const;
 export type Stage = (typeof STAGES)[number];
 
-/** Every check by its stable id, with what it expects. A full lane passes only when each one ran and held. */
+/** Every check by its stable id, with what it expects. A full lane passes only when each that applies ran and held. */
 export const CHECKS = {
   'install.pack': 'the entry packages and their in-scope closure pack',
   'install.npm': 'the packages install into a clean prefix',
-  'install.stamp': 'every installed in-scope package is the one that was packed',
+  'install.stamp': 'every installed in-scope package carries the stamp of this source',
+  'install.complete': 'no in-scope package is missing',
+  'install.origin': 'the logs show that the scope came from the one allowed origin',
+  'install.files': 'the installed files are those of the tarballs',
+  'install.refusal': 'the installer refuses a corrupted archive, and leaves nothing',
+  'install.bins': 'every declared bin answers --version and --help',
   'create.run': 'the installed CLI creates a run',
   'dispatch.iterate': 'the orchestrator advances the run',
   'dispatch.agent': 'the agent gets the prompt, and its turn is reported as it ended',

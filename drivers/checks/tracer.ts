@@ -31,7 +31,7 @@ export const silentTracer: Tracer = {
 export function check<T>(
   tracer: Tracer,
   id: CheckId,
-  body: (attach: Attach) => Promise<T>,
+  body: (attach: Attach) => Promise<T> | T,
   describe: (value: T) => Pick<CheckResult, 'note' | 'facts' | 'warnings'> = () => ({}),
 ): Promise<T> {
   return tracer.step(`${id}: ${CHECKS[id]}`, async (attach) => {

@@ -9,10 +9,12 @@ import { list } from '../support/text.ts';
 /** What stage 1 hands on. Later stages cannot tell from it which form of install ran. */
 export interface Installation {
   prefix: string;
+  /** The folder of the entry packages. */
+  modules: string;
 }
 
-export function packageDir({ prefix }: Installation, name: string): string {
-  return path.join(os.prefixLayout(prefix).modules, name);
+export function packageDir({ modules }: Installation, name: string): string {
+  return path.join(modules, name);
 }
 
 /** Resolves a command's program in the prefix, never on PATH, where last week's release may be. */

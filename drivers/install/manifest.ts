@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 
@@ -29,6 +30,7 @@ const fields = z.looseObject({
   scripts: ranges,
   os: names,
   cpu: names,
+  libc: names,
   dependencies: ranges,
   optionalDependencies: ranges,
   peerDependencies: ranges,
@@ -40,6 +42,13 @@ const fields = z.looseObject({
   [STAMP_FIELD]: stampSchema.optional(),
 });
 export type Manifest = z.infer<typeof fields>;
+
+/** For what is found in a prefix, where third parties keep to no schema. A field of another shape is dropped. */
+export function readableFields(data: unknown): Partial<Manifest> {
+  const given: Record<string, unknown> = typeof data === 'object' && data ? { ...data } : {};
+  const broken = new Set(fields.safeParse(given).error?.issues.map((issue) => issue.path[0]));
+  return Object.fromEntries(Object.entries(given).filter(([key]) => !broken.has(key)));
+}
 
 /** Validates and hands back the very object, so that a packed manifest keeps its author's key order. */
 export const manifestSchema = z.custom<Manifest>().superRefine((value, context) => {
@@ -58,7 +67,7 @@ export interface Dependency {
 }
 
 /** What npm installs along with a package. It leaves out optional peers. */
-export function dependenciesOf(manifest: Manifest): Dependency[] {
+export function dependenciesOf(manifest: Partial<Manifest>): Dependency[] {
   const peers = Object.entries(manifest.peerDependencies ?? {}).filter(
     ([name]) => !manifest.peerDependenciesMeta?.[name]?.optional,
   );
@@ -82,11 +91,31 @@ export function innerPath(file: string): string {
   return path.posix.join('/', file.replaceAll('\\', '/')).slice(1);
 }
 
-export function bundles(manifest: Manifest): boolean {
+/** The dependencies that travel inside the package's own tarball. */
+export function bundledBy(manifest: Partial<Manifest>): string[] {
   const declared = manifest.bundleDependencies ?? manifest.bundledDependencies;
-  return Array.isArray(declared) ? declared.length > 0 : declared === true;
+  return Array.isArray(declared) ? declared : declared ? Object.keys(manifest.dependencies ?? {}) : [];
 }
 
-export function hasScript(manifest: Manifest, ...scripts: string[]): boolean {
+/** Whether npm installs the package on this OS and CPU. */
+export function suitsThisMachine({ os, cpu, libc }: Pick<Manifest, 'os' | 'cpu' | 'libc'>): boolean {
+  const admits = (rule: string | string[] | undefined, value: () => string): boolean => {
+    if (rule === undefined) return true;
+    const names = [rule].flat();
+    const allowed = names.filter((name) => !name.startsWith('!'));
+    return (
+      !names.includes(`!${value()}`) &&
+      (allowed.length === 0 || allowed.includes(value()) || allowed.includes('any'))
+    );
+  };
+  return admits(os, () => process.platform) && admits(cpu, () => process.arch) && admits(libc, libcFamily);
+}
+
+function libcFamily(): string {
+  if (process.platform !== 'linux') return '';
+  return readFileSync('/proc/self/maps', 'utf8').includes('musl') ? 'musl' : 'glibc';
+}
+
+export function hasScript(manifest: Partial<Manifest>, ...scripts: string[]): boolean {
   return scripts.some((script) => manifest.scripts?.[script]);
 }

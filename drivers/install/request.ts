@@ -1,10 +1,7 @@
-import type { Platform } from '../platform/schema.ts';
+import type { Platform, Source } from '../platform/schema.ts';
 
 /** What stage 1 needs to know of a platform. */
-export interface InstallRequest extends Pick<
-  Platform,
-  'workspace' | 'tarballs' | 'scopes' | 'packages' | 'install'
-> {
+export interface InstallRequest extends Source {
   timeoutMs: number;
 }
 

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
 import { z } from 'zod';
 import { runsDirOf } from '../run/create.ts';
 import { readRunFile } from '../run/run-file.ts';
@@ -47,4 +48,13 @@ export async function outputOf(runDir: string, { events }: Journal): Promise<unk
   const completed = events.find((event) => event.type === 'RUN_COMPLETED');
   const ref = completed && textField(completed, 'outputRef');
   return ref ? readRunFile(runDir, ref, z.unknown()) : undefined;
+}
+
+export async function requireOutput(runDir: string, journal: Journal, expected: unknown): Promise<void> {
+  const output = await outputOf(runDir, journal);
+  if (isDeepStrictEqual(output, expected)) return;
+  throw new CheckFailure("The run's output is not what its results should give.", {
+    expected: JSON.stringify(expected),
+    seen: JSON.stringify(output ?? null),
+  });
 }

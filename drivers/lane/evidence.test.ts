@@ -24,6 +24,7 @@ const judge = (records: LaneRecord[], more: Partial<Observed> = {}) =>
   assess({
     records,
     problems: [],
+    checks: Object.fromEntries(CHECK_IDS.map((id) => [id, true])),
     partial: false,
     reproduce: (one) => `rerun ${one?.title ?? 'all'}`,
     ...more,

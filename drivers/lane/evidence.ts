@@ -2,6 +2,7 @@ import { CHECK_IDS, CHECKS, stageOf, STAGES, type CheckId, type Stage } from '..
 import type { CheckResult } from '../checks/tracer.ts';
 import type { Problem } from '../support/errors.ts';
 import { count, list } from '../support/text.ts';
+import type { CheckPlan } from './applicable.ts';
 import type { LaneRecord, TestRef } from './records.ts';
 
 export type Verdict = 'passed' | 'failed' | 'blocked';
@@ -18,7 +19,7 @@ export interface StageEvidence {
   name: Stage;
   status: Status;
   durationMs: number;
-  checks: { id: CheckId; status: Status; runs: number }[];
+  checks: { id: CheckId; status: Status; runs: number; reason?: string }[];
   warnings: string[];
   /** Facts that the stage's checks reported, such as the packages, or the way of dispatch. */
   [fact: string]: unknown;
@@ -32,15 +33,19 @@ export interface Assessment {
   failures: Failure[];
 }
 
-export interface Observed {
+export interface Findings {
   records: readonly LaneRecord[];
   /** Problems that belong to no test. */
   problems: readonly (Problem & { stage?: Stage })[];
   /** Why the runner's exit was no success. It counts only when nothing else explains it. */
   runnerProblem?: Problem;
+}
+
+export interface Observed extends Findings {
+  checks: CheckPlan;
   /** The user selected tests, so checks that those do not reach are not required. */
   partial: boolean;
-  reproduce(test?: TestRef): string;
+  reproduce: (test?: TestRef) => string;
 }
 
 type Ending = Extract<LaneRecord, { type: 'end' }>;
@@ -51,19 +56,25 @@ function statusOf(results: readonly CheckResult[]): Status {
   return results.length > 0 ? 'passed' : 'not-run';
 }
 
-function stageEvidence(name: Stage, all: readonly CheckResult[], blocked: boolean): StageEvidence {
+function stageEvidence(
+  name: Stage,
+  all: readonly CheckResult[],
+  plan: CheckPlan,
+  blocked: boolean,
+): StageEvidence {
   const results = all.filter(({ id }) => stageOf(id) === name);
-  const checks = CHECK_IDS.filter((id) => stageOf(id) === name).map((id) => {
-    const own = results.filter((result) => result.id === id);
-    return { id, status: statusOf(own), runs: own.length };
+  const checks = CHECK_IDS.filter((id) => stageOf(id) === name).flatMap((id): StageEvidence['checks'] => {
+    const [own, wanted] = [results.filter((result) => result.id === id), plan[id]];
+    if (own.length > 0 || wanted === true) return [{ id, status: statusOf(own), runs: own.length }];
+    return wanted ? [{ id, status: 'not-applicable', runs: 0, reason: wanted }] : [];
   });
   // A stage that got only halfway has not passed.
-  const worst = (['failed', 'blocked', 'not-run'] as const).find((status) =>
+  const worst = (['failed', 'blocked', 'not-run', 'passed'] as const).find((status) =>
     checks.some((one) => one.status === status),
   );
   return {
     name,
-    status: blocked ? 'blocked' : (worst ?? 'passed'),
+    status: blocked ? 'blocked' : (worst ?? 'not-applicable'),
     durationMs: results.reduce((sum, { durationMs }) => sum + durationMs, 0),
     ...Object.fromEntries(results.flatMap(({ facts }) => Object.entries(facts ?? {}))),
     checks,
@@ -138,6 +149,7 @@ export function assess(observed: Observed): Assessment {
     stageEvidence(
       name,
       results,
+      observed.checks,
       observed.problems.some(({ stage }) => stage === name),
     ),
   );

@@ -1,4 +1,5 @@
 import satisfies from 'semver/functions/satisfies.js';
+import { requireToken } from '../install/routed/route.ts';
 import type { Platform } from '../platform/schema.ts';
 import { Blocked } from '../support/errors.ts';
 
@@ -10,4 +11,11 @@ export function requireNode({ name, node }: Platform, version = process.versions
       `Run the lane with Node ${node}, or change "node" in the config.`,
     );
   }
+}
+
+/** What would block stage 1, known before anything is started. */
+export function requireInstallable(platform: Platform): void {
+  requireNode(platform);
+  const { mode, routed } = platform.install;
+  if (mode === 'routed' && routed) requireToken(routed);
 }

@@ -22,7 +22,10 @@ export interface Lane {
   site: Site;
 }
 
-const noteSchema = z.object({ sandbox: z.string(), prefix: z.string().optional() });
+const noteSchema = z.object({
+  sandbox: z.string(),
+  installation: z.object({ prefix: z.string(), modules: z.string() }).optional(),
+});
 
 function filesOf({ site, name }: Lane): Record<'lock' | 'note' | 'snapshot', string> {
   const base = path.join(site.root, `install-${name}`);
@@ -47,15 +50,15 @@ export async function sharedInstall(lane: Lane, tracer: Tracer): Promise<Install
     takeLock(files.lock),
   );
   try {
-    const prefix = existsSync(files.note) ? (await readJsonInput(files.note, noteSchema)).prefix : undefined;
-    if (prefix) return { prefix };
+    const note = existsSync(files.note) ? await readJsonInput(files.note, noteSchema) : undefined;
+    if (note?.installation) return note.installation;
     requireNode(platform);
     const sandbox = await Sandbox.create(site, { env: platform.env, tracer });
     // Noted first, so that stage 6 also judges what a failed install left.
     await writeJson(files.note, { sandbox: sandbox.root });
     const installation = await install(sandbox, installRequestOf(platform));
     await writeJson(files.snapshot, await snapshotTree(installation.prefix));
-    await writeJson(files.note, { sandbox: sandbox.root, ...installation });
+    await writeJson(files.note, { sandbox: sandbox.root, installation });
     return installation;
   } finally {
     await rmdir(files.lock);
@@ -66,8 +69,8 @@ export async function sharedInstall(lane: Lane, tracer: Tracer): Promise<Install
 export async function tearDownInstall(lane: Lane, tracer: Tracer): Promise<void> {
   const files = filesOf(lane);
   if (!existsSync(files.note)) return;
-  const { sandbox: root, prefix } = await readJsonInput(files.note, noteSchema);
-  const installed = prefix
+  const { sandbox: root, installation } = await readJsonInput(files.note, noteSchema);
+  const installed = installation
     ? await readJsonInput(files.snapshot, z.record(z.string(), z.string()))
     : undefined;
   const sandbox = new Sandbox(lane.site, root, { allow: lane.platform.layout.allow, tracer });

@@ -25,6 +25,8 @@ export const posix: Omit<Os, 'listProcesses' | 'now' | 'clockSlackMs' | 'browser
   }),
   binFileName: (name) => name,
   shim: (argv) => `#!/bin/sh\nexec ${commandLine(argv)} "$@"\n`,
+  scriptKind: 'posix',
+  scriptCommand: (file) => [file],
   commandLine,
   systemVariables: [],
   homeVariables: (home, tmp) => ({ HOME: home, TMPDIR: tmp }),

@@ -29,6 +29,9 @@ export interface Os {
   binFileName(name: string): string;
   /** The text of an executable that runs `argv`, followed by its own arguments. */
   shim(argv: readonly string[]): string;
+  /** Which of a platform's installers this OS runs, and how. */
+  scriptKind: 'posix' | 'windows';
+  scriptCommand(file: string): [string, ...string[]];
   /** A command line that can be pasted into this OS's shell. */
   commandLine(argv: readonly string[]): string;
   /** Host variables without which programs do not start. */

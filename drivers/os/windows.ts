@@ -57,6 +57,16 @@ export const windows: Os = {
   prefixLayout: (prefix) => ({ bin: prefix, modules: path.win32.join(prefix, 'node_modules') }),
   binFileName: (name) => `${name}.cmd`,
   shim: (argv) => `@${commandLine(argv).replaceAll('%', '%%')} %*\r\n`,
+  scriptKind: 'windows',
+  scriptCommand: (file) => [
+    'powershell.exe',
+    '-NoProfile',
+    '-NonInteractive',
+    '-ExecutionPolicy',
+    'Bypass',
+    '-File',
+    file,
+  ],
   commandLine,
   systemVariables: [
     'SystemRoot',

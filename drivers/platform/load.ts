@@ -5,7 +5,7 @@ import { messageOf, UsageError } from '../support/errors.ts';
 import { readJsonInput, readTextIfPresent } from '../support/json.ts';
 import { compiledFile } from '../support/own-files.ts';
 import { tail } from '../support/text.ts';
-import { resolveConfig, type ResolvedConfig } from './resolve.ts';
+import { resolveConfig, type LaneOverrides, type ResolvedConfig } from './resolve.ts';
 
 const EXTENSIONS = ['ts', 'mts', 'js', 'mjs', 'json'];
 
@@ -13,11 +13,12 @@ export function findConfig(dir: string): string | undefined {
   return EXTENSIONS.map((extension) => path.join(dir, `platform.config.${extension}`)).find(existsSync);
 }
 
-export async function loadConfig(configFile: string): Promise<ResolvedConfig> {
+export async function loadConfig(configFile: string, overrides?: LaneOverrides): Promise<ResolvedConfig> {
   const file = path.resolve(configFile);
   return resolveConfig(
     file.endsWith('.json') ? await readJsonInput(file, z.unknown()) : await evaluate(file),
     file,
+    overrides,
   );
 }
 

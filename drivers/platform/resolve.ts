@@ -40,6 +40,7 @@ function isRecord(value: unknown): value is Record<string, unknown> {
 
 /** Objects merge field by field; anything else, a list included, replaces. */
 function merge(base: unknown, override: unknown): unknown {
+  if (override === null) return undefined;
   if (!isRecord(base) || !isRecord(override)) return override === undefined ? base : override;
   const keys = new Set([...Object.keys(base), ...Object.keys(override)]);
   return Object.fromEntries([...keys].map((key) => [key, merge(base[key], override[key])]));
@@ -58,25 +59,50 @@ function parse<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
 
 /** Paths in a config are relative to its file. */
 function withAbsolutePaths(platform: Platform, file: string): Platform {
-  const resolve = (value?: string): string | undefined => value && path.resolve(path.dirname(file), value);
+  const absolute = (value: string): string => path.resolve(path.dirname(file), value);
+  const resolve = (value?: string): string | undefined => value && absolute(value);
+  const { cache, routed, installer } = platform.install;
   return {
     ...platform,
     workspace: resolve(platform.workspace),
     tarballs: resolve(platform.tarballs),
     testDir: resolve(platform.testDir),
     browser: { executablePath: resolve(platform.browser.executablePath) },
+    install: {
+      ...platform.install,
+      cache: resolve(cache),
+      routed: routed && { ...routed, requestLog: resolve(routed.requestLog) },
+      installer: { ...installer, posix: absolute(installer.posix), windows: absolute(installer.windows) },
+    },
   };
 }
 
-export function resolveConfig(config: unknown, file: string): ResolvedConfig {
+/** Settings from the command line, for one lane. They outrank the config, and a null removes a field. */
+export interface LaneOverrides {
+  lane: string;
+  settings: object;
+}
+
+export function resolveConfig(
+  config: unknown,
+  file: string,
+  overrides?: LaneOverrides,
+  env = process.env,
+): ResolvedConfig {
   const { preset, lanes, ...own } = parse(envelopeSchema, config, file);
   const base = merge(preset && PRESETS[preset], own);
-  parse(platformSchema, base, file);
   const resolved = Object.entries({ [DEFAULT_LANE]: {}, ...lanes }).map(
-    ([name, overrides]): [string, Platform] => [
-      name,
-      withAbsolutePaths(parse(platformSchema, merge(base, overrides), `${file}: lanes.${name}`), file),
-    ],
+    ([name, lane]): [string, Platform] => {
+      const configured = merge(base, lane);
+      // A gate should install as a new user does, so CI is cold unless a flag asks for the cache.
+      const inCi = env.CI && !['0', 'false'].includes(env.CI);
+      const settings = [
+        inCi && isRecord(configured) && isRecord(configured.install) ? { install: { cache: null } } : {},
+        overrides?.lane === name ? overrides.settings : {},
+      ].reduce(merge, configured);
+      const where = Object.keys(lane).length ? `${file}: lanes.${name}` : file;
+      return [name, withAbsolutePaths(parse(platformSchema, settings, where), file)];
+    },
   );
   return { file, lanes: new Map(resolved) };
 }

@@ -1,38 +1,16 @@
-import path from 'node:path';
 import picomatch from 'picomatch';
 import validRange from 'semver/ranges/valid.js';
 import { z } from 'zod';
-import { placeholdersIn } from './template.ts';
+import { binName, innerPath, scope, template, text } from './fields.ts';
+import { installSchema } from './install-schema.ts';
 
-const text = z.string().min(1, 'must not be empty');
 const milliseconds = z
   .number()
   .int()
   .positive()
   .max(2 ** 31 - 1);
-const binName = text.regex(/^[^/\\]+$/, 'must be the name of a bin, not a path');
-const innerPath = text.refine(
-  (value) => !path.win32.isAbsolute(value) && !value.split(/[/\\]/).includes('..'),
-  'must be a relative path without ".."',
-);
 
-export const scopeSchema = z.string().regex(/^@[a-z0-9~][\w.~-]*$/i, 'must look like "@scope"');
-
-function template(...known: string[]): z.ZodString {
-  return z.string().refine((value) => placeholdersIn(value).every((name) => known.includes(name)), {
-    error: `has an unknown placeholder; use ${known.map((name) => `{${name}}`).join(', ')}`,
-  });
-}
-
-const installSchema = z.strictObject({
-  mode: z.enum(['verdaccio']).default('verdaccio'),
-  /** Serves third-party packages. The default is npm's configured registry. */
-  registry: z.url({ protocol: /^https?$/ }).optional(),
-  /** Run prepack, prepare and postpack. */
-  packScripts: z.boolean().default(true),
-  /** Run the install scripts of every installed package. */
-  installScripts: z.boolean().default(true),
-});
+export const INSTALL_MS = 600_000;
 
 const dispatchSchema = z.strictObject({
   via: z.enum(['harness-cli', 'acp']).default('acp'),
@@ -50,17 +28,44 @@ const dispatchSchema = z.strictObject({
 
 const observerTemplate = template('port', 'project', 'runsDir', 'package');
 
-const settings = z.strictObject({
-  name: text,
+const sourceFields = {
   workspace: text.optional(),
   tarballs: text.optional(),
-  scopes: z.array(scopeSchema).min(1, 'must name a scope'),
+  scopes: z.array(scope).min(1, 'must name a scope'),
   packages: z.array(text).min(1, 'must name an entry package'),
+  install: installSchema.prefault({}),
+};
+
+export type Source = z.output<z.ZodObject<typeof sourceFields>>;
+
+function requireInScope(
+  context: z.RefinementCtx,
+  { scopes }: Source,
+  name: string,
+  ...path: PropertyKey[]
+): void {
+  if (inScope(scopes, name)) return;
+  context.addIssue({ code: 'custom', path, message: `"${name}" is outside the scopes ${scopes.join(', ')}` });
+}
+
+function checkSource(source: Source, context: z.RefinementCtx): void {
+  if (!source.workspace && !source.tarballs && source.install.mode !== 'routed') {
+    const message = 'give the path of a built checkout, or a folder in "tarballs"';
+    context.addIssue({ code: 'custom', path: ['workspace'], message });
+  }
+  source.packages.forEach((name, index) => requireInScope(context, source, name, 'packages', index));
+}
+
+/** All that stage 1 needs, for a monorepo that is no platform. */
+export const sourceSchema = z.strictObject(sourceFields).superRefine(checkSource);
+
+const settings = z.strictObject({
+  name: text,
+  ...sourceFields,
   node: text
     .refine((range) => validRange(range) !== null, 'must be a version range, such as ">=22"')
     .optional(),
   env: z.record(text, z.string()).default({}),
-  install: installSchema.prefault({}),
   orchestrator: z.strictObject({ bin: binName }),
   dispatch: dispatchSchema.prefault({}),
   layout: z.strictObject({
@@ -79,12 +84,13 @@ const settings = z.strictObject({
     command: z.tuple([binName], observerTemplate),
     env: z.record(text, observerTemplate).default({}),
   }),
+  smoke: z.strictObject({ skipBins: z.array(binName).default([]) }).prefault({}),
   browser: z.strictObject({ executablePath: text.optional() }).prefault({}),
   testDir: text.optional(),
   workers: z.number().int().positive().default(1),
   timeouts: z
     .strictObject({
-      installMs: milliseconds.default(600_000),
+      installMs: milliseconds.default(INSTALL_MS),
       commandMs: milliseconds.default(30_000),
       agentTurnMs: milliseconds.default(60_000),
       serviceStartMs: milliseconds.default(30_000),
@@ -97,19 +103,11 @@ const settings = z.strictObject({
 
 /** A platform as one lane sees it: preset, config and the lane's own overrides merged. */
 export const platformSchema = settings.superRefine((platform, context) => {
-  const reject = (at: (string | number)[], message: string): void =>
-    context.addIssue({ code: 'custom', path: at, message });
-  const requireInScope = (at: (string | number)[], name: string): void => {
-    if (!inScope(platform.scopes, name))
-      reject(at, `"${name}" is outside the scopes ${platform.scopes.join(', ')}`);
-  };
-  if (!platform.workspace && !platform.tarballs) {
-    reject(['workspace'], 'give the path of a built checkout, or a folder in "tarballs"');
-  }
-  platform.packages.forEach((name, index) => requireInScope(['packages', index], name));
-  requireInScope(['observer', 'package'], platform.observer.package);
+  checkSource(platform, context);
+  requireInScope(context, platform, platform.observer.package, 'observer', 'package');
   if (platform.dispatch.via === 'harness-cli' && !platform.dispatch.harness) {
-    reject(['dispatch', 'harness'], 'is needed when dispatch.via is "harness-cli"');
+    const message = 'is needed when dispatch.via is "harness-cli"';
+    context.addIssue({ code: 'custom', path: ['dispatch', 'harness'], message });
   }
 });
 

@@ -1,11 +1,12 @@
 import type { ChildProcess } from 'node:child_process';
 import { closeSync, existsSync, openSync } from 'node:fs';
-import { open } from 'node:fs/promises';
+import { open, writeFile } from 'node:fs/promises';
 import type { Readable, Writable } from 'node:stream';
 import { execa, type Options } from 'execa';
 import { os } from '../os/index.ts';
 import { CheckFailure, hasCode } from '../support/errors.ts';
 import { inTime, within } from '../support/poll.ts';
+import { redact } from '../support/redact.ts';
 import type { Env } from './env.ts';
 import { noteSpawn, type Spawn } from './ledger.ts';
 
@@ -28,6 +29,8 @@ export interface ChildPlan {
   log: string;
   /** Give it pipes for stdin and stdout, to talk to it. */
   piped?: boolean;
+  /** Values in its environment that its output must not show. */
+  secrets?: readonly string[];
 }
 
 export function describeExit({ code, signal }: Exit): string {
@@ -40,11 +43,13 @@ export class Child {
   readonly exited: Promise<Exit>;
   readonly #process: ChildProcess;
   readonly #log: string;
+  readonly #secrets: readonly string[];
 
-  constructor({ argv, cwd, env, owner, ledger, log, piped }: ChildPlan) {
+  constructor({ argv, cwd, env, owner, ledger, log, piped, secrets = [] }: ChildPlan) {
     const [file, ...args] = argv;
     this.commandLine = os.commandLine(argv);
     this.#log = log;
+    this.#secrets = secrets;
     // Files, not pipes: a grandchild that inherits a pipe would hold up the exit.
     const [out, err] = [openSync(`${log}.out`, 'w'), openSync(`${log}.err`, 'w')];
     const from = os.now();
@@ -111,7 +116,14 @@ export class Child {
   }
 
   async output(): Promise<{ stdout: string; stderr: string }> {
-    return { stdout: await readEnd(`${this.#log}.out`), stderr: await readEnd(`${this.#log}.err`) };
+    const read = async (file: string): Promise<string> => {
+      const raw = await readEnd(file);
+      const text = redact(raw, this.#secrets);
+      // On disk too, since a sandbox may be kept.
+      if (text !== raw && !this.running) await writeFile(file, text);
+      return text;
+    };
+    return { stdout: await read(`${this.#log}.out`), stderr: await read(`${this.#log}.err`) };
   }
 }
 

@@ -23,6 +23,7 @@ export interface SpawnOptions {
   cwd?: string;
   env?: Env;
   piped?: boolean;
+  secrets?: readonly string[];
 }
 
 /** A throw-away machine for the platform: its own HOME, TMPDIR, project folder, npm set-up and environment. */
@@ -37,6 +38,8 @@ export class Sandbox {
   readonly scratch: string;
   readonly prefix: string;
   readonly env: Env;
+  /** The part of `env` that the config gave. */
+  readonly ownEnv: Env;
   readonly tracer: Tracer;
   readonly #allowed: string[];
 
@@ -50,7 +53,8 @@ export class Sandbox {
     this.prefix = options.prefix ?? path.join(root, 'prefix');
     this.tracer = options.tracer ?? silentTracer;
     this.#allowed = [...(options.allow ?? [])];
-    this.env = { ...buildEnv(this, process.env), ...options.env };
+    this.ownEnv = options.env ?? {};
+    this.env = { ...buildEnv(this, process.env), ...this.ownEnv };
   }
 
   static async create(site: Site, options: SandboxOptions = {}): Promise<Sandbox> {
@@ -90,10 +94,19 @@ export class Sandbox {
     return { PATH: [dir, this.env.PATH].join(path.delimiter) };
   }
 
-  spawn(argv: Argv, { cwd = this.project, env, piped }: SpawnOptions = {}): Child {
+  spawn(argv: Argv, { cwd = this.project, env, piped, secrets }: SpawnOptions = {}): Child {
     const { root: owner, site } = this;
     const log = this.scratchPath('log');
-    return new Child({ argv, cwd, env: { ...this.env, ...env }, owner, ledger: site.ledger, log, piped });
+    return new Child({
+      argv,
+      cwd,
+      env: { ...this.env, ...env },
+      owner,
+      ledger: site.ledger,
+      log,
+      piped,
+      secrets,
+    });
   }
 
   /** Runs a command to its end, as a report step. */

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { list } from './text.ts';
 
 export const problemSchema = z.object({
   kind: z.enum(['failed', 'blocked', 'usage']),
@@ -9,6 +10,8 @@ export const problemSchema = z.object({
   /** The platform command that showed the problem. */
   command: z.string().optional(),
   fix: z.string().optional(),
+  /** Set where the cause is known to lie outside the product. */
+  class: z.enum(['auth-expired']).optional(),
 });
 
 /** Why something did not pass, as data that can cross a process boundary. */
@@ -30,6 +33,12 @@ export class CheckFailure extends ProblemError {
   constructor(message: string, details: Details = {}) {
     super({ kind: 'failed', message, ...details });
   }
+}
+
+/** Several findings as one failure: the first is the message, and the others follow. */
+export function failureOf([first = '', ...others]: readonly string[]): CheckFailure {
+  const also = others.map((text) => `also: ${text}`);
+  return new CheckFailure(`${first}.`, also.length ? { seen: list(also, '\n') } : {});
 }
 
 /** A prerequisite is missing. */

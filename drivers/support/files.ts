@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { createReadStream } from 'node:fs';
-import { readdir, rm, stat } from 'node:fs/promises';
+import { createReadStream, readFileSync } from 'node:fs';
+import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { hasCode } from './errors.ts';
 
@@ -52,7 +52,23 @@ export async function hashFile(file: string): Promise<string> {
   return hash.digest('hex');
 }
 
+/** Smaller files are read in one go, which is several times faster than a stream. */
+export const SMALL_FILE_BYTES = 1024 * 1024;
+
+export async function hashOf(file: string, size: number): Promise<string> {
+  return size < SMALL_FILE_BYTES ? sha256(readFileSync(file)) : hashFile(file);
+}
+
+/** Makes a folder of our own that git and npm pass over, so that it does not change the checkout around it. */
+export async function makeIgnoredFolder(dir: string): Promise<void> {
+  if (await mkdir(dir, { recursive: true })) await writeFile(path.join(dir, '.gitignore'), '*\n');
+}
+
 export async function removeTree(dir: string): Promise<void> {
   // Windows releases a dead process's handles a moment after its exit.
   await rm(dir, { recursive: true, force: true, maxRetries: 5 });
+}
+
+export async function emptyFolder(dir: string): Promise<void> {
+  await Promise.all((await namesIn(dir)).map((name) => removeTree(path.join(dir, name))));
 }

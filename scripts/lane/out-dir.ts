@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, rename } from 'node:fs/promises';
 import path from 'node:path';
 import { messageOf, UsageError } from '../../drivers/support/errors.ts';
+import { makeIgnoredFolder } from '../../drivers/support/files.ts';
 
 export const EVIDENCE_FILE = 'evidence.json';
 export const RUNNER_LOG = 'playwright.log';
@@ -19,7 +20,7 @@ function uniqueName(): string {
 export async function prepareOutDir(given?: string): Promise<string> {
   const out = path.resolve(given ?? path.join('e2e-results', uniqueName()));
   try {
-    await mkdir(out, { recursive: true });
+    await makeIgnoredFolder(out);
     const aside = path.join(out, 'previous', uniqueName());
     for (const name of OUTPUTS.filter((output) => existsSync(path.join(out, output)))) {
       await mkdir(aside, { recursive: true });

@@ -1,27 +1,30 @@
 import path from 'node:path';
+import { requireUsable } from '../../drivers/install/preflight.ts';
 import { installRequestOf } from '../../drivers/install/request.ts';
-import { readSources, resolveClosure } from '../../drivers/install/source/closure.ts';
+import { readRevision } from '../../drivers/install/source/revision.ts';
 import type { TestRef } from '../../drivers/lane/records.ts';
 import { os } from '../../drivers/os/index.ts';
-import { findConfig, loadConfig } from '../../drivers/platform/load.ts';
-import { platformOf } from '../../drivers/platform/resolve.ts';
-import type { Platform } from '../../drivers/platform/schema.ts';
-import { CheckFailure, UsageError } from '../../drivers/support/errors.ts';
+import { UsageError } from '../../drivers/support/errors.ts';
 import { isDirectory } from '../../drivers/support/files.ts';
-import { ownFile } from '../../drivers/support/own-files.ts';
+import {
+  choosePlatform,
+  selfCommand,
+  typedFlags,
+  type ChosenPlatform,
+  type ConfigFlags,
+} from './config-flags.ts';
 
-export interface RunFlags {
-  config?: string;
-  demo?: boolean;
-  lane: string;
+export interface RunFlags extends ConfigFlags {
+  mode?: string;
+  tarballs?: string;
+  cache?: string;
+  commit?: string;
   out?: string;
   json?: boolean;
 }
 
-export interface Plan {
-  configFile: string;
+export interface Plan extends ChosenPlatform {
   lane: string;
-  platform: Platform;
   playwrightArgs: string[];
   reproduce: (test?: TestRef) => string;
 }
@@ -34,55 +37,42 @@ const RESERVED: Record<string, string | undefined> = {
   '--output': 'Choose the output folder with --out.',
 };
 
-function configFileOf({ config, demo }: RunFlags): string {
-  const file = demo
-    ? ownFile('fixtures/reference-platform/platform.config.json')
-    : (config ?? findConfig(process.cwd()));
-  if (file !== undefined) return file;
-  throw new UsageError(
-    `There is no platform.config.ts in ${process.cwd()}.`,
-    'Write one, name one with --config, or try --demo.',
-  );
-}
-
-/** How this program was reached, in the form that works when it is typed again. */
-function selfCommand(): string[] {
-  return ownFile().includes(`${path.sep}node_modules${path.sep}`) || process.cwd() === ownFile()
-    ? ['npx', 'platform-e2e']
-    : ['node', ownFile('dist/scripts/cli.js')];
+async function chooseWithSource(flags: RunFlags): Promise<ChosenPlatform> {
+  const install = { mode: flags.mode, commit: flags.commit, cache: flags.cache && path.resolve(flags.cache) };
+  const configured = await choosePlatform(flags, { install });
+  if (flags.tarballs === undefined) return configured;
+  const { workspace, install: own } = configured.platform;
+  if (own.mode === 'routed')
+    throw new UsageError('--tarballs has no use in a routed install.', 'Add --mode verdaccio.');
+  // Tarballs that stand in for a checkout must be that checkout's, or a stale folder would pass.
+  const commit = own.commit ?? (workspace && (await readRevision(workspace, [])).commit);
+  const tarballs = path.resolve(flags.tarballs);
+  return choosePlatform(flags, { workspace: null, tarballs, install: { ...install, commit } });
 }
 
 /** Finds every usage error before anything is created. */
 export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promise<Plan> {
-  const config = await loadConfig(configFileOf(flags));
-  const platform = platformOf(config, flags.lane);
+  const chosen = await chooseWithSource(flags);
+  const { platform, configFile } = chosen;
   for (const arg of playwrightArgs) {
     const [flag = ''] = arg.split('=');
     if (Object.hasOwn(RESERVED, flag))
       throw new UsageError(`${flag} cannot be passed on to Playwright.`, RESERVED[flag]);
   }
   if (platform.testDir && !(await isDirectory(platform.testDir))) {
-    throw new UsageError(`${config.file}: testDir: ${platform.testDir} is not a folder.`);
+    throw new UsageError(`${configFile}: testDir: ${platform.testDir} is not a folder.`);
   }
-  const request = installRequestOf(platform);
-  try {
-    await resolveClosure(await readSources(request), request);
-  } catch (error) {
-    // A mistake in the packages is the platform's, and stage 1 reports it.
-    if (!(error instanceof CheckFailure)) throw error;
-  }
+  await requireUsable(installRequestOf(platform));
 
   const command = [
     ...selfCommand(),
     'run',
-    ...(flags.demo ? ['--demo'] : flags.config ? ['--config', flags.config] : []),
-    '--lane',
-    flags.lane,
+    ...typedFlags(flags, 'demo', 'config', 'lane', 'mode', 'tarballs', 'commit'),
   ];
   const reproduce = (test?: TestRef): string => {
     const pattern = test?.title.replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replaceAll(' › ', ' ');
     const args = pattern && !test?.housekeeping ? ['--grep', pattern] : playwrightArgs;
     return os.commandLine([...command, ...(args.length ? ['--', ...args] : [])]);
   };
-  return { configFile: config.file, lane: flags.lane, platform, playwrightArgs, reproduce };
+  return { ...chosen, lane: flags.lane, playwrightArgs, reproduce };
 }

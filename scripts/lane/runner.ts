@@ -9,7 +9,7 @@ import type { Problem } from '../../drivers/support/errors.ts';
 import { compiledFile } from '../../drivers/support/own-files.ts';
 import { printable, tail } from '../../drivers/support/text.ts';
 import { BROWSER_VARIABLE } from '../../drivers/ui/browser.ts';
-import { CONFIG_VARIABLE, OUT_VARIABLE, SITE_VARIABLE } from '../../fixtures/lane-env.ts';
+import { CONFIG_VARIABLE, OUT_VARIABLE, OVERRIDES_VARIABLE, SITE_VARIABLE } from '../../fixtures/lane-env.ts';
 import { RUNNER_LOG } from './out-dir.ts';
 import type { Plan } from './plan.ts';
 
@@ -34,6 +34,7 @@ export async function startRunner(plan: Plan, site: Site, out: string, browser: 
       ...Object.fromEntries(['TMPDIR', 'TEMP', 'TMP', MARKER_VARIABLE].map((name) => [name, dir])),
       [SITE_VARIABLE]: site.root,
       [CONFIG_VARIABLE]: plan.configFile,
+      [OVERRIDES_VARIABLE]: JSON.stringify(plan.overrides),
       [OUT_VARIABLE]: out,
       [BROWSER_VARIABLE]: browser,
     },

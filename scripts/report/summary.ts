@@ -4,7 +4,7 @@ import type { Failure, Status } from '../../drivers/lane/evidence.ts';
 import { describeProblem } from '../../drivers/support/errors.ts';
 import { count, duration } from '../../drivers/support/text.ts';
 import { EVIDENCE_FILE } from '../lane/out-dir.ts';
-import type { Evidence } from '../lane/supervise.ts';
+import type { Evidence } from '../lane/recorded.ts';
 import type { Style, Terminal } from './terminal.ts';
 
 const STYLES: Record<Status, Style> = {
@@ -47,8 +47,9 @@ export function printSummary(terminal: Terminal, evidence: Evidence, out: string
   terminal.line();
   stages.forEach(({ name, status, durationMs, checks }, index) => {
     const held = checks.filter((check) => check.status === 'passed').length;
+    const applicable = checks.filter((check) => check.status !== 'not-applicable').length;
     const ran = checks.some((check) => check.runs > 0);
-    const detail = ran ? `${held} of ${count(checks.length, 'check')} held, ${duration(durationMs)}` : '';
+    const detail = ran ? `${held} of ${count(applicable, 'check')} held, ${duration(durationMs)}` : '';
     terminal.line(
       `  ${index + 1} ${name.padEnd(9)} `,
       [STYLES[status], ran ? status.padEnd(8) : status],

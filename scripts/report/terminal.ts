@@ -1,3 +1,4 @@
+import { describeProblem, type Problem } from '../../drivers/support/errors.ts';
 import { printable } from '../../drivers/support/text.ts';
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
@@ -13,6 +14,11 @@ export class Terminal {
     this.#coloured = stream.isTTY && stream.hasColors();
   }
 
+  /** With --json, stdout is for the result alone. */
+  static for({ json }: { json?: boolean }): Terminal {
+    return new Terminal(json ? process.stderr : process.stdout);
+  }
+
   /** Parts are plain text or `[style, text]`. Either may come from the platform, so all are made printable. */
   line(...parts: (string | [Style, string])[]): void {
     const painted = parts.map((part) => {
@@ -21,4 +27,14 @@ export class Terminal {
     });
     this.#stream.write(`${painted.join('')}\n`);
   }
+}
+
+export function printJson(result: object): void {
+  process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+}
+
+export function printProblem(problem: Problem): void {
+  new Terminal(process.stderr).line(
+    `${problem.kind === 'usage' ? 'error' : problem.kind}: ${describeProblem(problem)}`,
+  );
 }

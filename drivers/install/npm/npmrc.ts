@@ -16,9 +16,9 @@ const NETWORK_VARIABLES = [
 
 /**
  * Writes an npmrc into the sandbox and returns the environment in which npm reads it.
- * Text values may be credentials, so the file only refers to variables.
+ * Text values may be credentials, so the file only refers to variables. `more` is added as it is.
  */
-export async function writeNpmrc(sandbox: Sandbox, settings: NpmSettings): Promise<Env> {
+export async function writeNpmrc(sandbox: Sandbox, settings: NpmSettings, more = ''): Promise<Env> {
   const env = pickEnv(process.env, NETWORK_VARIABLES);
   const direct = [settings.noproxy ?? process.env.NO_PROXY ?? process.env.no_proxy, LOOPBACK]
     .flat()
@@ -37,6 +37,12 @@ export async function writeNpmrc(sandbox: Sandbox, settings: NpmSettings): Promi
       : [`${key}=${reference(value)}`],
   );
   const file = sandbox.scratchPath('npmrc');
-  await writeFile(file, `${lines.join('\n')}\n`);
-  return { ...env, NO_PROXY: direct, npm_config_userconfig: file, npm_config_offline: 'false' };
+  await writeFile(file, `${[...lines, more].join('\n')}\n`);
+  return {
+    ...env,
+    NO_PROXY: direct,
+    no_proxy: direct,
+    npm_config_userconfig: file,
+    npm_config_offline: 'false',
+  };
 }

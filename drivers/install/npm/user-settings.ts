@@ -34,3 +34,9 @@ export async function readUserSettings(
   );
   return Object.fromEntries(forwarded.map((key) => [key, config.get(key)]));
 }
+
+export function credentialsIn(settings: NpmSettings): string[] {
+  return Object.entries(settings).flatMap(([key, value]) =>
+    typeof value === 'string' && /(_auth|_authToken|_password|^key)$/.test(key) ? [value] : [],
+  );
+}

@@ -1,14 +1,14 @@
-import { readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import packlist from 'npm-packlist';
 import { extract } from 'tar';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { hashFile, listTree, namesIn, sha256 } from '../../support/files.ts';
+import { hashOf, listTree, namesIn, sha256 } from '../../support/files.ts';
 import { readJsonInput } from '../../support/json.ts';
 import {
   binsOf,
-  bundles,
+  bundledBy,
   hasScript,
   innerPath,
   manifestSchema,
@@ -16,13 +16,10 @@ import {
   type Manifest,
 } from '../manifest.ts';
 import type { Npm } from '../npm/locate.ts';
-import { npmFailure } from '../npm/npm-install.ts';
+import { npmFailure } from '../npm/failure.ts';
 import type { InstallRequest } from '../request.ts';
 import { publishForm } from '../source/publish-form.ts';
 import type { SourcePackage } from '../source/source-package.ts';
-
-/** Smaller files are read in one go, which is several times faster than a stream. */
-export const SMALL_FILE_BYTES = 1024 * 1024;
 
 export interface PackageFile {
   path: string;
@@ -89,7 +86,7 @@ async function listFiles(
   if (source.kind === 'tarball') return unpack(sandbox, source.file);
   const { dir, manifest, workspace } = source;
   const runsScripts = request.install.packScripts && hasScript(manifest, 'prepack', 'prepare', 'postpack');
-  if (runsScripts || bundles(manifest)) {
+  if (runsScripts || bundledBy(manifest).length > 0) {
     const packed = await unpack(sandbox, await npmPack(sandbox, npm, request, dir));
     return { ...packed, manifest: publishForm(packed.manifest, dir, workspace) };
   }
@@ -101,10 +98,6 @@ async function listFiles(
     .filter((other) => other !== workspace.root);
   const paths = await packlist(tree, { prefix: workspace.root, workspaces });
   return { dir, manifest, paths: paths.map(innerPath) };
-}
-
-export async function hashOf(file: string, size: number): Promise<string> {
-  return size < SMALL_FILE_BYTES ? sha256(readFileSync(file)) : hashFile(file);
 }
 
 export async function readContents(

@@ -1,9 +1,9 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import pLimit from 'p-limit';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
-import type { Npm } from '../npm/locate.ts';
-import type { InstallRequest } from '../request.ts';
+import { check } from '../../checks/tracer.ts';
+import { count } from '../../support/text.ts';
+import type { Job } from '../npm/client.ts';
 import { readSources, resolveClosure } from '../source/closure.ts';
 import { NO_REVISION, readRevision } from '../source/revision.ts';
 import { readContents, type Contents } from './contents.ts';
@@ -11,7 +11,7 @@ import { stampPackages, type StampedPackage } from './stamped.ts';
 import { writeTarball } from './tarball.ts';
 import { binClashes, requireTargets } from './targets.ts';
 
-export interface Survey {
+interface Survey {
   packages: StampedPackage[];
   warnings: string[];
 }
@@ -23,12 +23,12 @@ export interface PackedPackage extends StampedPackage {
 }
 
 /** Works out what is to be installed, file by file, and names the mistakes that npm would let through. */
-export async function survey(sandbox: Sandbox, npm: Npm, request: InstallRequest): Promise<Survey> {
+async function survey({ sandbox, npm, request }: Job): Promise<Survey> {
   const sources = await readSources(request);
-  const [closure, revision] = await Promise.all([
-    resolveClosure(sources, request),
-    sources.workspace ? readRevision(sources.workspace.root) : NO_REVISION,
-  ]);
+  const closure = await resolveClosure(sources, request);
+  const dirs = closure.packages.flatMap((source) => (source.kind === 'folder' ? [source.dir] : []));
+  // Before any pack script writes to the checkout.
+  const revision = sources.workspace ? await readRevision(sources.workspace.root, dirs) : NO_REVISION;
   const contents: Contents[] = [];
   // In order: a prepack script may need its dependencies built.
   for (const source of closure.packages) contents.push(await readContents(sandbox, npm, request, source));
@@ -37,6 +37,21 @@ export async function survey(sandbox: Sandbox, npm: Npm, request: InstallRequest
     packages: stampPackages(contents, revision),
     warnings: [...closure.warnings, ...binClashes(contents)],
   };
+}
+
+export async function checkPack(job: Job): Promise<StampedPackage[]> {
+  const found = await check(
+    job.sandbox.tracer,
+    'install.pack',
+    () => survey(job),
+    ({ packages, warnings }) => ({ note: `stamped ${count(packages.length, 'package')}`, warnings }),
+  );
+  return found.packages;
+}
+
+/** A package as evidence shows it. */
+export function describePacked({ name, version, stamp }: StampedPackage, integrity?: string): object {
+  return { name, version, ...stamp, integrity };
 }
 
 export async function writeTarballs(

@@ -4,7 +4,8 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { Header, Pax } from 'tar';
-import { SMALL_FILE_BYTES, type PackageFile } from './contents.ts';
+import { SMALL_FILE_BYTES } from '../../support/files.ts';
+import type { PackageFile } from './contents.ts';
 
 const BLOCK = 512;
 /** The date that npm gives every entry, so that the same files make the same bytes. */

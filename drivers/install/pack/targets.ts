@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { Blocked } from '../../support/errors.ts';
+import { Blocked, failureOf } from '../../support/errors.ts';
 import { count } from '../../support/text.ts';
 import { binsOf, innerPath, type Manifest } from '../manifest.ts';
-import { failureOf } from '../source/closure.ts';
 import type { Contents } from './contents.ts';
 
 interface Target {

@@ -1,10 +1,15 @@
 import { createReadStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import registryFetch from 'npm-registry-fetch';
+import pLimit from 'p-limit';
 import { LOOPBACK } from '../../sandbox/loopback.ts';
-import { CheckFailure, messageOf } from '../../support/errors.ts';
+import { CheckFailure, messageOf, UsageError } from '../../support/errors.ts';
 import { binsOf } from '../manifest.ts';
 import type { PackedPackage } from '../pack/pack.ts';
+
+const MB = 1024 * 1024;
+/** As base64 the tarball has to fit into one JavaScript string. */
+const LIMIT_MB = 250;
 
 async function* publishBody(packed: PackedPackage, registry: string): AsyncGenerator<string> {
   const { name, version, manifest, integrity, bytes, entries } = packed;
@@ -29,25 +34,34 @@ async function* publishBody(packed: PackedPackage, registry: string): AsyncGener
 }
 
 /** Publishes by PUT, which no `publishConfig` can redirect, and streams the tarball from disk. */
-export async function upload(
-  packed: PackedPackage,
-  registry: string,
-  options: { token?: string } = {},
-): Promise<void> {
+async function upload(packed: PackedPackage, registry: string): Promise<void> {
   try {
     const response = await registryFetch(registry + packed.name.replace('/', '%2f'), {
       method: 'PUT',
       body: Readable.from(publishBody(packed, registry), { objectMode: false }),
-      headers: {
-        'content-type': 'application/json',
-        ...(options.token && { authorization: `Bearer ${options.token}` }),
-      },
+      headers: { 'content-type': 'application/json' },
       registry,
       ...{ noProxy: LOOPBACK },
+      timeout: 0,
       retry: { retries: 0 },
     });
     await response.text();
   } catch (error) {
     throw new CheckFailure(`The loopback registry refused ${packed.name}: ${messageOf(error)}`);
   }
+}
+
+/** Verdaccio holds each body in memory, so large tarballs go one at a time. */
+export async function uploadAll(packages: readonly PackedPackage[], registry: string): Promise<void> {
+  const oversized = packages.find(({ bytes }) => bytes > LIMIT_MB * MB);
+  if (oversized) {
+    throw new UsageError(
+      `The tarball of ${oversized.name} has ${Math.ceil(oversized.bytes / MB)} MB, and Verdaccio takes ${LIMIT_MB} MB at most.`,
+      'Use the tarball mode, which has no limit.',
+    );
+  }
+  const [large, small] = [pLimit(1), pLimit(4)];
+  await Promise.all(
+    packages.map((packed) => (packed.bytes > 4 * MB ? large : small)(upload, packed, registry)),
+  );
 }

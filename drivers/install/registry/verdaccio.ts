@@ -12,15 +12,17 @@ import { tail } from '../../support/text.ts';
 export interface Registry extends AsyncDisposable {
   /** Resolves once it listens. */
   url(): Promise<string>;
+  requestLog: string;
 }
 
 /** Starts a loopback registry with no uplink: what was not uploaded to it cannot be had from it. */
-export function startVerdaccio(sandbox: Sandbox, timeoutMs: number): Registry {
+export function startVerdaccio(sandbox: Sandbox, timeoutMs: number, urlPrefix = '/'): Registry {
   const dir = sandbox.scratchPath('verdaccio');
   mkdirSync(dir);
   const config = {
     self_path: path.join(dir, 'config.yaml'),
     storage: path.join(dir, 'storage'),
+    url_prefix: urlPrefix,
     uplinks: {},
     packages: { '**': { access: '$all', publish: '$all' } },
     max_body_size: '400mb',
@@ -28,9 +30,14 @@ export function startVerdaccio(sandbox: Sandbox, timeoutMs: number): Registry {
     log: { type: 'stderr', format: 'json', level: 'error' },
   };
   const main = compiledFile('drivers/install/registry/verdaccio-main.js');
-  const child = sandbox.spawn([process.execPath, main, JSON.stringify(config)], { cwd: dir, piped: true });
+  const requestLog = path.join(dir, 'requests.log');
+  const child = sandbox.spawn([process.execPath, main, JSON.stringify(config), requestLog], {
+    cwd: dir,
+    piped: true,
+  });
   const firstLine = once(createInterface(child.pipes.stdout), 'line');
   return {
+    requestLog,
     async url() {
       const line = await within(
         { reason: 'Verdaccio to start', timeoutMs },

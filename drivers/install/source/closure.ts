@@ -3,7 +3,7 @@ import satisfies from 'semver/functions/satisfies.js';
 import validVersion from 'semver/functions/valid.js';
 import validRange from 'semver/ranges/valid.js';
 import { inScope } from '../../platform/schema.ts';
-import { CheckFailure, UsageError } from '../../support/errors.ts';
+import { failureOf, UsageError } from '../../support/errors.ts';
 import { readJsonInput } from '../../support/json.ts';
 import { list } from '../../support/text.ts';
 import { dependenciesOf, manifestSchema, type Dependency, type Manifest } from '../manifest.ts';
@@ -107,19 +107,4 @@ export async function resolveClosure(sources: Sources, request: InstallRequest):
   }
   if (mistakes.length > 0) throw failureOf(mistakes);
   return closure;
-}
-
-/** The first mistake is the message; the others follow. */
-export function failureOf([first, ...others]: string[]): CheckFailure {
-  return new CheckFailure(
-    `${first ?? ''}.`,
-    others.length
-      ? {
-          seen: list(
-            others.map((text) => `also: ${text}`),
-            '\n',
-          ),
-        }
-      : {},
-  );
 }

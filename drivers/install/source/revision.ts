@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { execa } from 'execa';
 import { z } from 'zod';
 import { parseJson, readTextIfPresent } from '../../support/json.ts';
@@ -16,6 +17,7 @@ async function git(root: string, ...args: string[]): Promise<string | undefined>
     GIT_WORK_TREE: undefined,
     GIT_INDEX_FILE: undefined,
     GIT_OPTIONAL_LOCKS: '0',
+    GIT_LITERAL_PATHSPECS: '1',
   };
   const result = await execa('git', args, { cwd: root, env, reject: false });
   return result.failed ? undefined : result.stdout;
@@ -29,11 +31,19 @@ async function pullRequestHead(head: string, env: NodeJS.ProcessEnv): Promise<st
   return event.ok ? event.value.pull_request.head.sha : undefined;
 }
 
-export async function readRevision(root: string, env = process.env): Promise<Revision> {
+/** Changes count in `dirs` and in the root's manifests. A result folder beside them makes nothing dirty. */
+export async function readRevision(
+  root: string,
+  dirs: readonly string[],
+  env = process.env,
+): Promise<Revision> {
+  // Top folders, so that the command line stays short on Windows.
+  const tops = new Set(dirs.map((dir) => path.relative(root, dir).split(path.sep)[0] || '.'));
+  const watched = [...(tops.has('..') ? ['.'] : tops), 'package.json', 'pnpm-workspace.yaml', '.yarnrc.yml'];
   const [head, tracked, changes] = await Promise.all([
     git(root, 'rev-parse', '--verify', 'HEAD'),
     git(root, 'ls-files', '--', 'package.json'),
-    git(root, 'status', '--porcelain', '--untracked-files=normal', '--', '.'),
+    git(root, 'status', '--porcelain', '--untracked-files=normal', '--', ...watched),
   ]);
   // A folder that merely lies inside some repository is not described by that repository's commit.
   if (!head || !tracked) return NO_REVISION;

@@ -1,19 +1,6 @@
 import type { CommandResult } from '../../sandbox/command.ts';
-import type { Env } from '../../sandbox/env.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { Blocked, CheckFailure } from '../../support/errors.ts';
 import { tail } from '../../support/text.ts';
-import type { InstallRequest } from '../request.ts';
-import type { Npm } from './locate.ts';
-
-export interface NpmInstall {
-  npm: Npm;
-  /** From `writeNpmrc`. */
-  env: Env;
-  /** Where every in-scope request goes. */
-  origin: string;
-  specs: string[];
-}
 
 const UNREACHABLE = ['ENOTFOUND', 'EAI_AGAIN', 'ECONNREFUSED', 'ETIMEDOUT', 'ENETUNREACH', 'EHOSTUNREACH'];
 
@@ -45,28 +32,4 @@ export function npmFailure(what: string, result: CommandResult): Error {
 
 function packageAt(line: string): string {
   return line.slice('path '.length).replaceAll('\\', '/').split('node_modules/').at(-1) ?? '';
-}
-
-/** One command for all packages: split in two, npm nests a registry copy under the later ones. */
-export async function npmInstall(
-  sandbox: Sandbox,
-  request: InstallRequest,
-  install: NpmInstall,
-): Promise<void> {
-  const args = [
-    'install',
-    '--global',
-    `--prefix=${sandbox.prefix}`,
-    // On the command line, where no config file or variable outranks it.
-    ...request.scopes.map((scope) => `--${scope}:registry=${install.origin}`),
-    '--no-audit',
-    '--no-fund',
-    ...(request.install.installScripts ? [] : ['--ignore-scripts']),
-    ...install.specs,
-  ];
-  const result = await sandbox.exec([install.npm.executable, ...args], {
-    env: install.env,
-    timeoutMs: request.timeoutMs,
-  });
-  if (result.code !== 0) throw npmFailure('npm install', result);
 }

@@ -1,0 +1,79 @@
+import path from 'node:path';
+import { check } from '../checks/tracer.ts';
+import type { Target } from '../run/cli.ts';
+import type { Argv } from '../sandbox/child.ts';
+import { describeExit } from '../sandbox/child.ts';
+import { CheckFailure, failureOf, toProblem, UsageError } from '../support/errors.ts';
+import { count, excerpt, list, tail } from '../support/text.ts';
+import { installedCommand } from './installation.ts';
+import { binsOf } from './manifest.ts';
+import { findInScope, nameOf, type InstalledCopy } from './proof/installed.ts';
+
+interface Bin {
+  name: string;
+  file: string;
+  copy: InstalledCopy;
+}
+
+function declaredBins({ installation, platform }: Target): Bin[] {
+  const bins = new Map<string, Bin>();
+  for (const copy of findInScope(installation.modules, platform.scopes)) {
+    for (const [name, file] of Object.entries(binsOf({ ...copy.manifest, name: nameOf(copy) }))) {
+      const key = `${nameOf(copy)} ${name}`;
+      if (!bins.has(key) || !copy.parent) bins.set(key, { name, file: path.join(copy.dir, file), copy });
+    }
+  }
+  return [...bins.values()];
+}
+
+async function complaint(
+  target: Target,
+  { name, file, copy }: Bin,
+  flag: string,
+): Promise<string | undefined> {
+  // npm links only an entry package's bins into the prefix.
+  const argv: Argv = copy.parent ? [file, flag] : await installedCommand(target.installation, [name, flag]);
+  const result = await target.sandbox.exec(argv, { timeoutMs: target.platform.timeouts.commandMs });
+  const said = `${result.stdout}\n${result.stderr}`;
+  const reason = /^\w*Error\b.*/m.exec(said)?.[0] ?? tail(said, 1);
+  if (result.code !== 0) return `${describeExit(result)}: ${excerpt(reason, 120)}`;
+  if (!said.trim()) return 'printed nothing';
+  return flag === '--version' && !/\d+\.\d+/.test(said)
+    ? `printed no version: ${excerpt(said, 80)}`
+    : undefined;
+}
+
+async function requireBins(target: Target): Promise<Record<'run' | 'skipped', string[]>> {
+  const { skipBins } = target.platform.smoke;
+  const declared = declaredBins(target);
+  const unknown = skipBins.filter((name) => !declared.some((bin) => bin.name === name));
+  if (unknown.length > 0)
+    throw new UsageError(`smoke.skipBins: no installed package declares ${list(unknown)}.`);
+  const bins = declared.filter(({ name }) => !skipBins.includes(name));
+  if (bins.length === 0) throw new CheckFailure('The installed packages declare no bin to run.');
+  const found: string[] = [];
+  for (const bin of bins) {
+    for (const flag of ['--version', '--help']) {
+      const why = await complaint(target, bin, flag).catch(
+        (error: unknown) => `failed: ${toProblem(error).message.replace(/\.$/, '')}`,
+      );
+      if (why) found.push(`"${bin.name} ${flag}" of ${nameOf(bin.copy)} ${why}`);
+    }
+  }
+  if (found.length > 0) throw failureOf(found);
+  return { run: bins.map(({ name }) => name), skipped: skipBins };
+}
+
+/** Starts every bin of every in-scope package, which finds a missing import or a lost shebang. */
+export async function checkBins(target: Target): Promise<void> {
+  await check(
+    target.sandbox.tracer,
+    'install.bins',
+    () => requireBins(target),
+    (bins) => ({
+      note: `${count(bins.run.length, 'bin answers', 'bins answer')} --version and --help`,
+      warnings: bins.skipped.length ? [`Not run, by smoke.skipBins: ${list(bins.skipped)}.`] : [],
+      facts: { bins },
+    }),
+  );
+}

@@ -1,0 +1,91 @@
+import type { Argv } from '../../sandbox/child.ts';
+import type { CommandResult } from '../../sandbox/command.ts';
+import type { Sandbox, SpawnOptions } from '../../sandbox/sandbox.ts';
+import { removeTree } from '../../support/files.ts';
+import { redact } from '../../support/redact.ts';
+import type { InstallRequest } from '../request.ts';
+import { parseLogs, readLogTexts, type NpmLog } from './debug-log.ts';
+import { npmFailure } from './failure.ts';
+import { locateNpm, type Npm } from './locate.ts';
+import { writeNpmrc } from './npmrc.ts';
+import { credentialsIn, readUserSettings, type NpmSettings } from './user-settings.ts';
+
+/** What every form of install works with. */
+export interface Job {
+  sandbox: Sandbox;
+  request: InstallRequest;
+  npm: Npm;
+  /** How third-party packages are reached. */
+  settings(): Promise<NpmSettings>;
+}
+
+export function openJob(sandbox: Sandbox, request: InstallRequest): Job {
+  const npm = locateNpm();
+  const { workspace = process.cwd(), scopes, install } = request;
+  const read = async (): Promise<NpmSettings> => {
+    const own = await readUserSettings(npm, workspace, scopes);
+    return { ...own, registry: install.registry ?? own.registry };
+  };
+  // On first use, so that it does not hold up the start of a registry.
+  let settings: Promise<NpmSettings> | undefined;
+  return { sandbox, request, npm, settings: () => (settings ??= read()) };
+}
+
+/** Where the scopes under test are sent. */
+export interface Route {
+  origin: string;
+  /** Lines for the npmrc, with the variables that they refer to. Those are secrets. */
+  npmrc?: { text: string; env: Record<string, string> };
+}
+
+export type Logged = CommandResult & { log: NpmLog };
+
+/** Runs npm, or a script that calls it, with the scopes routed, and collects npm's debug logs. */
+export async function execRouted(
+  job: Job,
+  { origin, npmrc }: Route,
+  argv: Argv,
+  options: SpawnOptions = {},
+): Promise<Logged> {
+  const { sandbox, request } = job;
+  const settings = await job.settings();
+  const routes = request.scopes.map((scope) => `${scope}:registry=${origin}`).join('\n');
+  const logs = sandbox.scratchPath('npm-logs');
+  const secrets = [...credentialsIn(settings), ...Object.values(npmrc?.env ?? {})];
+  const result = await sandbox.exec(argv, {
+    ...options,
+    env: {
+      ...(await writeNpmrc(sandbox, settings, npmrc?.text ?? routes)),
+      ...npmrc?.env,
+      npm_config_logs_dir: logs,
+      npm_config_logs_max: '1000',
+      npm_config_audit: 'false',
+      npm_config_fund: 'false',
+      npm_config_ignore_scripts: String(!request.install.installScripts),
+      ...options.env,
+    },
+    secrets,
+    timeoutMs: request.timeoutMs,
+  });
+  const texts = await readLogTexts(logs);
+  // They hold whatever an install script printed.
+  await removeTree(logs);
+  return { ...result, log: parseLogs(texts.map((text) => redact(text, secrets))) };
+}
+
+export function execNpm(job: Job, route: Route, args: string[], cwd?: string): Promise<Logged> {
+  // On the command line too, where no config file or variable outranks it.
+  const flags = job.request.scopes.map((scope) => `--${scope}:registry=${route.origin}`);
+  return execRouted(job, route, [job.npm.executable, ...args, ...flags], { cwd });
+}
+
+/** One command for all packages: split in two, npm nests a registry copy under the later ones. */
+export function installArgs({ sandbox }: Job, specs: readonly string[]): string[] {
+  return ['install', '--global', `--prefix=${sandbox.prefix}`, ...specs];
+}
+
+export async function npmInstall(job: Job, route: Route, specs: string[], cwd?: string): Promise<NpmLog> {
+  const result = await execNpm(job, route, installArgs(job, specs), cwd);
+  if (result.code !== 0) throw npmFailure('npm install', result);
+  return result.log;
+}

@@ -1,0 +1,62 @@
+import { readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { z } from 'zod';
+import { namesIn } from '../../support/files.ts';
+
+/** One thing that npm went for. */
+const retrievalSchema = z.object({
+  /** A URL without its query, which may be signed, or a `file:` path. */
+  source: z.string(),
+  /** The folder that a tarball was meant for, where the log names it. */
+  folder: z.string().optional(),
+  /** Absent when the line shows only that npm looked in its cache first. */
+  status: z.number().optional(),
+});
+export type Retrieval = z.infer<typeof retrievalSchema>;
+
+export const npmLogSchema = z.object({
+  retrievals: z.array(retrievalSchema),
+  /** How many installs were logged from start to end. */
+  installs: z.number(),
+  /** npm stops logging at 250,000 lines, and a killed npm stops sooner. */
+  cutShort: z.boolean(),
+});
+export type NpmLog = z.infer<typeof npmLogSchema>;
+
+/** A URL or path as people write it: npm spells a scope's slash both as "%2f" and as "/". */
+export function plain(text: string): string {
+  return text.replace(/(%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
+}
+
+function tidy(source: string): string {
+  return plain(source.startsWith('file:') ? source : source.replace(/\?.*/, '').replace(/\/\/[^/]*@/, '//'));
+}
+
+/** Takes one text for each npm process. */
+export function parseLogs(texts: readonly string[]): NpmLog {
+  const installs = texts.filter((text) => /^\d+ verbose title npm (i|install|add|ci)\b/m.test(text));
+  const ended = installs.filter((text) => /^\d+ verbose exit /m.test(text));
+  const retrievals = texts.flatMap((text): Retrieval[] => [
+    ...[...text.matchAll(/^\d+ http fetch \w+ (\d+) (\S+)/gm)].map(([, status, source = '']) => ({
+      source: tidy(source),
+      status: Number(status),
+    })),
+    ...[...text.matchAll(/^\d+ http cache (?:(@?[^@\s:]+)@)?(.+) \d+ms/gm)].map(
+      ([, folder, source = '']) => ({
+        source: tidy(source),
+        folder,
+      }),
+    ),
+  ]);
+  return { retrievals, installs: ended.length, cutShort: ended.length < installs.length };
+}
+
+/** A process's log goes on in files that differ in their last number. */
+export async function readLogTexts(dir: string): Promise<string[]> {
+  const byProcess = new Map<string, string>();
+  for (const name of await namesIn(dir)) {
+    const key = name.replace(/-\d+\.log$/, '');
+    byProcess.set(key, (byProcess.get(key) ?? '') + (await readFile(path.join(dir, name), 'utf8')));
+  }
+  return [...byProcess.values()];
+}

@@ -1,0 +1,43 @@
+import { readFileSync } from 'node:fs';
+import type { RoutedSettings } from '../../platform/install-schema.ts';
+import { fill } from '../../platform/template.ts';
+import { Blocked, CheckFailure } from '../../support/errors.ts';
+import { ownFile } from '../../support/own-files.ts';
+import { execNpm, type Job, type Logged, type Route } from '../npm/client.ts';
+import { plain } from '../npm/debug-log.ts';
+
+/** npm would send an unset variable's name as the token. */
+export function requireToken({ tokenEnv, registry }: RoutedSettings, env = process.env): string {
+  const token = env[tokenEnv]?.trim();
+  if (token) return token;
+  throw new Blocked(
+    `${tokenEnv} is not set, and a routed install needs it for ${registry}.`,
+    `Set it to an access token. For Artifact Registry: export ${tokenEnv}="$(gcloud auth print-access-token)"`,
+  );
+}
+
+function routeOf({ request }: Job, routed: RoutedSettings): Route {
+  const { registry } = routed;
+  const template = readFileSync(ownFile('fixtures/npmrc/artifact-registry.npmrc'), 'utf8');
+  const authKey = registry.replace(/^https?:/, '');
+  const text = request.scopes.map((scope) => fill(template, { scope, registry, authKey })).join('\n');
+  return { origin: registry, npmrc: { text, env: { PLATFORM_E2E_REGISTRY_TOKEN: requireToken(routed) } } };
+}
+
+/** Runs npm against the registry. A refused token fails it whatever npm's exit code, which an optional package hides. */
+export async function askRegistry(job: Job, routed: RoutedSettings, args: string[]): Promise<Logged> {
+  const result = await execNpm(job, routeOf(job, routed), args);
+  const { origin } = new URL(routed.registry);
+  const refused = result.log.retrievals.find(
+    ({ source, status }) => (status === 401 || status === 403) && source.startsWith(`${origin}/`),
+  );
+  if (!refused) return result;
+  const what = refused.source.replace(plain(routed.registry), '');
+  throw new CheckFailure(
+    `Authentication failed: ${routed.registry} answered HTTP ${refused.status ?? ''} for ${what} to the token in ${routed.tokenEnv}.`,
+    {
+      class: 'auth-expired',
+      fix: 'Get a new token, for an identity that may read this repository. An access token lasts an hour.',
+    },
+  );
+}

@@ -1,0 +1,39 @@
+import { randomBytes } from 'node:crypto';
+import { openJob } from '../install/npm/client.ts';
+import { checkPack, writeTarballs } from '../install/pack/pack.ts';
+import { bearer, serveGuarded } from '../install/registry/guarded.ts';
+import { installRequestOf } from '../install/request.ts';
+import type { RoutedSettings } from '../platform/install-schema.ts';
+import type { Platform } from '../platform/schema.ts';
+import { Sandbox } from '../sandbox/sandbox.ts';
+import type { Site } from '../sandbox/site.ts';
+
+const TOKEN_VARIABLE = 'PLATFORM_E2E_REHEARSAL_TOKEN';
+
+/** Publishes the platform's source to a guarded loopback registry, and puts its token into this process's environment. */
+export async function startRehearsalRegistry(
+  site: Site,
+  platform: Platform,
+): Promise<{ routed: RoutedSettings } & AsyncDisposable> {
+  const sandbox = await Sandbox.create(site, { env: platform.env });
+  const request = installRequestOf(platform);
+  const packages = await writeTarballs(
+    await checkPack(openJob(sandbox, request)),
+    sandbox.scratchPath('tarballs'),
+  );
+  const token = randomBytes(24).toString('base64url');
+  const registry = await serveGuarded(sandbox, packages, {
+    guard: bearer(token),
+    timeoutMs: request.timeoutMs,
+  });
+  process.env[TOKEN_VARIABLE] = token;
+  return {
+    routed: {
+      registry: registry.url,
+      requestLog: registry.requestLog,
+      tokenEnv: TOKEN_VARIABLE,
+      version: 'latest',
+    },
+    [Symbol.asyncDispose]: () => registry[Symbol.asyncDispose](),
+  };
+}

@@ -1,0 +1,52 @@
+import { check, type Tracer } from '../checks/tracer.ts';
+import { iterate } from '../dispatch/effects.ts';
+import { checkBins } from '../install/bins.ts';
+import { replayTwice } from '../journal/replay.ts';
+import { requireOutput, requireState, validJournal } from '../journal/verify.ts';
+import type { Target } from '../run/cli.ts';
+import { createRun } from '../run/create.ts';
+import { count } from '../support/text.ts';
+import { tearDown } from '../teardown/teardown.ts';
+import { sharedInstall, tearDownInstall, type Lane } from './shared-install.ts';
+import { openTarget } from './target.ts';
+
+async function trivialRun(target: Target): Promise<void> {
+  const { tracer } = target.sandbox;
+  const inputs = { text: 'smoke' };
+  const run = await createRun(target, 'echo', { inputs });
+  await iterate(run);
+  const journal = await check(
+    tracer,
+    'journal.valid',
+    () => validJournal(run),
+    ({ events }) => ({ note: count(events.length, 'valid event') }),
+  );
+  await check(tracer, 'journal.state', () => requireState(journal, 'completed'));
+  await check(tracer, 'dispatch.output', () => requireOutput(run.dir, journal, { echo: inputs }));
+  await check(
+    tracer,
+    'journal.replay',
+    () => replayTwice(run),
+    ({ state }) => ({ note: `two copies replay to ${state}` }),
+  );
+}
+
+/** Runs every step whatever happens, and throws the first failure. */
+async function all(...steps: (() => Promise<void>)[]): Promise<void> {
+  const failures: unknown[] = [];
+  for (const step of steps) await step().catch((error: unknown) => failures.push(error));
+  if (failures.length > 0) throw failures[0];
+}
+
+/** The quickest proof that a release works: it installs, its bins start, and a run completes and replays. */
+export function smoke(lane: Lane, tracer: Tracer): Promise<void> {
+  const exercise = async (): Promise<void> => {
+    const target = await openTarget(lane, await sharedInstall(lane, tracer), tracer);
+    await all(
+      () => checkBins(target),
+      () => trivialRun(target),
+      () => tearDown(target.sandbox, { stopMs: lane.platform.timeouts.stopMs }),
+    );
+  };
+  return all(exercise, () => tearDownInstall(lane, tracer));
+}

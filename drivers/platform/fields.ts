@@ -1,0 +1,21 @@
+// The kinds of value that several sections of a config share.
+import path from 'node:path';
+import { z } from 'zod';
+import { placeholdersIn } from './template.ts';
+
+export const text = z.string().min(1, 'must not be empty');
+
+export const binName = text.regex(/^[^/\\]+$/, 'must be the name of a bin, not a path');
+
+export const innerPath = text.refine(
+  (value) => !path.win32.isAbsolute(value) && !value.split(/[/\\]/).includes('..'),
+  'must be a relative path without ".."',
+);
+
+export const scope = z.string().regex(/^@[a-z0-9~][\w.~-]*$/i, 'must look like "@scope"');
+
+export function template(...known: string[]): z.ZodString {
+  return z.string().refine((value) => placeholdersIn(value).every((name) => known.includes(name)), {
+    error: `has an unknown placeholder; use ${known.map((name) => `{${name}}`).join(', ')}`,
+  });
+}

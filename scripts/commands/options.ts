@@ -1,0 +1,45 @@
+// Options that several commands share. Nothing heavy is imported here, to keep --help quick.
+import { InvalidArgumentError, Option, type Command } from 'commander';
+
+function filled(value: string): string {
+  // An unset shell variable must not turn into "this folder".
+  if (value === '') throw new InvalidArgumentError('It is empty.');
+  return value;
+}
+
+export function folder(flag: string, description: string): Option {
+  return new Option(`${flag} <dir>`, description).argParser(filled);
+}
+
+export function withConfig(command: Command): Command {
+  return command
+    .option('--config <file>', 'the platform config (default: platform.config.ts in this folder)')
+    .addOption(new Option('--demo', 'use the built-in reference platform').conflicts('config'))
+    .option('--lane <name>', 'the lane of the config', 'product-mock');
+}
+
+export function withEvidence(command: Command): Command {
+  return command
+    .addOption(folder('--out', 'where the results go (default: a new folder in e2e-results/)'))
+    .option('--json', 'print the evidence on stdout, and the progress on stderr');
+}
+
+export function withSource(command: Command): Command {
+  return withConfig(
+    command
+      .addOption(folder('--workspace', 'the root of a built npm, pnpm or Yarn monorepo'))
+      .addOption(folder('--tarballs', 'a folder of packed packages, instead of a workspace or beside it'))
+      .option('--scope <@scope...>', 'the scopes under test, which never come from a remote registry')
+      .option('--package <name...>', 'the entry packages')
+      .option('--no-pack-scripts', 'skip prepack, prepare and postpack'),
+  ).option('--json', 'print the result on stdout, and the progress on stderr');
+}
+
+export const modeOption = (): Option =>
+  new Option('--mode <mode>', 'the form of install').choices(['verdaccio', 'tarball', 'routed', 'installer']);
+
+export const cacheOption = (): Option =>
+  folder('--cache', 'reuse an install of the same content from this folder');
+
+export const commitOption = (): Option =>
+  new Option('--commit <sha>', 'the commit that the packages must come from');

@@ -1,0 +1,14 @@
+import { Command } from 'commander';
+import type { SmokeFlags } from '../lane/smoke.ts';
+import { commitOption, withConfig, withEvidence } from './options.ts';
+
+export function smokeCommand(): Command {
+  return withEvidence(withConfig(new Command('smoke')))
+    .description('check a published release: routed install, every bin, one run, teardown')
+    .option('--release <version>', 'a version or dist-tag (default: install.routed.version)')
+    .addOption(commitOption())
+    .option('--rehearse', 'publish the workspace to a loopback registry and check that; --demo implies it')
+    .action(async (flags: SmokeFlags) => {
+      process.exitCode = await (await import('../lane/smoke.ts')).runSmoke(flags);
+    });
+}

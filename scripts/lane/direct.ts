@@ -1,0 +1,41 @@
+import { silentTracer, type Tracer } from '../../drivers/checks/tracer.ts';
+import type { Findings } from '../../drivers/lane/evidence.ts';
+import type { LaneRecord } from '../../drivers/lane/records.ts';
+import type { Site } from '../../drivers/sandbox/site.ts';
+import { ProblemError } from '../../drivers/support/errors.ts';
+import { openSite } from '../../drivers/teardown/guarded-site.ts';
+import type { Interrupt } from '../interrupt.ts';
+import { printCheck } from '../report/progress.ts';
+import type { Terminal } from '../report/terminal.ts';
+
+/** Runs checks in this process, without Playwright, as one test in a site of its own. */
+export async function runDirectly(
+  title: string,
+  { terminal, interrupt }: { terminal: Terminal; interrupt: Interrupt },
+  body: (site: Site, tracer: Tracer) => Promise<void>,
+): Promise<Findings> {
+  const test = { key: title, title, housekeeping: false };
+  const records: LaneRecord[] = [];
+  const started = performance.now();
+  const tracer: Tracer = {
+    ...silentTracer,
+    record(result) {
+      // What fails after an interrupt was cut off by us.
+      if (interrupt.signal) return;
+      records.push({ type: 'check', test, result });
+      printCheck(terminal, result);
+    },
+  };
+  let failure: ProblemError | undefined;
+  try {
+    await using site = await openSite();
+    await Promise.race([body(site, tracer), interrupt.happened]);
+  } catch (error) {
+    if (!(error instanceof ProblemError)) throw error;
+    failure = error;
+  }
+  const durationMs = Math.round(performance.now() - started);
+  const status = failure ? 'failed' : interrupt.signal ? 'skipped' : 'passed';
+  records.push({ type: 'end', test, status, durationMs, problem: failure?.problem });
+  return { records, problems: interrupt.problems };
+}
