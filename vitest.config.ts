@@ -4,6 +4,8 @@ const exclude = ['**/node_modules/**', 'dist/**', '.cache/**'];
 
 export default defineConfig({
   test: {
+    // The default keeps a core free, which on two cores is half of them.
+    maxWorkers: '100%',
     projects: [
       { test: { name: 'unit', include: ['**/*.test.ts'], exclude: [...exclude, '**/*.int.test.ts'] } },
       {

@@ -64,3 +64,28 @@ test.each([
   expect(attempt).toThrow(message);
   expect(attempt).toThrow(file);
 });
+
+test('CI is cold unless a flag names the cache', () => {
+  const config = { preset: 'fabric', workspace: '.', install: { cache: 'cache' } };
+  const cacheOf = (env: NodeJS.ProcessEnv, settings = {}) =>
+    platformOf(resolveConfig(config, file, { lane: 'product-mock', settings }, env), 'product-mock').install
+      .cache;
+  const flagged = path.resolve('/flagged');
+  expect([
+    cacheOf({}),
+    cacheOf({ CI: 'true' }),
+    cacheOf({ CI: 'true' }, { install: { cache: flagged } }),
+  ]).toEqual([path.resolve('/repo/e2e/cache'), undefined, flagged]);
+});
+
+test.each([
+  [{ mode: 'routed' }, /install\.routed\.registry: is needed/],
+  [{ routed: { registry: 'http://me:secret@registry.invalid/' } }, /must hold no credentials/],
+  [
+    { routed: { registry: 'http://registry.invalid/', version: '1 || file:x' } },
+    /must be a version or a dist-tag/,
+  ],
+  [{ installer: { archive: '../x' } }, /install\.installer\.archive: must be a relative path/],
+])('the install settings %j are refused', (install, message) => {
+  expect(() => lane({ preset: 'fabric', workspace: '.', install })).toThrow(message);
+});

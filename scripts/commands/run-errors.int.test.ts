@@ -80,6 +80,7 @@ test('a Node that the platform does not run on blocks', async () => {
 test('an unbuilt workspace blocks at the install, once', async () => {
   const { dir, config } = platformCopy();
   rmSync(path.join(dir, 'packages/orchestrator/cli.js'));
+  writeFiles(dir, { 'package.json': { workspaces: ['packages/*'], scripts: { build: 'make' } } });
   expect(await runLane(['--config', config])).toMatchObject({
     exitCode: 3,
     stages: { install: 'blocked', create: 'not-run', teardown: 'passed' },

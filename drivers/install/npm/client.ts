@@ -1,6 +1,8 @@
+import { inScope } from '../../platform/schema.ts';
 import type { Argv } from '../../sandbox/child.ts';
 import type { CommandResult } from '../../sandbox/command.ts';
 import type { Sandbox, SpawnOptions } from '../../sandbox/sandbox.ts';
+import { CheckFailure } from '../../support/errors.ts';
 import { removeTree } from '../../support/files.ts';
 import { redact } from '../../support/redact.ts';
 import type { InstallRequest } from '../request.ts';
@@ -86,6 +88,15 @@ export function installArgs({ sandbox }: Job, specs: readonly string[]): string[
 
 export async function npmInstall(job: Job, route: Route, specs: string[], cwd?: string): Promise<NpmLog> {
   const result = await execNpm(job, route, installArgs(job, specs), cwd);
-  if (result.code !== 0) throw npmFailure('npm install', result);
-  return result.log;
+  if (result.code === 0) return result.log;
+  // npm's own words would send people to a registry to look for it.
+  const wanted = /(?:404 .*'|No matching version found for )(@[^\s']+?)\.?(?:'|$)/m.exec(result.stderr)?.[1];
+  if (!wanted || !inScope(job.request.scopes, wanted)) throw npmFailure('npm install', result);
+  throw new CheckFailure(
+    `${wanted} is in scope, but it is not among the packed packages, and no registry may supply it.`,
+    {
+      fix: 'A third-party package or an alias asks for it. Add it to the entry packages, in a version that fits.',
+      command: result.commandLine,
+    },
+  );
 }

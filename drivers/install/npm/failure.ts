@@ -17,10 +17,10 @@ export function npmFailure(what: string, result: CommandResult): Error {
   const cause = failedIn
     ? `a script of ${packageAt(failedIn)} exited with ${code}`
     : (told[0] ?? code) || 'it gave no reason';
-  if (UNREACHABLE.includes(code)) {
+  if (UNREACHABLE.includes(code) || /CERT|^UNABLE_TO_/.test(code)) {
     return new Blocked(
       `${what} could not reach a registry: ${cause}.`,
-      'Check the network, and "npm config get registry".',
+      'Check the network, and the registry, proxy and cafile in your npm config.',
     );
   }
   const seen = tail([result.stdout, told.length ? told.join('\n') : result.stderr].join('\n'), 12);

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { Blocked, failureOf } from '../../support/errors.ts';
 import { count } from '../../support/text.ts';
-import { binsOf, innerPath, type Manifest } from '../manifest.ts';
+import { binsOf, hasScript, innerPath, type Manifest } from '../manifest.ts';
 import type { Contents } from './contents.ts';
 
 interface Target {
@@ -51,21 +51,31 @@ function matches(target: string, file: string): boolean {
   return after.length ? file.startsWith(before) && file.endsWith(after.at(-1) ?? '') : file === target;
 }
 
+type Lack = 'left out' | 'absent' | 'unbuilt';
+
+function lackOf({ source, manifest }: Contents, { files }: Target): Lack {
+  if (source.kind === 'tarball') return 'left out';
+  const onDisk = (file: string): boolean => existsSync(path.join(source.dir, file.replace(/[^/]*\*.*/, '')));
+  if (files.some(onDisk)) return 'left out';
+  // With its folder there, a build has run and did not make it.
+  const builds = source.workspace.builds || hasScript(manifest, 'build');
+  return builds && !onDisk(files[0]?.split('/')[0] ?? '') ? 'unbuilt' : 'absent';
+}
+
 /** npm installs a package whose entry points are missing without a word. */
 export function requireTargets(packages: readonly Contents[]): void {
-  const missing = packages.flatMap(({ source, manifest, files }) => {
-    const packed = ['package.json', ...files.map((file) => file.path)];
-    const onDisk = (file: string): boolean =>
-      source.kind === 'tarball' || existsSync(path.join(source.dir, file.replace(/[^/]*\*.*/, '')));
-    return targetsOf(manifest)
+  const missing = packages.flatMap((contents) => {
+    const { name } = contents.manifest;
+    const packed = ['package.json', ...contents.files.map((file) => file.path)];
+    return targetsOf(contents.manifest)
       .filter((target) => !target.files.some((wanted) => packed.some((file) => matches(wanted, file))))
       .map((target) => ({
-        name: manifest.name,
-        what: `${manifest.name} declares ${target.files[0] ?? ''} as its ${target.field}`,
-        built: target.files.some(onDisk),
+        name,
+        what: `${name} declares ${target.files[0] ?? ''} as its ${target.field}`,
+        lack: lackOf(contents, target),
       }));
   });
-  const unbuilt = missing.filter((target) => !target.built);
+  const unbuilt = missing.filter(({ lack }) => lack === 'unbuilt');
   if (unbuilt[0]) {
     const others = new Set(unbuilt.map((target) => target.name)).size - 1;
     throw new Blocked(
@@ -73,8 +83,9 @@ export function requireTargets(packages: readonly Contents[]): void {
       'Build the workspace first, usually with "npm run build". If it is built, correct that path in package.json.',
     );
   }
-  if (missing.length > 0)
-    throw failureOf(missing.map(({ what }) => `${what}, but the file is left out of its tarball`));
+  const why = (lack: Lack): string =>
+    lack === 'absent' ? 'there is no such file, built or checked in' : 'the file is left out of its tarball';
+  if (missing.length > 0) throw failureOf(missing.map(({ what, lack }) => `${what}, but ${why(lack)}`));
 }
 
 /** npm links whichever comes last, and says nothing. */

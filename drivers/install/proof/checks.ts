@@ -1,5 +1,6 @@
 // The four proofs of an install, as checks.
 import { check } from '../../checks/tracer.ts';
+import { CheckFailure } from '../../support/errors.ts';
 import { count } from '../../support/text.ts';
 import type { Job } from '../npm/client.ts';
 import type { StampedPackage } from '../pack/stamped.ts';
@@ -25,6 +26,7 @@ export function checkStamps(
     sandbox.tracer,
     'install.stamp',
     () => {
+      if (copies.length === 0) throw new CheckFailure('No in-scope package is installed where it should be.');
       if (packed) requireStamps(copies, packed);
       if (commit) requireCommit(copies, commit);
     },

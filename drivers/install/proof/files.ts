@@ -4,6 +4,7 @@ import { failureOf } from '../../support/errors.ts';
 import { hashOf, listTree, sha256 } from '../../support/files.ts';
 import { hasScript } from '../manifest.ts';
 import { describeCopy, nameOf, type InstalledCopy } from './installed.ts';
+import { bundlerOf, wayIn } from './way-in.ts';
 
 /** What a package's tarball holds. */
 export type Shipped = readonly { path: string; sha256: string }[];
@@ -60,7 +61,8 @@ export async function requireFiles(
   for (const copy of copies) {
     const shipped = shippedAs(nameOf(copy), copy.manifest.version ?? '');
     const clauses = shipped ? await differences(copy, shipped, scriptsRan) : ['matches no tarball'];
-    found.push(...clauses.map((clause) => `The installed ${describeCopy(copy)} ${clause}`));
+    const way = clauses.length > 0 && bundlerOf(copy) ? `, ${wayIn(copy)},` : '';
+    found.push(...clauses.map((clause) => `The installed ${describeCopy(copy)}${way} ${clause}`));
     compared += shipped?.length ?? 0;
   }
   if (found.length > 0) throw failureOf(found);

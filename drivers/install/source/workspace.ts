@@ -20,6 +20,8 @@ export interface Workspace {
   catalogs: Record<string, Record<string, string> | undefined>;
   /** pnpm and Yarn 2+ let `publishConfig` replace manifest fields; npm does not. */
   appliesPublishConfig: boolean;
+  /** Whether the root has a build script. */
+  builds: boolean;
 }
 
 const catalog = z.record(z.string(), z.string());
@@ -33,6 +35,7 @@ type Layout = z.infer<typeof layoutSchema>;
 const memberSchema = z.looseObject({ name: z.string().optional(), version: z.string().optional() });
 const rootSchema = memberSchema.extend({
   packageManager: z.string().optional(),
+  scripts: z.record(z.string(), z.unknown()).default({}),
   workspaces: z
     .union([z.array(z.string()).transform((packages): Layout => ({ packages })), layoutSchema])
     .optional(),
@@ -107,5 +110,6 @@ export async function readWorkspace(folder: string): Promise<Workspace> {
   const catalogs: Workspace['catalogs'] = {};
   for (const layout of layouts)
     Object.assign(catalogs, layout.catalogs, layout.catalog && { default: layout.catalog });
-  return { root, members, catalogs, appliesPublishConfig: byPnpm || yarn !== undefined };
+  const builds = Object.keys(manifest.scripts).some((name) => /^build\b/.test(name));
+  return { root, members, catalogs, builds, appliesPublishConfig: byPnpm || yarn !== undefined };
 }

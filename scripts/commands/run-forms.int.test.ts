@@ -1,0 +1,40 @@
+// Stages 2 to 6 after each form of install. The default form has the whole lane to itself in `npm test`.
+import { expect, test } from 'vitest';
+import { tempDir, writeFiles } from '../../drivers/testing/files.ts';
+import { commitAll } from '../../drivers/testing/monorepo.ts';
+import { machine, platformCopy, statuses } from '../testing/cli.ts';
+import { published } from '../testing/registry.ts';
+
+async function expectLanePasses(mode: string, args: string[], env = {}) {
+  const host = machine();
+  const { stdout } = await host.cli(['run', '--json', ...args], env);
+  const evidence = JSON.parse(stdout);
+  expect(evidence).toMatchObject({ failures: [], verdict: 'passed', partial: false });
+  expect([evidence.stages[0].mode, new Set(Object.values(statuses(evidence)))]).toEqual([
+    mode,
+    new Set(['passed']),
+  ]);
+  await host.expectNothingLeft();
+}
+
+test('the installer form', () => expectLanePasses('installer', ['--demo', '--mode', 'installer']));
+
+test('the routed form', async () => {
+  const { config, env } = await published(platformCopy().config);
+  await expectLanePasses('routed', ['--config', config], env);
+});
+
+test('the tarball form, from a folder that was packed once, until the checkout moves on', async () => {
+  const { dir, config } = platformCopy();
+  commitAll(dir);
+  const out = tempDir();
+  await machine().cli(['pack', '--config', config, '--out', out]);
+  const args = ['--config', config, '--mode', 'tarball', '--tarballs', out];
+  await expectLanePasses('tarball', args);
+
+  commitAll(writeFiles(dir, { 'packages/sdk/new.js': '' }));
+  expect(await machine().cli(['run', ...args])).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringMatching(/is from commit \w+, but \w+ is under test/),
+  });
+});

@@ -1,0 +1,40 @@
+// Fetches the published packages that the tests run, from the configured registry.
+// They are no dev dependencies: one is 237 MB installed, and the other would shadow the user's npm.
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { execa } from 'execa';
+import { extract } from 'tar';
+import { ownFile } from '../../drivers/support/own-files.ts';
+import { EXIT_CODES } from '../exit-codes.ts';
+
+async function fetchTarball(spec: string, folder: string, sha512: string): Promise<string> {
+  const dir = ownFile('.cache', folder);
+  const file = path.join(dir, `${spec.replace(/^@/, '').replace(/[@/]/g, '-')}.tgz`);
+  const present = async (): Promise<boolean> =>
+    createHash('sha512')
+      .update(await readFile(file).catch(() => ''))
+      .digest('base64') === sha512;
+  if (await present()) return file;
+  await mkdir(dir, { recursive: true });
+  const { stderr } = await execa('npm', ['pack', spec, `--pack-destination=${dir}`, '--loglevel=error'], {
+    reject: false,
+  });
+  if (await present()) return file;
+  console.error(`blocked: ${spec} could not be fetched with its known checksum.\n${stderr}`);
+  process.exit(EXIT_CODES.blocked);
+}
+
+await fetchTarball(
+  '@a5c-ai/babysitter-sdk@0.0.187',
+  'real-orchestrator',
+  'clscK2JqjBsLaBXW+4D2i9OPvJ4kWrjNkYaQ8uE9VnOEtwI1dxqcZT2wjj9iFeqDYLcNSHlsRQ2NiKzl87a0+A==',
+);
+const file = await fetchTarball(
+  'npm@10.9.8',
+  'npm-10',
+  'fYwb6ODSmHkqrJQQaCxY3M2lPf/mpgC7ik0HSzzIwG5CGtabRp4bNqikatvCoT42b5INQSqudVH0R7yVmC9hVg==',
+);
+const cwd = path.dirname(file);
+if (!existsSync(path.join(cwd, 'package'))) await extract({ file, cwd, preserveOwner: false });

@@ -1,0 +1,33 @@
+import { onTestFinished } from 'vitest';
+import { openJob } from '../../drivers/install/npm/client.ts';
+import { checkPack, writeTarballs } from '../../drivers/install/pack/pack.ts';
+import { bearer, serveGuarded, type Guard } from '../../drivers/install/registry/guarded.ts';
+import { installRequestOf } from '../../drivers/install/request.ts';
+import { loadConfig } from '../../drivers/platform/load.ts';
+import { DEFAULT_LANE, platformOf } from '../../drivers/platform/resolve.ts';
+import { testSandbox } from '../../drivers/testing/sandbox.ts';
+import { platformCopy } from './cli.ts';
+
+export const TOKEN = 'canary.ya29/registry+token';
+
+/** Publishes a platform to a Verdaccio that demands a token, and returns a config that is routed there. */
+export async function published(
+  config: string,
+  { guard = bearer(TOKEN), install = {} }: { guard?: Guard; install?: object } = {},
+) {
+  const { sandbox } = await testSandbox();
+  const request = installRequestOf(platformOf(await loadConfig(config), DEFAULT_LANE));
+  const packages = await writeTarballs(
+    await checkPack(openJob(sandbox, request)),
+    sandbox.scratchPath('tarballs'),
+  );
+  const registry = await serveGuarded(sandbox, packages, { guard, timeoutMs: request.timeoutMs });
+  onTestFinished(async () => registry[Symbol.asyncDispose]());
+  const routed = { registry: registry.url.slice(0, -1), requestLog: registry.requestLog };
+  return {
+    packages,
+    registry,
+    env: { ARTIFACT_REGISTRY_TOKEN: TOKEN },
+    config: platformCopy({ workspace: undefined, install: { mode: 'routed', routed, ...install } }).config,
+  };
+}
