@@ -25,9 +25,6 @@ const program = new Command('platform-e2e')
 for (const command of [runCommand(), installCommand(), packCommand(), smokeCommand(), mockAgentCommand()])
   program.addCommand(command.copyInheritedSettings(program));
 
-// A reader that has gone away, such as `head`, must not cut a teardown short.
-process.stdout.on('error', () => undefined);
-
 function report(error: unknown): number {
   if (error instanceof CommanderError && error.exitCode === 0) return EXIT_CODES.passed;
   const problem =

@@ -8,14 +8,17 @@ import { fromTarballs } from './forms/tarball.ts';
 import { throughVerdaccio } from './forms/verdaccio.ts';
 import { suitsThisMachine } from './manifest.ts';
 import type { Job } from './npm/client.ts';
-import { checkPack, describePacked, writeTarballs } from './pack/pack.ts';
-import type { StampedPackage } from './pack/stamped.ts';
+import { describePacked, type StampedPackage } from './pack/stamped.ts';
 import { checkComplete, checkFiles, checkOrigin, checkStamps } from './proof/checks.ts';
 import { findInScope } from './proof/installed.ts';
 
 const FORMS = { verdaccio: throughVerdaccio, tarball: fromTarballs, installer: byInstaller };
 
+// Loaded once a registry is starting. Up here, since tsc rewrites no import path inside a `using` scope.
+const packing = (): Promise<typeof import('./pack/pack.ts')> => import('./pack/pack.ts');
+
 async function deliver({ sandbox }: Job, form: Form, packages: StampedPackage[]): Promise<Receipt> {
+  const { writeTarballs } = await packing();
   const packed = await writeTarballs(packages, sandbox.scratchPath('tarballs'));
   const integrities = Object.fromEntries(packed.map(({ name, integrity }) => [name, integrity]));
   return { trail: await form.deliver(packed), integrities };
@@ -30,7 +33,7 @@ export async function installFromSource(job: Job, mode: keyof typeof FORMS, modu
   let form = cache ? undefined : FORMS[mode](job);
   await using _closing = { [Symbol.asyncDispose]: async () => form?.[Symbol.asyncDispose]() };
 
-  const packages = await checkPack(job);
+  const packages = await (await packing()).checkPack(job);
   const key = cache ? await cacheKey(job, packages) : '';
   const warnings: string[] = [];
   const warn = (text: string): void => void warnings.push(text);

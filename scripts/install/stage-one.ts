@@ -1,6 +1,6 @@
 import { install } from '../../drivers/install/install.ts';
 import { openJob } from '../../drivers/install/npm/client.ts';
-import { checkPack, describePacked, writeTarballs } from '../../drivers/install/pack/pack.ts';
+import { describePacked } from '../../drivers/install/pack/stamped.ts';
 import type { InstallRequest } from '../../drivers/install/request.ts';
 import { installChecks, type CheckPlan } from '../../drivers/lane/applicable.ts';
 import { assess } from '../../drivers/lane/evidence.ts';
@@ -80,6 +80,7 @@ export function runPack(flags: SourceFlags & { out: string }): Promise<number> {
       return { 'install.pack': true };
     },
     async fill(sandbox, request) {
+      const { checkPack, writeTarballs } = await import('../../drivers/install/pack/pack.ts');
       const packed = await writeTarballs(await checkPack(openJob(sandbox, request)), sandbox.prefix);
       return {
         packages: packed.map((one) => ({ ...describePacked(one, one.integrity), file: one.tarball })),

@@ -4,6 +4,9 @@ import { printable } from '../../drivers/support/text.ts';
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
 export type Style = keyof typeof CODES;
 
+// A reader that has gone away, such as `head`, must not cut a teardown short.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => undefined);
+
 /** Lines for a person. Coloured on a terminal, unless NO_COLOR is set. */
 export class Terminal {
   readonly #stream: NodeJS.WriteStream;

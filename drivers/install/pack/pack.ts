@@ -49,11 +49,6 @@ export async function checkPack(job: Job): Promise<StampedPackage[]> {
   return found.packages;
 }
 
-/** A package as evidence shows it. */
-export function describePacked({ name, version, stamp }: StampedPackage, integrity?: string): object {
-  return { name, version, ...stamp, integrity };
-}
-
 export async function writeTarballs(
   packages: readonly StampedPackage[],
   folder: string,

@@ -78,3 +78,8 @@ export function stampPackages(packages: readonly Contents[], revision: Revision)
     entries: [manifestEntry('package.json', manifest), ...files.map((file) => withBundledStamp(dir, file))],
   }));
 }
+
+/** A package as evidence shows it. */
+export function describePacked({ name, version, stamp }: StampedPackage, integrity?: string): object {
+  return { name, version, ...stamp, integrity };
+}

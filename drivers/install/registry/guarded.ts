@@ -2,7 +2,6 @@ import { request as forward, type IncomingMessage } from 'node:http';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { PackedPackage } from '../pack/pack.ts';
 import { serve, type LoopbackServer } from './loopback-server.ts';
-import { uploadAll } from './upload.ts';
 import { startVerdaccio } from './verdaccio.ts';
 
 const REPOSITORY = '/PROJECT/REPO/';
@@ -22,7 +21,7 @@ export async function serveGuarded(
 ): Promise<LoopbackServer> {
   const verdaccio = startVerdaccio(sandbox, timeoutMs, REPOSITORY);
   const inner = await verdaccio.url();
-  await uploadAll(packages, inner);
+  await verdaccio.seed(packages);
   const front = await serve(sandbox, (request, response) => {
     const { url = '', method, headers } = request;
     const refusal = url.startsWith(REPOSITORY) ? guard(request) : 404;

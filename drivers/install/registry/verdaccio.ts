@@ -2,16 +2,18 @@ import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
-import { z } from 'zod';
 import { LOOPBACK } from '../../sandbox/loopback.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { compiledFile } from '../../support/own-files.ts';
 import { within } from '../../support/poll.ts';
 import { tail } from '../../support/text.ts';
+import type { PackedPackage } from '../pack/pack.ts';
 
 export interface Registry extends AsyncDisposable {
   /** Resolves once it listens. */
   url(): Promise<string>;
+  /** Uploads the packages. Until that is done, a client's requests wait. */
+  seed(packages: readonly PackedPackage[]): Promise<void>;
   requestLog: string;
 }
 
@@ -36,17 +38,25 @@ export function startVerdaccio(sandbox: Sandbox, timeoutMs: number, urlPrefix = 
     piped: true,
   });
   const firstLine = once(createInterface(child.pipes.stdout), 'line');
+  const url = async (): Promise<string> => {
+    const line = await within(
+      { reason: 'Verdaccio to start', timeoutMs },
+      Promise.race([firstLine, child.exited]),
+    );
+    if (Array.isArray(line)) return `http://${LOOPBACK}:${String(line[0])}/`;
+    throw new Error(`Verdaccio did not start: ${tail((await child.output()).stderr)}`);
+  };
   return {
     requestLog,
-    async url() {
-      const line = await within(
-        { reason: 'Verdaccio to start', timeoutMs },
-        Promise.race([firstLine, child.exited]),
-      );
-      if (!Array.isArray(line))
-        throw new Error(`Verdaccio did not start: ${tail((await child.output()).stderr)}`);
-      const { port } = z.object({ port: z.number() }).parse(JSON.parse(String(line[0])));
-      return `http://${LOOPBACK}:${port}/`;
+    url,
+    async seed(packages) {
+      try {
+        // Loaded late: an install from the cache needs none of it.
+        const { uploadAll } = await import('./upload.ts');
+        await within({ reason: 'the upload to Verdaccio', timeoutMs }, uploadAll(packages, await url()));
+      } finally {
+        child.pipes.stdin.on('error', () => undefined).end();
+      }
     },
     [Symbol.asyncDispose]: () => child.kill(),
   };
