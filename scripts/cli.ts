@@ -3,9 +3,12 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { ProblemError, toProblem } from '../drivers/support/errors.ts';
 import { ownFile } from '../drivers/support/own-files.ts';
+import { containCommand } from './commands/contain.ts';
 import { installCommand } from './commands/install.ts';
+import { journalCommand } from './commands/journal.ts';
 import { mockAgentCommand } from './commands/mock-agent.ts';
 import { packCommand } from './commands/pack.ts';
+import { proveCommand } from './commands/prove.ts';
 import { runCommand } from './commands/run.ts';
 import { smokeCommand } from './commands/smoke.ts';
 import { EXIT_CODES } from './exit-codes.ts';
@@ -22,8 +25,17 @@ const program = new Command('platform-e2e')
     '\nExit codes: 0 passed, 1 failed, 2 bad usage or config, 3 blocked by a missing prerequisite.',
   )
   .exitOverride();
-for (const command of [runCommand(), installCommand(), packCommand(), smokeCommand(), mockAgentCommand()])
-  program.addCommand(command.copyInheritedSettings(program));
+const COMMANDS = [
+  runCommand,
+  installCommand,
+  packCommand,
+  smokeCommand,
+  journalCommand,
+  containCommand,
+  proveCommand,
+  mockAgentCommand,
+];
+for (const command of COMMANDS) program.addCommand(command().copyInheritedSettings(program));
 
 function report(error: unknown): number {
   if (error instanceof CommanderError && error.exitCode === 0) return EXIT_CODES.passed;

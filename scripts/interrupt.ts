@@ -3,6 +3,9 @@ import type { Problem } from '../drivers/support/errors.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
+/** How long interrupted work gets to close what it has opened. */
+export const WIND_DOWN_MS = 4000;
+
 /** Holds off the signals that would end this process, so that it can tear down first. */
 export class Interrupt implements Disposable {
   signal?: NodeJS.Signals;

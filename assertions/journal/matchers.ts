@@ -1,8 +1,8 @@
 import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
 import type { Discovery } from '../../drivers/journal/discovery.ts';
-import type { RunState } from '../../drivers/journal/lifecycle.ts';
 import { readJournal } from '../../drivers/journal/read.ts';
 import { outcomeOf, replayTwice, requireSameOutcome, type Outcome } from '../../drivers/journal/replay.ts';
+import type { RunState } from '../../drivers/journal/states.ts';
 import { requireOutput, requireState, validJournal } from '../../drivers/journal/verify.ts';
 import type { Run } from '../../drivers/run/run.ts';
 import { count } from '../../drivers/support/text.ts';

@@ -17,9 +17,17 @@ export interface JournalEvent extends z.infer<typeof eventBodySchema> {
   ulid: string;
 }
 
-/** Of the event without its checksum, keys in file order. It covers neither the file name nor other events. */
-export function checksumOf(event: Record<string, unknown>): string {
-  return sha256(`${JSON.stringify({ ...event, checksum: undefined }, null, 2)}\n`);
+export type EventName = Pick<JournalEvent, 'file' | 'seq' | 'ulid'>;
+export type Fields = Record<string, unknown>;
+
+/** As the platform writes it: keys in file order, two spaces, one newline. */
+export function eventText(event: Fields): string {
+  return `${JSON.stringify(event, null, 2)}\n`;
+}
+
+/** Of the event without its checksum. It covers neither the file name nor other events. */
+export function checksumOf(event: Fields): string {
+  return sha256(eventText({ ...event, checksum: undefined }));
 }
 
 export function textField(event: JournalEvent, name: string): string | undefined {
@@ -27,8 +35,29 @@ export function textField(event: JournalEvent, name: string): string | undefined
   return typeof value === 'string' ? value : undefined;
 }
 
+export type Rule =
+  | 'exists'
+  | 'file-name'
+  | 'size'
+  | 'readable'
+  | 'checksum'
+  | 'signature'
+  | 'sequence'
+  | 'ulid-order'
+  | 'run-created'
+  | 'one-ending'
+  | 'effect-pairing'
+  | 'missing-file'
+  | 'contradiction'
+  | 'lost-tail';
+
 export interface Finding {
+  /** From the run directory. */
   file: string;
-  rule: string;
+  rule: Rule;
   message: string;
+}
+
+export function describeFinding({ file, rule, message }: Finding): string {
+  return `${file}: ${message} (${rule})`;
 }

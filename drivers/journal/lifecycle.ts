@@ -1,11 +1,9 @@
-import { textField, type Finding, type JournalEvent } from './event.ts';
-
-/** "created" also stands between a posted result and the next iteration. */
-export const RUN_STATES = ['created', 'waiting', 'completed', 'failed', 'halted'] as const;
-export type RunState = (typeof RUN_STATES)[number];
+import { textField, type Finding, type JournalEvent, type Rule } from './event.ts';
+import type { RunState } from './states.ts';
 
 export interface EffectState {
   effectId: string;
+  invocationKey?: string;
   kind?: string;
   taskDefRef?: string;
   resultRef?: string;
@@ -24,7 +22,7 @@ export function endsRun({ type }: JournalEvent): boolean {
   return Object.hasOwn(ENDINGS, type) || type === RUNTIME_ERROR;
 }
 
-type Breach = [rule: string, message: string] | undefined;
+type Breach = [rule: Rule, message: string] | undefined;
 
 /** Follows a run through its events, and says where they break the rules. Unknown types are informational. */
 export class Lifecycle {
@@ -35,6 +33,10 @@ export class Lifecycle {
 
   get effects(): EffectState[] {
     return [...this.#effects.values()];
+  }
+
+  effect(effectId: string): EffectState | undefined {
+    return this.#effects.get(effectId);
   }
 
   get state(): RunState {
@@ -74,6 +76,7 @@ export class Lifecycle {
     this.#crashed = false;
     this.#effects.set(effectId, {
       effectId,
+      invocationKey: invocation,
       kind: textField(event, 'kind'),
       taskDefRef: textField(event, 'taskDefRef'),
       status: 'requested',

@@ -1,4 +1,4 @@
-import { cp, rm } from 'node:fs/promises';
+import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { iterateOnce } from '../dispatch/effects.ts';
@@ -9,9 +9,11 @@ import { CheckFailure } from '../support/errors.ts';
 import { removeTree } from '../support/files.ts';
 import { changesBetween, snapshotTree } from '../support/snapshot.ts';
 import { list } from '../support/text.ts';
+import { copyRun } from './copy.ts';
 import { textField } from './event.ts';
-import { endsRun, type RunState } from './lifecycle.ts';
+import { endsRun } from './lifecycle.ts';
 import { readJournal, type Journal } from './read.ts';
+import type { RunState } from './states.ts';
 import { outputOf } from './verify.ts';
 
 /** What a run came to, without the ids and times that differ between two executions. */
@@ -36,11 +38,8 @@ export async function outcomeOf(runDir: string, journal: Journal): Promise<Outco
 
 /** Takes the state cache, the output and the ending away from a copy, so that the process must work them out again. */
 async function replayCopy(run: Run, journal: Journal): Promise<Outcome> {
-  const { sandbox } = run.target;
-  // The whole project: a run finds its process file by a relative path.
-  const cwd = sandbox.scratchPath('replay');
-  await cp(sandbox.project, cwd, { recursive: true, verbatimSymlinks: true });
-  const dir = path.join(cwd, path.relative(sandbox.project, run.dir));
+  await using copy = await copyRun(run);
+  const { cwd, dir } = copy;
   const ending =
     journal.state === 'created' || journal.state === 'waiting' ? -1 : journal.events.findLastIndex(endsRun);
   const kept = ending < 0 ? journal.events.length : ending;
@@ -64,7 +63,6 @@ async function replayCopy(run: Run, journal: Journal): Promise<Outcome> {
     throw new CheckFailure(
       `run:status calls a replayed run ${state}, but its journal says ${outcome.state}.`,
     );
-  await removeTree(cwd);
   return outcome;
 }
 

@@ -6,13 +6,10 @@ import { readRunFile } from '../run/run-file.ts';
 import type { Run } from '../run/run.ts';
 import { CheckFailure } from '../support/errors.ts';
 import { list } from '../support/text.ts';
-import { textField, type Finding } from './event.ts';
-import type { RunState } from './lifecycle.ts';
+import { describeFinding, textField } from './event.ts';
 import { readJournal, type Journal } from './read.ts';
-
-function describeFinding({ file, rule, message }: Finding): string {
-  return `${file}: ${message} (${rule})`;
-}
+import { loadSigning } from './signing.ts';
+import { stateFault, type RunState } from './states.ts';
 
 /** The run's journal, once it is where the layout says and breaks no rule. */
 export async function validJournal(run: Run): Promise<Journal> {
@@ -20,7 +17,7 @@ export async function validJournal(run: Run): Promise<Journal> {
   if (path.relative(expected, run.dir) !== '') {
     throw new CheckFailure('The run is not where layout.runsDir says.', { expected, seen: run.dir });
   }
-  const journal = await readJournal(run.dir);
+  const journal = await readJournal(run.dir, await loadSigning(run.target.platform.journal.signing));
   const [first, ...others] = journal.findings.map(describeFinding);
   if (first)
     throw new CheckFailure(`The journal is invalid. ${first}.`, { seen: list([first, ...others], '\n') });
@@ -28,12 +25,8 @@ export async function validJournal(run: Run): Promise<Journal> {
 }
 
 export function requireState({ state, events }: Journal, expected: RunState): void {
-  if (state === expected) return;
-  const unended = ['created', 'waiting'];
-  const message =
-    unended.includes(state) && !unended.includes(expected)
-      ? `The run should have ended as ${expected}, but its journal has no terminal event.`
-      : `The journal leaves the run ${state}, not ${expected}.`;
+  const message = stateFault(state, expected);
+  if (!message) return;
   const told = events
     .slice(-6)
     .map((event) => event.type + (event.data.status === 'error' ? ' (error)' : ''));

@@ -42,6 +42,13 @@ async function takeLock(lock: string): Promise<boolean> {
   }
 }
 
+/** Makes what lies in this sandbox's prefix the lane's install. */
+export async function adoptInstall(lane: Lane, sandbox: Sandbox, installation: Installation): Promise<void> {
+  const files = filesOf(lane);
+  await writeJson(files.snapshot, await snapshotTree(installation.prefix));
+  await writeJson(files.note, { sandbox: sandbox.root, installation });
+}
+
 /** The lane's one install. Whichever worker asks first makes it; the others find its note. */
 export async function sharedInstall(lane: Lane, tracer: Tracer): Promise<Installation> {
   const { platform, site } = lane;
@@ -57,8 +64,7 @@ export async function sharedInstall(lane: Lane, tracer: Tracer): Promise<Install
     // Noted first, so that stage 6 also judges what a failed install left.
     await writeJson(files.note, { sandbox: sandbox.root });
     const installation = await install(sandbox, installRequestOf(platform));
-    await writeJson(files.snapshot, await snapshotTree(installation.prefix));
-    await writeJson(files.note, { sandbox: sandbox.root, installation });
+    await adoptInstall(lane, sandbox, installation);
     return installation;
   } finally {
     await rmdir(files.lock);

@@ -1,5 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
+import { listed, portsByPid } from './listed.ts';
 import { posix } from './posix.ts';
 import { MARKER_VARIABLE, type Os, type ProcessInfo } from './types.ts';
 
@@ -34,10 +35,35 @@ async function listProcesses(): Promise<ProcessInfo[]> {
   });
 }
 
+/** Reads `lsof -Fpn`: a line for each process, then one for each of its addresses. */
+export function parseLsof(output: string): Map<number, number[]> {
+  return portsByPid(
+    output
+      .split(/^p/m)
+      .flatMap((block) =>
+        [...block.matchAll(/^n.*:(\d+)$/gm)].map(([, port]): [number, number] => [
+          Number.parseInt(block),
+          Number(port),
+        ]),
+      ),
+  );
+}
+
+async function listeningPorts(pids: readonly number[]): Promise<Map<number, number[]>> {
+  const args = ['-nP', '-a', '-iTCP', '-sTCP:LISTEN', '-p', pids.join(','), '-Fpn'];
+  // lsof exits 1 when any one of the pids has no match.
+  return parseLsof(
+    await new Promise((resolve) => execFile('/usr/sbin/lsof', args, (_error, stdout) => resolve(stdout))),
+  );
+}
+
 export const darwin: Os = {
   ...posix,
+  ...listed,
   listProcesses,
-  now: () => Date.now(),
+  listeningPorts,
+  blindSpot: () =>
+    'On macOS, a daemon that leaves its group and hides or clears its environment is not seen.',
   clockSlackMs: 1000,
   browsers: () =>
     ['Google Chrome', 'Chromium', 'Microsoft Edge'].map(

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { hasCode } from '../support/errors.ts';
-import type { Os } from './types.ts';
+import type { Os, ProcessTable } from './types.ts';
 
 function commandLine(argv: readonly string[]): string {
   return argv
@@ -8,7 +8,7 @@ function commandLine(argv: readonly string[]): string {
     .join(' ');
 }
 
-export const posix: Omit<Os, 'listProcesses' | 'now' | 'clockSlackMs' | 'browsers'> = {
+export const posix: Omit<Os, keyof ProcessTable | 'browsers'> = {
   hasGroups: true,
   signal(pid, signal) {
     try {

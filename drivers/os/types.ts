@@ -8,17 +8,35 @@ export interface ProcessInfo {
   command: string;
   /** The value of the marker variable, where the OS shows environments. */
   marker?: string;
+  /** The number that `Os.tagged` gave to it or to an ancestor. */
+  tag?: string;
+  /** It exists, but nothing else about it could be read. The value says whose it is. */
+  unreadable?: 'this user' | 'another user';
 }
 
 export const MARKER_VARIABLE = 'PLATFORM_E2E_SANDBOX';
 
-/** All that differs between operating systems. */
-export interface Os {
+/** How an OS shows its processes. */
+export interface ProcessTable {
   /** Live processes; a zombie is not one. */
   listProcesses(): Promise<ProcessInfo[]>;
   now(): number;
   /** How far a process's `startedAt` can lie from the true time. */
   clockSlackMs: number;
+  /** Whether the pid still means this process. Asked at the last moment before a signal. */
+  isStill(entry: ProcessInfo): boolean;
+  /** Starts `argv` with a mark that descendants inherit, whatever they do to their environment. Undefined without a way. */
+  tagged(argv: readonly string[], tag: string): [string, ...string[]] | undefined;
+  /** What kind of orphan this machine cannot trace, if any. */
+  blindSpot(): string | undefined;
+  /** The TCP ports on which each of these processes listens. */
+  listeningPorts(pids: readonly number[]): Promise<Map<number, number[]>>;
+  /** Pids and times can be compared only between processes that get the same answer. */
+  pidSpace(): string;
+}
+
+/** All that differs between operating systems. */
+export interface Os extends ProcessTable {
   /** Whether a child is started as the leader of its own group. */
   hasGroups: boolean;
   signal(pid: number, signal: 'SIGTERM' | 'SIGKILL'): Promise<void>;

@@ -3,6 +3,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import treeKill from 'tree-kill';
 import { z } from 'zod';
+import { listed, portsByPid } from './listed.ts';
 import type { Os, ProcessInfo } from './types.ts';
 
 // ps-list has no start time on Windows, and a pid without one identifies nothing.
@@ -32,12 +33,19 @@ export function parseProcesses(json: string): ProcessInfo[] {
   }));
 }
 
+/** Reads `netstat -ano`. The word for "listening" is translated, but such a socket's remote port is always 0. */
+export function parseNetstat(output: string): Map<number, number[]> {
+  const rows = output.matchAll(/^\s*TCP\s+\S+:(\d+)\s+\S+:0\s+.*?(\d+)\s*$/gm);
+  return portsByPid([...rows].map(([, port, pid]) => [Number(pid), Number(port)]));
+}
+
 function commandLine(argv: readonly string[]): string {
   const quote = (arg: string): string => `"${arg.replace(/(\\*)("|$)/g, '$1$1$2$2')}"`;
   return argv.map((arg) => (/^[\w@+:./\\-]+$/.test(arg) ? arg : quote(arg))).join(' ');
 }
 
 export const windows: Os = {
+  ...listed,
   async listProcesses() {
     const { stdout } = await promisify(execFile)(
       'powershell.exe',
@@ -49,7 +57,13 @@ export const windows: Os = {
     );
     return parseProcesses(stdout);
   },
-  now: () => Date.now(),
+  listeningPorts: async () =>
+    parseNetstat(
+      (await promisify(execFile)('netstat.exe', ['-ano'], { maxBuffer: 64 * 1024 * 1024, windowsHide: true }))
+        .stdout,
+    ),
+  blindSpot: () =>
+    'On Windows, an orphan whose parent was short-lived is seen only if it holds a file in the sandbox.',
   clockSlackMs: 50,
   hasGroups: false,
   // A bin is a .cmd shim with the program as its child, so only the whole tree can be ended.

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { UsageError } from '../support/errors.ts';
+import { isShippedName } from '../support/own-files.ts';
 import { describeIssues } from '../support/text.ts';
 import { babysitter } from './presets/babysitter.ts';
 import { fabric } from './presets/fabric.ts';
@@ -62,8 +63,14 @@ function withAbsolutePaths(platform: Platform, file: string): Platform {
   const absolute = (value: string): string => path.resolve(path.dirname(file), value);
   const resolve = (value?: string): string | undefined => value && absolute(value);
   const { cache, routed, installer } = platform.install;
+  const { signing } = platform.journal;
   return {
     ...platform,
+    journal: {
+      ...platform.journal,
+      signing: signing && { ...signing, publicKey: absolute(signing.publicKey) },
+    },
+    faults: platform.faults.map((name) => (isShippedName(name) ? name : absolute(name))),
     workspace: resolve(platform.workspace),
     tarballs: resolve(platform.tarballs),
     testDir: resolve(platform.testDir),

@@ -79,12 +79,21 @@ const settings = z.strictObject({
       )
       .default([]),
   }),
+  journal: z
+    .strictObject({
+      signing: z.strictObject({ publicKey: text, field: text.default('signature') }).optional(),
+      /** Also ask which corruptions the platform refuses by itself. */
+      ledger: z.boolean().default(false),
+    })
+    .prefault({}),
   observer: z.strictObject({
     package: text,
     command: z.tuple([binName], observerTemplate),
     env: z.record(text, observerTemplate).default({}),
   }),
   smoke: z.strictObject({ skipBins: z.array(binName).default([]) }).prefault({}),
+  /** For `prove`: fault files, or names of shipped ones. */
+  faults: z.array(text).default([]),
   browser: z.strictObject({ executablePath: text.optional() }).prefault({}),
   testDir: text.optional(),
   workers: z.number().int().positive().default(1),

@@ -1,14 +1,17 @@
 import type { ChildProcess } from 'node:child_process';
 import { closeSync, existsSync, openSync } from 'node:fs';
 import { open, writeFile } from 'node:fs/promises';
+import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { execa, type Options } from 'execa';
+import which from 'which';
 import { os } from '../os/index.ts';
 import { CheckFailure, hasCode } from '../support/errors.ts';
 import { inTime, within } from '../support/poll.ts';
 import { redact } from '../support/redact.ts';
 import type { Env } from './env.ts';
 import { noteSpawn, type Spawn } from './ledger.ts';
+import { tagOf, type Site } from './site.ts';
 
 const OUTPUT_LIMIT_BYTES = 16 * 1024 * 1024;
 
@@ -24,17 +27,26 @@ export interface ChildPlan {
   cwd: string;
   env: Env;
   owner: string;
-  ledger: string;
+  site: Site;
   /** Output goes to `<log>.out` and `<log>.err`. */
   log: string;
   /** Give it pipes for stdin and stdout, to talk to it. */
   piped?: boolean;
+  /** Give it this process's stdin and stderr, and this descriptor as its stdout. */
+  attachedTo?: 1 | 2;
   /** Values in its environment that its output must not show. */
   secrets?: readonly string[];
 }
 
 export function describeExit({ code, signal }: Exit): string {
   return signal ? `was ended by ${signal}` : `exited with ${code ?? 'no code'}`;
+}
+
+/** A program that is not there is left as it is, so that the OS's own error names it. */
+function withTag({ argv, cwd, env, site, owner }: ChildPlan): Argv {
+  const tagged = os.tagged(argv, tagOf(site, owner));
+  const program = argv[0].includes('/') ? path.resolve(cwd, argv[0]) : argv[0];
+  return tagged && which.sync(program, { path: env.PATH, nothrow: true }) ? tagged : argv;
 }
 
 /** A started process. It leads its own group, and the ledger knows it. */
@@ -45,15 +57,21 @@ export class Child {
   readonly #log: string;
   readonly #secrets: readonly string[];
 
-  constructor({ argv, cwd, env, owner, ledger, log, piped, secrets = [] }: ChildPlan) {
-    const [file, ...args] = argv;
+  constructor(plan: ChildPlan) {
+    const { argv, cwd, env, owner, site, log, piped, attachedTo, secrets = [] } = plan;
+    const { ledger } = site;
+    if (existsSync(site.closed))
+      throw new CheckFailure(`${argv[0]} was not started: the run is being torn down.`);
+    const [file, ...args] = withTag(plan);
     this.commandLine = os.commandLine(argv);
     this.#log = log;
     this.#secrets = secrets;
     // Files, not pipes: a grandchild that inherits a pipe would hold up the exit.
     const [out, err] = [openSync(`${log}.out`, 'w'), openSync(`${log}.err`, 'w')];
     const from = os.now();
-    const stdio = (piped ? ['pipe', 'pipe', err] : ['ignore', out, err]) as Options['stdio'];
+    const stdio = (
+      attachedTo ? [0, attachedTo, 2] : piped ? ['pipe', 'pipe', err] : ['ignore', out, err]
+    ) as Options['stdio'];
     const started = execa(file, args, {
       cwd,
       env,
@@ -99,11 +117,11 @@ export class Child {
     return inTime(within({ reason: `${this.commandLine} to exit`, timeoutMs }, this.exited));
   }
 
-  /** Signals this process alone. Until its exit is seen the pid cannot have been reused. */
-  async signal(signal: 'SIGINT' | 'SIGTERM'): Promise<void> {
+  /** Until its exit is seen the pid cannot have been reused. A terminal would signal the whole group. */
+  async signal(signal: NodeJS.Signals, whom: 'process' | 'group' = 'process'): Promise<void> {
     const { pid } = this.#process;
     if (!this.running || pid === undefined) return;
-    if (os.hasGroups) process.kill(pid, signal);
+    if (os.hasGroups) process.kill(whom === 'group' ? -pid : pid, signal);
     else await os.signal(pid, 'SIGTERM');
   }
 

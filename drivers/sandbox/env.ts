@@ -26,18 +26,28 @@ export interface EnvPlan {
   prefix: string;
 }
 
-export function buildEnv(plan: EnvPlan, host: NodeJS.ProcessEnv): Env {
-  const { root, home, tmp, scratch, prefix } = plan;
-  const searched = [os.prefixLayout(prefix).bin, path.dirname(process.execPath), ...hostPath(host)];
+/** What points a program at the sandbox's HOME and temp folder, and marks it as the sandbox's. */
+export function redirections({ root, home, tmp }: EnvPlan): Env {
   return {
-    ...pickEnv(host, [...INHERITED, ...os.systemVariables]),
     ...os.homeVariables(home, tmp),
-    PATH: [...new Set(searched)].join(path.delimiter),
     XDG_CONFIG_HOME: path.join(home, '.config'),
     XDG_CACHE_HOME: path.join(home, '.cache'),
     XDG_DATA_HOME: path.join(home, '.local', 'share'),
     XDG_STATE_HOME: path.join(home, '.local', 'state'),
     XDG_RUNTIME_DIR: tmp,
+    // npm keeps a compile cache in TMPDIR on newer Nodes, which would read as a stray file.
+    NODE_DISABLE_COMPILE_CACHE: '1',
+    [MARKER_VARIABLE]: root,
+  };
+}
+
+export function buildEnv(plan: EnvPlan, host: NodeJS.ProcessEnv): Env {
+  const { scratch, prefix } = plan;
+  const searched = [os.prefixLayout(prefix).bin, path.dirname(process.execPath), ...hostPath(host)];
+  return {
+    ...pickEnv(host, [...INHERITED, ...os.systemVariables]),
+    ...redirections(plan),
+    PATH: [...new Set(searched)].join(path.delimiter),
     npm_config_userconfig: path.join(scratch, 'npmrc'),
     npm_config_globalconfig: path.join(scratch, 'global-npmrc'),
     npm_config_cache: path.join(scratch, 'npm-cache'),
@@ -45,9 +55,6 @@ export function buildEnv(plan: EnvPlan, host: NodeJS.ProcessEnv): Env {
     npm_config_update_notifier: 'false',
     // Only stage 1 may fetch packages: an `npx` at run time would bring in a published release.
     npm_config_offline: 'true',
-    // npm keeps a compile cache in TMPDIR on newer Nodes, which would read as a stray file.
-    NODE_DISABLE_COMPILE_CACHE: '1',
     NO_COLOR: '1',
-    [MARKER_VARIABLE]: root,
   };
 }

@@ -41,6 +41,8 @@ export class Sandbox {
   /** The part of `env` that the config gave. */
   readonly ownEnv: Env;
   readonly tracer: Tracer;
+  /** Stage 6 asks each of these whether it still answers. */
+  readonly services: { name: string; answers(): Promise<boolean> }[] = [];
   readonly #allowed: string[];
 
   constructor(site: Site, root: string, options: SandboxOptions = {}) {
@@ -102,7 +104,7 @@ export class Sandbox {
       cwd,
       env: { ...this.env, ...env },
       owner,
-      ledger: site.ledger,
+      site,
       log,
       piped,
       secrets,

@@ -3,6 +3,7 @@ import { mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { Blocked } from '../support/errors.ts';
+import { sha256 } from '../support/files.ts';
 
 /** The one temp folder of a run. It holds every sandbox, and what the run's processes tell each other. */
 export interface Site {
@@ -11,10 +12,32 @@ export interface Site {
   ledger: string;
   /** Every check and test, as it happens. */
   records: string;
+  /** Who made it, so that a later run can tell when it is abandoned. */
+  owner: string;
+  /** Exists once nothing more may be started in it. */
+  closed: string;
+  /** Exists when it must not be removed, since a process may still be using it. */
+  kept: string;
 }
 
+export const SITE_PREFIX = 'pe2e-';
+
 export function siteAt(root: string): Site {
-  return { root, ledger: path.join(root, 'ledger.jsonl'), records: path.join(root, 'records.jsonl') };
+  const file = (name: string): string => path.join(root, name);
+  return {
+    root,
+    ledger: file('ledger.jsonl'),
+    records: file('records.jsonl'),
+    owner: file('owner.json'),
+    closed: file('closed'),
+    kept: file('kept'),
+  };
+}
+
+/** A number for `Os.tagged`. That of a sandbox begins with that of its site. */
+export function tagOf(site: Site, root: string): string {
+  const digits = (text: string): string => String(BigInt(`0x${sha256(text)}`)).slice(-9);
+  return `1${digits(site.root)}${root === site.root ? '' : digits(root)}`;
 }
 
 export async function createSite(): Promise<Site> {
@@ -34,5 +57,5 @@ export async function createSite(): Promise<Site> {
       );
     }
   }
-  return siteAt(await mkdtemp(path.join(parent, 'pe2e-')));
+  return siteAt(await mkdtemp(path.join(parent, SITE_PREFIX)));
 }

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { createReadStream, readFileSync } from 'node:fs';
-import { mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
+import { chmod, lstat, mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { hasCode } from './errors.ts';
 
@@ -64,9 +64,21 @@ export async function makeIgnoredFolder(dir: string): Promise<void> {
   if (await mkdir(dir, { recursive: true })) await writeFile(path.join(dir, '.gitignore'), '*\n');
 }
 
+/** Gives the owner back all rights to the folders of a tree. Some tools make their caches read-only. */
+export async function unlockTree(dir: string): Promise<void> {
+  await chmod(dir, 0o700);
+  for (const entry of await readdir(dir, { withFileTypes: true }))
+    if (entry.isDirectory()) await unlockTree(path.join(dir, entry.name));
+}
+
 export async function removeTree(dir: string): Promise<void> {
   // Windows releases a dead process's handles a moment after its exit.
-  await rm(dir, { recursive: true, force: true, maxRetries: 5 });
+  const remove = (): Promise<void> => rm(dir, { recursive: true, force: true, maxRetries: 5 });
+  await remove().catch(async (error: unknown) => {
+    if (!hasCode(error, 'EACCES') || !(await lstat(dir)).isDirectory()) throw error;
+    await unlockTree(dir);
+    await remove();
+  });
 }
 
 export async function emptyFolder(dir: string): Promise<void> {

@@ -4,10 +4,14 @@ import type { z } from 'zod';
 import { hasCode, messageOf, UsageError } from './errors.ts';
 import { describeIssues } from './text.ts';
 
+const utf8 = new TextDecoder();
+
 /** Decodes a file as editors save it: UTF-8 with or without a BOM, or the UTF-16 of PowerShell's `>`. */
 export function decodeText(bytes: Uint8Array): string {
   const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
-  return new TextDecoder(mark === 0xfffe ? 'utf-16le' : mark === 0xfeff ? 'utf-16be' : 'utf-8').decode(bytes);
+  return (
+    mark === 0xfffe || mark === 0xfeff ? new TextDecoder(mark === 0xfffe ? 'utf-16le' : 'utf-16be') : utf8
+  ).decode(bytes);
 }
 
 export async function readTextIfPresent(file: string): Promise<string | undefined> {

@@ -19,8 +19,12 @@ export function compiledFile(file: string): string {
 }
 
 /** A bare name is a shipped fixture; anything with a folder or an extension is the user's own file. */
+export function isShippedName(nameOrPath: string): boolean {
+  return !/[/\\.]/.test(nameOrPath);
+}
+
 export async function fixtureFile(folder: string, nameOrPath: string, extension: string): Promise<string> {
-  if (/[/\\.]/.test(nameOrPath)) return path.resolve(nameOrPath);
+  if (!isShippedName(nameOrPath)) return path.resolve(nameOrPath);
   const dir = ownFile('fixtures', folder);
   const shipped = (await namesIn(dir))
     .filter((name) => name.endsWith(extension))

@@ -1,11 +1,21 @@
+import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import type { Site } from '../sandbox/site.ts';
 import { removeTree } from '../support/files.ts';
 import { sweepProcesses } from './processes.ts';
 
 const STOP_MS = 2000;
 
-/** The last resort, which judges nothing: ends every process of the site and removes it. */
-export async function clearSite(site: Site): Promise<void> {
-  await sweepProcesses(site, site.root, { settleMs: 0, stopMs: STOP_MS });
+/** Ends every process of the site, and lets no other start. False when one may be left. */
+export async function closeSite(site: Site): Promise<boolean> {
+  // It may be gone already, and its processes not.
+  await writeFile(site.closed, '').catch(() => undefined);
+  return (await sweepProcesses(site, site.root, { settleMs: 0, stopMs: STOP_MS })).doubts.length === 0;
+}
+
+/** The last resort, which judges nothing: closes the site and removes it. False when it is kept. */
+export async function clearSite(site: Site): Promise<boolean> {
+  if (!(await closeSite(site)) || existsSync(site.kept)) return false;
   await removeTree(site.root);
+  return true;
 }

@@ -2,9 +2,11 @@ import path from 'node:path';
 import type { Platform } from '../platform/schema.ts';
 import { literalGlob } from '../support/text.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
-import { listTree } from '../support/files.ts';
+import { hasCode } from '../support/errors.ts';
+import { listTree, unlockTree } from '../support/files.ts';
 
 const OWN_FOLDERS = ['home', 'tmp', 'project'];
+const isUnjudged = (dir: string): boolean => dir === 'scratch' || dir === 'prefix';
 
 /** The layout as globs: the runs folder, whatever is inside a run, and what the config adds. */
 export function declaredFiles({ runsDir, allow }: Platform['layout']): string[] {
@@ -14,7 +16,11 @@ export function declaredFiles({ runsDir, allow }: Platform['layout']): string[] 
 
 /** What lies in a sandbox outside the declared layout. An empty folder counts. */
 export async function strayFiles(sandbox: Sandbox): Promise<string[]> {
-  const entries = await listTree(sandbox.root, (dir) => dir === 'scratch' || dir === 'prefix');
+  const entries = await listTree(sandbox.root, isUnjudged).catch(async (error: unknown) => {
+    if (!hasCode(error, 'EACCES')) throw error;
+    await unlockTree(sandbox.root);
+    return listTree(sandbox.root, isUnjudged);
+  });
   return entries
     .map((entry) => entry.path)
     .filter((file) => !OWN_FOLDERS.includes(file) && !sandbox.allows(file));

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import path from 'node:path';
 import { createSite, type Site } from '../sandbox/site.ts';
 import { compiledFile } from '../support/own-files.ts';
+import { claimSite, clearAbandonedSites } from './abandoned.ts';
 import { clearSite } from './clear-site.ts';
 
 export type GuardedSite = Site & AsyncDisposable;
@@ -18,10 +19,13 @@ export async function openSite(): Promise<GuardedSite> {
   });
   const exited = once(watchdog, 'exit');
   watchdog.unref();
+  await claimSite(site);
+  await clearAbandonedSites(site);
   return {
     ...site,
     async [Symbol.asyncDispose]() {
-      await clearSite(site);
+      if (!(await clearSite(site)))
+        process.stderr.write(`Kept ${site.root}, since a process may still be using it.\n`);
       watchdog.ref();
       watchdog.stdin.destroy();
       await exited;

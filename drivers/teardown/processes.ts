@@ -1,14 +1,22 @@
 import { os, type ProcessInfo } from '../os/index.ts';
 import { readSpawns } from '../sandbox/ledger.ts';
-import type { Site } from '../sandbox/site.ts';
+import { tagOf, type Site } from '../sandbox/site.ts';
+import { messageOf } from '../support/errors.ts';
 import { inTime, pollUntil } from '../support/poll.ts';
-import { identity, ownedProcesses } from './ownership.ts';
+import { identity, ownedProcesses, unknownProcesses } from './ownership.ts';
+
+export interface Survivor {
+  pid: number;
+  command: string;
+  /** The TCP ports that it listened on. */
+  ports: number[];
+}
 
 export interface Sweep {
   /** Alive when they should have been gone. */
-  found: ProcessInfo[];
-  /** Alive even after SIGKILL. */
-  unkillable: ProcessInfo[];
+  found: Survivor[];
+  /** Why something may be running even now, each as a clause. */
+  doubts: string[];
 }
 
 export interface SweepLimits {
@@ -18,38 +26,50 @@ export interface SweepLimits {
   stopMs: number;
 }
 
+async function withPorts(entries: readonly ProcessInfo[]): Promise<Survivor[]> {
+  if (entries.length === 0) return [];
+  // The ports only add to a finding, so a tool that fails must not stop the sweep.
+  const ports = await os.listeningPorts(entries.map(({ pid }) => pid)).catch(() => undefined);
+  return entries.map(({ pid, command }) => ({ pid, command, ports: [...new Set(ports?.get(pid))] }));
+}
+
 /** Finds and ends what stems from `root`: TERM, then KILL, then a last look. */
 export async function sweepProcesses(site: Site, root: string, limits: SweepLimits): Promise<Sweep> {
   const known = new Set<string>();
-  let alive: ProcessInfo[] = [];
-  const drain = (timeoutMs: number, act?: (entry: ProcessInfo) => Promise<void>): Promise<boolean> =>
-    inTime(
-      pollUntil({ reason: 'processes to end', timeoutMs }, async () => {
-        const spawns = await readSpawns(site.ledger);
-        alive = ownedProcesses(await os.listProcesses(), {
-          root,
-          spawns,
-          known,
-          clockSlackMs: os.clockSlackMs,
-        });
-        for (const entry of alive) {
-          known.add(identity(entry));
-          // Straight after the listing, so the pid still means this process.
-          await act?.(entry);
-        }
-        return alive.length === 0;
-      }),
-    );
-
-  if (await drain(limits.settleMs)) return { found: [], unkillable: [] };
-  const found = alive;
-  const asked = new Set<string>();
-  const askOnce = async (entry: ProcessInfo): Promise<void> => {
-    if (asked.has(identity(entry))) return;
-    asked.add(identity(entry));
-    await os.signal(entry.pid, 'SIGTERM');
+  let [alive, unknown]: [ProcessInfo[], ProcessInfo[]] = [[], []];
+  const drain = (timeoutMs: number, signal?: 'SIGTERM' | 'SIGKILL'): Promise<boolean> => {
+    const signalled = new Set<string>();
+    const look = async (): Promise<boolean> => {
+      const spawns = await readSpawns(site.ledger);
+      const claim = { root, tag: tagOf(site, root), spawns, known, clockSlackMs: os.clockSlackMs };
+      const table = await os.listProcesses();
+      [alive, unknown] = [ownedProcesses(table, claim), unknownProcesses(table, claim)];
+      for (const entry of alive) {
+        known.add(identity(entry));
+        if (!signal || signalled.has(identity(entry)) || !os.isStill(entry)) continue;
+        signalled.add(identity(entry));
+        await os.signal(entry.pid, signal);
+      }
+      return alive.length === 0;
+    };
+    return inTime(pollUntil({ reason: 'processes to end', timeoutMs }, look));
   };
-  if (!(await drain(limits.stopMs, askOnce)))
-    await drain(limits.stopMs, (entry) => os.signal(entry.pid, 'SIGKILL'));
-  return { found, unkillable: alive };
+
+  let found: Survivor[] = [];
+  try {
+    if (!(await drain(limits.settleMs))) {
+      found = await withPorts(alive);
+      if (!(await drain(limits.stopMs, 'SIGTERM'))) await drain(limits.stopMs, 'SIGKILL');
+    }
+  } catch (error) {
+    return {
+      found,
+      doubts: [`the processes could not be listed (${messageOf(error).split('\n')[0] ?? ''})`],
+    };
+  }
+  const doubts = [
+    ...alive.map(({ pid }) => `pid ${pid} outlived SIGKILL`),
+    ...unknown.map(({ pid }) => `pid ${pid} cannot be read, so it may be ours`),
+  ];
+  return { found, doubts };
 }

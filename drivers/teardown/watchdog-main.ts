@@ -2,6 +2,9 @@
 import { existsSync } from 'node:fs';
 import { text } from 'node:stream/consumers';
 
+// Whatever ends the owner often signals all its descendants too.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => undefined);
+
 const root = process.argv[2] ?? '';
 await text(process.stdin).catch(() => '');
 if (existsSync(root)) {

@@ -2,6 +2,7 @@
 import { approval } from './approval.ts';
 import { chaos } from './chaos.ts';
 import { happyPath } from './happy-path.ts';
+import { ledger } from './ledger.ts';
 import { replay } from './replay.ts';
 
 /** Declares the standard tests. Call it from a spec file. */
@@ -10,4 +11,5 @@ export function platformSuites(): void {
   approval();
   replay();
   chaos();
+  ledger();
 }

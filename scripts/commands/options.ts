@@ -7,6 +7,14 @@ function filled(value: string): string {
   return value;
 }
 
+export function wholeNumber(least: number): (value: string) => number {
+  return (value) => {
+    if (!/^\d{1,9}$/.test(value) || Number(value) < least)
+      throw new InvalidArgumentError(`It must be a whole number, ${least} or more.`);
+    return Number(value);
+  };
+}
+
 export function folder(flag: string, description: string): Option {
   return new Option(`${flag} <dir>`, description).argParser(filled);
 }

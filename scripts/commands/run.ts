@@ -11,6 +11,7 @@ export function runCommand(): Command {
     .addOption(folder('--tarballs', 'install what "pack" wrote, instead of packing the workspace'))
     .addOption(commitOption())
     .addOption(cacheOption())
+    .option('--ledger', 'also ask which journal corruptions the platform refuses; the answers gate nothing')
     .action(async (playwrightArgs: string[], flags: RunFlags) => {
       // Loaded late, to keep --help and the mock agent quick.
       const { superviseLane } = await import('../lane/supervise.ts');

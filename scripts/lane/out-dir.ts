@@ -7,7 +7,8 @@ import { makeIgnoredFolder } from '../../drivers/support/files.ts';
 
 export const EVIDENCE_FILE = 'evidence.json';
 export const RUNNER_LOG = 'playwright.log';
-const OUTPUTS = [EVIDENCE_FILE, RUNNER_LOG, 'report', 'artifacts'];
+export const PROOF_FILE = 'proof.json';
+const OUTPUTS = [EVIDENCE_FILE, RUNNER_LOG, PROOF_FILE, 'report', 'artifacts', 'controls'];
 
 function uniqueName(): string {
   return `${new Date()

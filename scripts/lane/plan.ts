@@ -2,6 +2,7 @@ import path from 'node:path';
 import { requireUsable } from '../../drivers/install/preflight.ts';
 import { installRequestOf } from '../../drivers/install/request.ts';
 import { readRevision } from '../../drivers/install/source/revision.ts';
+import { loadSigning } from '../../drivers/journal/signing.ts';
 import type { TestRef } from '../../drivers/lane/records.ts';
 import { os } from '../../drivers/os/index.ts';
 import { UsageError } from '../../drivers/support/errors.ts';
@@ -19,6 +20,7 @@ export interface RunFlags extends ConfigFlags {
   tarballs?: string;
   cache?: string;
   commit?: string;
+  ledger?: boolean;
   out?: string;
   json?: boolean;
 }
@@ -39,7 +41,8 @@ const RESERVED: Record<string, string | undefined> = {
 
 async function chooseWithSource(flags: RunFlags): Promise<ChosenPlatform> {
   const install = { mode: flags.mode, commit: flags.commit, cache: flags.cache && path.resolve(flags.cache) };
-  const configured = await choosePlatform(flags, { install });
+  const journal = { ledger: flags.ledger };
+  const configured = await choosePlatform(flags, { install, journal });
   if (flags.tarballs === undefined) return configured;
   const { workspace, install: own } = configured.platform;
   if (own.mode === 'routed')
@@ -47,7 +50,7 @@ async function chooseWithSource(flags: RunFlags): Promise<ChosenPlatform> {
   // Tarballs that stand in for a checkout must be that checkout's, or a stale folder would pass.
   const commit = own.commit ?? (workspace && (await readRevision(workspace, [])).commit);
   const tarballs = path.resolve(flags.tarballs);
-  return choosePlatform(flags, { workspace: null, tarballs, install: { ...install, commit } });
+  return choosePlatform(flags, { workspace: null, tarballs, journal, install: { ...install, commit } });
 }
 
 /** Finds every usage error before anything is created. */
@@ -62,12 +65,13 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
   if (platform.testDir && !(await isDirectory(platform.testDir))) {
     throw new UsageError(`${configFile}: testDir: ${platform.testDir} is not a folder.`);
   }
+  await loadSigning(platform.journal.signing);
   await requireUsable(installRequestOf(platform));
 
   const command = [
     ...selfCommand(),
     'run',
-    ...typedFlags(flags, 'demo', 'config', 'lane', 'mode', 'tarballs', 'commit'),
+    ...typedFlags(flags, 'demo', 'config', 'lane', 'mode', 'tarballs', 'commit', 'ledger'),
   ];
   const reproduce = (test?: TestRef): string => {
     const pattern = test?.title.replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replaceAll(' › ', ' ');

@@ -73,10 +73,11 @@ export async function recorded(
     ` ${what} on ${subject.platform}${subject.rehearsal ? ', rehearsed' : ''}`,
   );
   const findings = await body({ out, terminal, interrupt });
-  const evidence = await writeEvidence({
-    ...findings,
-    problems: [...new Set([...interrupt.problems, ...findings.problems])],
-  });
+  const conclude = (): Promise<Evidence> =>
+    writeEvidence({ ...findings, problems: [...new Set([...interrupt.problems, ...findings.problems])] });
+  let evidence = await conclude();
+  // A signal may have come during the write, and the exit code will say so.
+  if (interrupt.signal && evidence.verdict === 'passed') evidence = await conclude();
 
   printSummary(terminal, evidence, out);
   if (flags.json) printJson(evidence);

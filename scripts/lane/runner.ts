@@ -1,7 +1,6 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { writeFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import path from 'node:path';
-import { MARKER_VARIABLE } from '../../drivers/os/index.ts';
 import { Child, describeExit, type Exit } from '../../drivers/sandbox/child.ts';
 import { pickEnv } from '../../drivers/sandbox/env.ts';
 import type { Site } from '../../drivers/sandbox/site.ts';
@@ -9,14 +8,13 @@ import type { Problem } from '../../drivers/support/errors.ts';
 import { compiledFile } from '../../drivers/support/own-files.ts';
 import { printable, tail } from '../../drivers/support/text.ts';
 import { BROWSER_VARIABLE } from '../../drivers/ui/browser.ts';
-import { CONFIG_VARIABLE, OUT_VARIABLE, OVERRIDES_VARIABLE, SITE_VARIABLE } from '../../fixtures/lane-env.ts';
+import { CONFIG_VARIABLE, OUT_VARIABLE, OVERRIDES_VARIABLE, runnerHome } from '../../fixtures/lane-env.ts';
 import { RUNNER_LOG } from './out-dir.ts';
 import type { Plan } from './plan.ts';
 
 /** Starts `playwright test` as a process of the site, so that it cannot outlive the supervisor. */
 export async function startRunner(plan: Plan, site: Site, out: string, browser: string): Promise<Child> {
-  const dir = path.join(site.root, 'r');
-  await mkdir(dir);
+  const { dir, env } = await runnerHome(site);
   const cli = createRequire(import.meta.url).resolve('@playwright/test/cli');
   return new Child({
     argv: [
@@ -31,15 +29,14 @@ export async function startRunner(plan: Plan, site: Site, out: string, browser: 
     env: {
       // The whole environment: these are the user's own tests, and only the platform is sandboxed.
       ...pickEnv(process.env, Object.keys(process.env)),
-      ...Object.fromEntries(['TMPDIR', 'TEMP', 'TMP', MARKER_VARIABLE].map((name) => [name, dir])),
-      [SITE_VARIABLE]: site.root,
+      ...env,
       [CONFIG_VARIABLE]: plan.configFile,
       [OVERRIDES_VARIABLE]: JSON.stringify(plan.overrides),
       [OUT_VARIABLE]: out,
       [BROWSER_VARIABLE]: browser,
     },
     owner: dir,
-    ledger: site.ledger,
+    site,
     log: path.join(dir, 'log'),
   });
 }

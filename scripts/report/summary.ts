@@ -7,7 +7,7 @@ import { EVIDENCE_FILE } from '../lane/out-dir.ts';
 import type { Evidence } from '../lane/recorded.ts';
 import type { Style, Terminal } from './terminal.ts';
 
-const STYLES: Record<Status, Style> = {
+export const STYLES: Record<Status, Style> = {
   passed: 'green',
   failed: 'red',
   blocked: 'yellow',
@@ -15,7 +15,7 @@ const STYLES: Record<Status, Style> = {
   'not-run': 'dim',
 };
 
-function shortPath(file: string): string {
+export function shortPath(file: string): string {
   const relative = path.relative(process.cwd(), file);
   return relative.startsWith('..') ? file : relative;
 }

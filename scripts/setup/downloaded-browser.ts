@@ -1,5 +1,12 @@
+import type { Platform } from '../../drivers/platform/schema.ts';
+import { findBrowser } from '../../drivers/ui/browser.ts';
+
 /** Where Playwright's own Chromium is, or would be. Asked last, since loading Playwright is slow. */
 export async function downloadedBrowser(): Promise<string> {
   const { chromium } = await import('@playwright/test');
   return chromium.executablePath();
+}
+
+export function browserFor({ browser }: Platform): Promise<string> {
+  return findBrowser({ configured: browser.executablePath, downloaded: downloadedBrowser });
 }

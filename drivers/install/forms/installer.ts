@@ -20,10 +20,11 @@ async function requireRefusal(job: Job, release: Release): Promise<void> {
   const sandbox = await Sandbox.create(site, { tracer, env });
   await corrupt(release);
   const { name, result, fetched } = await runScript({ ...job, sandbox }, release);
-  const { found } = await sweepProcesses(site, sandbox.root, { settleMs: STOP_MS, stopMs: STOP_MS });
+  const { found, doubts } = await sweepProcesses(site, sandbox.root, { settleMs: STOP_MS, stopMs: STOP_MS });
   const installed = (await isDirectory(sandbox.prefix)) ? await listTree(sandbox.prefix) : [];
   const left = [
     ...found.map(({ command }) => `the process ${excerpt(command, 80)}`),
+    ...doubts.map((doubt) => `a doubt: ${doubt}`),
     ...(await strayFiles(sandbox)),
     ...installed.map((entry) => `prefix/${entry.path}`),
   ];

@@ -1,0 +1,12 @@
+/** "created" also stands between a posted result and the next iteration. */
+export const RUN_STATES = ['created', 'waiting', 'completed', 'failed', 'halted'] as const;
+export type RunState = (typeof RUN_STATES)[number];
+
+/** Why a run in this state is not as expected. */
+export function stateFault(state: RunState, expected: RunState): string | undefined {
+  if (state === expected) return undefined;
+  const unended = ['created', 'waiting'];
+  return unended.includes(state) && !unended.includes(expected)
+    ? `The run should have ended as ${expected}, but its journal has no terminal event.`
+    : `The journal leaves the run ${state}, not ${expected}.`;
+}

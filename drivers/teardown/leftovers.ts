@@ -1,0 +1,66 @@
+import { writeFile } from 'node:fs/promises';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import { hasCode, messageOf } from '../support/errors.ts';
+import { removeTree } from '../support/files.ts';
+import { changesBetween, snapshotTree, type Snapshot } from '../support/snapshot.ts';
+import { excerpt } from '../support/text.ts';
+import { strayFiles } from './files.ts';
+import { sweepProcesses, type Survivor } from './processes.ts';
+
+export interface TeardownOptions {
+  stopMs: number;
+  /** Time for processes that are already on their way out. The default is `stopMs`. */
+  settleMs?: number;
+  /** The prefix as stage 1 left it. When given, later writes to it count as strays. */
+  installed?: Snapshot;
+}
+
+export interface Leftovers {
+  processes: Survivor[];
+  /** From the sandbox's root. */
+  files: string[];
+  /** Why something may be running even now. */
+  doubts: string[];
+  /** The sandbox's path, when it was not removed because of those. */
+  kept?: string;
+}
+
+export function describeSurvivor({ pid, command, ports }: Survivor): string {
+  return `pid ${pid}${ports.length ? `, listening on port ${ports.join(', ')}` : ''}: ${excerpt(command, 400)}`;
+}
+
+async function prefixWrites(sandbox: Sandbox, installed?: Snapshot): Promise<string[]> {
+  return (installed ? changesBetween(installed, await snapshotTree(sandbox.prefix)) : [])
+    .filter(({ file }) => !sandbox.allows(`prefix/${file}`))
+    .map(({ file, change }) => `prefix/${file} (${change})`);
+}
+
+/** Windows refuses to remove a file that is open, which gives away a process that no listing could trace. */
+export function lockedFile(error: unknown): string | undefined {
+  return hasCode(error, 'EBUSY', 'EPERM', 'ENOTEMPTY')
+    ? `a file in the sandbox is in use (${messageOf(error)})`
+    : undefined;
+}
+
+/** Finds what is left in a sandbox, ends the processes and removes the folder. */
+export async function clearSandbox(
+  sandbox: Sandbox,
+  { stopMs, settleMs = stopMs, installed }: TeardownOptions,
+): Promise<Leftovers> {
+  const { found, doubts } = await sweepProcesses(sandbox.site, sandbox.root, { settleMs, stopMs });
+  for (const service of sandbox.services) {
+    // Its port proves that it lives, but not which process may be ended.
+    if (await service.answers())
+      doubts.push(`"${service.name}" still answers on its port, from a process that cannot be traced`);
+  }
+  const files = [...(await strayFiles(sandbox)), ...(await prefixWrites(sandbox, installed))];
+  if (doubts.length === 0) {
+    await removeTree(sandbox.root).catch((error: unknown) => {
+      const locked = lockedFile(error);
+      if (!locked) throw error;
+      doubts.push(locked);
+    });
+  }
+  if (doubts.length > 0) await writeFile(sandbox.site.kept, '');
+  return { processes: found, files, doubts, kept: doubts.length > 0 ? sandbox.root : undefined };
+}
