@@ -10,6 +10,8 @@ const failed = { ok: false, reason: 'crashed' } as const;
 test.each([
   [[prompt, end()], ok('hi'), undefined],
   [[prompt], failed, undefined],
+  [[prompt, end('refusal'), prompt, end()], ok('hi'), undefined],
+  [[prompt, prompt, end(), end()], ok('hi'), 'The agent did one task 2 times for cli.'],
   [[prompt, end('refusal')], failed, undefined],
   [[], ok('hi'), 'The agent never got a prompt from cli.'],
   [[], failed, 'The agent never got a prompt from cli.'],

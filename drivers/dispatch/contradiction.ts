@@ -20,7 +20,16 @@ export function contradiction(
       seen: excerpt(asked.text),
     };
   }
-  const ended = receipts.find((receipt) => receipt.type === 'end');
+  const endings = receipts.filter((receipt) => receipt.type === 'end');
+  // Trying again after a failure is the platform's choice. Doing the work twice is not.
+  const finished = endings.filter(({ stopReason }) => stopReason === 'end_turn').length;
+  if (finished > 1)
+    return {
+      message: `The agent did one task ${finished} times for ${by}.`,
+      expected: 'one turn',
+      seen: `${finished} finished turns`,
+    };
+  const ended = endings.at(-1);
   if (ended?.stopReason !== 'end_turn') {
     const how = ended ? `stopped with ${ended.stopReason}` : 'died mid-turn';
     return report.ok

@@ -37,7 +37,7 @@ function runDirOf(args: readonly string[], stdout: string): string {
 
 async function cause(effect: SideEffect, runDir: () => string): Promise<void> {
   if (effect.type === 'daemon') return leakDaemon(effect.hidden);
-  if (effect.type === 'corrupt') return void (await corrupt(runDir(), effect.kind, 1));
+  if (effect.type === 'corrupt') return corrupt(runDir(), effect.kind, 1).then(() => undefined);
   if (effect.type === 'write') {
     const places = {
       home: homedir(),

@@ -44,7 +44,7 @@ function resultFault(
   const { effectId, status } = data;
   if (result.status === undefined) return 'it has no status';
   const drifted =
-    !recovered && 'result' in result && !isDeepStrictEqual(result.result, result.value ?? result.result);
+    !recovered && 'result' in result && 'value' in result && !isDeepStrictEqual(result.result, result.value);
   return (
     disagreement(
       { effectId, status, invocationKey: effect?.invocationKey, error: errorMessage(data) },

@@ -1,8 +1,8 @@
 import { describe, expect, test } from 'vitest';
-import { parseDetails } from './darwin.ts';
-import { parseStat } from './linux.ts';
+import { parseDetails, parseLsof } from './darwin.ts';
+import { parseListeners, parseStat } from './linux.ts';
 import { posix } from './posix.ts';
-import { parseProcesses, windows } from './windows.ts';
+import { parseNetstat, parseProcesses, windows } from './windows.ts';
 
 describe('Linux', () => {
   const stat = (state: string) =>
@@ -20,6 +20,18 @@ describe('Linux', () => {
 
   test('a zombie is no live process', () => {
     expect(parseStat(stat('Z'))).toBeUndefined();
+  });
+
+  test('a process whose first thread has ended lives on', () => {
+    expect(parseStat(stat('Z').replace('20 0 1 0', '20 0 2 0'))).toMatchObject({ pid: 42 });
+  });
+
+  test('only listening sockets count', () => {
+    const row = (state: string, inode: number) =>
+      `   0: 0100007F:1F90 00000000:0000 ${state} 00000000:00000000 00:00000000 00000000  1000  0 ${inode} 1`;
+    expect(
+      parseListeners(['  sl  local_address rem_address   st', row('0A', 77), row('01', 78)].join('\n')),
+    ).toEqual([['77', 8080]]);
   });
 
   test('a command line survives a shell', () => {
@@ -41,7 +53,24 @@ test('macOS: group, start and marker are read from ps', () => {
   ]);
 });
 
+test('macOS: ports are read from lsof', () => {
+  expect([...parseLsof('p501\nf20\nn127.0.0.1:4800\nf21\nn[::1]:4801\np502\nf3\nn*:80\n')]).toEqual([
+    [501, [4800, 4801]],
+    [502, [80]],
+  ]);
+});
+
 describe('Windows', () => {
+  test('ports are read from netstat, in any language', () => {
+    const rows = [
+      '  TCP    127.0.0.1:4800    0.0.0.0:0        ABHÖREN        812',
+      '  TCP    [::]:4801         [::]:0           EN ÉCOUTE      812',
+      '  TCP    127.0.0.1:4800    127.0.0.1:50210  ESTABLISHED    813',
+      '  UDP    0.0.0.0:123       *:*                             814',
+    ];
+    expect([...parseNetstat(rows.join('\r\n'))]).toEqual([[812, [4800, 4801]]]);
+  });
+
   test('a process with a hidden command line goes by its name', () => {
     const json =
       '\uFEFF[{"ProcessId":8,"ParentProcessId":4,"Name":"csrss.exe","CommandLine":null,"Started":99}]\r\n';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { ProcessInfo } from '../os/index.ts';
-import { ownedProcesses } from './ownership.ts';
+import { ownedProcesses, unknownProcesses } from './ownership.ts';
 
 const root = path.resolve('/site/s1');
 const spawn = { owner: root, pid: 10, from: 100, to: 110 };
@@ -15,6 +15,7 @@ const entry = (pid: number, more: Partial<ProcessInfo>): ProcessInfo => ({
 const owned = (table: ProcessInfo[], spawns: object[] = [{}], known: string[] = []) =>
   ownedProcesses(table, {
     root,
+    tag: '1234',
     spawns: spawns.map((more) => ({ ...spawn, ...more })),
     known: new Set(known),
     clockSlackMs: 0,
@@ -53,4 +54,18 @@ test("without groups, an orphan is ours only if it began in its parent's lifetim
 
 test('a process stays ours after its parent has gone', () => {
   expect(owned([entry(40, {}), entry(41, {})], [], ['40@105', '41@7'])).toEqual([40]);
+});
+
+test('a tag counts for its own sandbox only', () => {
+  expect(
+    owned([entry(50, { tag: '1234' }), entry(51, { tag: '1235' }), entry(52, { tag: 'unlimited' })], []),
+  ).toEqual([50]);
+});
+
+test("an unreadable process is never signalled, and is unknown unless it is plainly another user's", () => {
+  const table = [10, 11, 12].map((pid) =>
+    entry(pid, { startedAt: Number.NaN, unreadable: pid === 11 ? 'this user' : 'another user' }),
+  );
+  const claim = { root, tag: '1234', spawns: [spawn], known: new Set<string>(), clockSlackMs: 0 };
+  expect([owned(table), unknownProcesses(table, claim).map(({ pid }) => pid)]).toEqual([[], [10, 11]]);
 });

@@ -1,15 +1,19 @@
 import { once } from 'node:events';
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { afterEach, expect, test, vi } from 'vitest';
+import { os } from '../os/index.ts';
 import { Sandbox } from '../sandbox/sandbox.ts';
 import { snapshotTree } from '../support/snapshot.ts';
 import { writeFiles } from '../testing/files.ts';
 import { IDLE, isAlive, node, testSandbox } from '../testing/sandbox.ts';
+import { clearSite } from './clear-site.ts';
 import { declaredFiles } from './files.ts';
+import { lockedFile } from './leftovers.ts';
 import { tearDown } from './teardown.ts';
 
 const stopMs = 300;
+afterEach(() => vi.restoreAllMocks());
 
 async function idler(sandbox: Sandbox, prelude = '') {
   const child = sandbox.spawn(node(`${prelude}; ${IDLE} console.log(process.pid)`), { piped: true });
@@ -69,4 +73,42 @@ test('a write to the prefix after the install is a stray', async () => {
   await expect(tearDown(sandbox, { stopMs, installed })).rejects.toThrow(
     'layout: prefix/a (changed), prefix/c (added).',
   );
+});
+
+const unreadable = {
+  pid: 4242,
+  ppid: 0,
+  startedAt: Number.NaN,
+  command: '',
+  unreadable: 'this user',
+} as const;
+
+test.each<[string, (sandbox: Sandbox) => unknown]>([
+  ['pid 4242 cannot be read', () => vi.spyOn(os, 'listProcesses').mockResolvedValue([unreadable])],
+  ['could not be listed (no ps)', () => vi.spyOn(os, 'listProcesses').mockRejectedValue(new Error('no ps'))],
+  ['outlived SIGKILL', (sandbox) => (vi.spyOn(os, 'signal').mockResolvedValue(), idler(sandbox))],
+  [
+    'still answers on its port',
+    (sandbox) => sandbox.services.push({ name: 'web', answers: () => Promise.resolve(true) }),
+  ],
+])('"%s" fails the stage, and the sandbox is kept', async (doubt, arrange) => {
+  const { sandbox, site } = await testSandbox();
+  await arrange(sandbox);
+  const { message } = await tearDown(sandbox, { stopMs }).then(
+    () => new Error('passed'),
+    (error: unknown) => error as Error,
+  );
+  vi.restoreAllMocks();
+  expect(message).toContain(doubt);
+  expect(message).toContain(`The sandbox is kept: ${sandbox.root}`);
+  expect([await clearSite(site), existsSync(sandbox.root)]).toEqual([false, true]);
+  rmSync(site.kept);
+});
+
+test('a file that Windows will not remove is a doubt, and any other error is not', () => {
+  const error = (code: string) => Object.assign(new Error(`${code}: unlink 'C:\\s\\db'`), { code });
+  expect([lockedFile(error('EBUSY')), lockedFile(error('EIO'))]).toEqual([
+    expect.stringContaining('C:\\s\\db'),
+    undefined,
+  ]);
 });

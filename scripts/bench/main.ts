@@ -5,8 +5,9 @@ import { openSite } from '../../drivers/teardown/guarded-site.ts';
 import { EXIT_CODES } from '../exit-codes.ts';
 import { Terminal } from '../report/terminal.ts';
 import { benchInstall } from './install.ts';
+import { benchJournal } from './journal.ts';
 
-const BENCHES = { install: benchInstall };
+const BENCHES = { install: benchInstall, journal: benchJournal };
 const chosen = process.argv.slice(2);
 const terminal = new Terminal(process.stdout);
 

@@ -30,7 +30,7 @@ export function machine() {
       }),
     processes: async () =>
       (await os.listProcesses()).filter(
-        ({ marker, command }) => marker?.startsWith(tmp) ?? command.includes(tmp),
+        ({ marker, command }) => marker?.startsWith(tmp) === true || command.includes(tmp),
       ),
     async expectNothingLeft() {
       expect(await this.processes()).toEqual([]);
