@@ -1,6 +1,6 @@
 import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
 import { CHECKS, type CheckId } from '../drivers/checks/catalog.ts';
-import type { Tracer } from '../drivers/checks/tracer.ts';
+import type { CheckResult, Tracer } from '../drivers/checks/tracer.ts';
 import { CheckFailure, describeProblem, toProblem, type Problem } from '../drivers/support/errors.ts';
 import { inTime, pollUntil } from '../drivers/support/poll.ts';
 
@@ -13,7 +13,8 @@ export interface MatcherOptions {
 export class Unobservable extends CheckFailure {}
 
 /** Says in a few words what holds, or throws a `CheckFailure`. */
-export type Claim = readonly [id: CheckId, look: () => Promise<string>];
+export type Claim = readonly [id: CheckId, look: () => Promise<string | Held>];
+type Held = Pick<CheckResult, 'facts'> & { note: string };
 
 export interface Judgement extends MatcherOptions {
   name: string;
@@ -23,7 +24,7 @@ export interface Judgement extends MatcherOptions {
 }
 
 interface Look {
-  held: { id: CheckId; note: string }[];
+  held: (Held & { id: CheckId })[];
   broken?: { id: CheckId; problem: Problem; conclusive: boolean };
 }
 
@@ -31,7 +32,8 @@ async function look(claims: readonly Claim[]): Promise<Look> {
   const held: Look['held'] = [];
   for (const [id, probe] of claims) {
     try {
-      held.push({ id, note: await probe() });
+      const seen = await probe();
+      held.push({ id, ...(typeof seen === 'string' ? { note: seen } : seen) });
     } catch (error) {
       const conclusive = error instanceof CheckFailure && !(error instanceof Unobservable);
       return { held, broken: { id, problem: toProblem(error), conclusive } };

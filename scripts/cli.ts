@@ -9,7 +9,9 @@ import { journalCommand } from './commands/journal.ts';
 import { mockAgentCommand } from './commands/mock-agent.ts';
 import { packCommand } from './commands/pack.ts';
 import { proveCommand } from './commands/prove.ts';
+import { recordCommand } from './commands/record.ts';
 import { runCommand } from './commands/run.ts';
+import { scanCommand } from './commands/scan.ts';
 import { smokeCommand } from './commands/smoke.ts';
 import { EXIT_CODES } from './exit-codes.ts';
 import { printJson, printProblem } from './report/terminal.ts';
@@ -33,7 +35,9 @@ const COMMANDS = [
   journalCommand,
   containCommand,
   proveCommand,
+  scanCommand,
   mockAgentCommand,
+  recordCommand,
 ];
 for (const command of COMMANDS) program.addCommand(command().copyInheritedSettings(program));
 

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
 import type { Discovery } from '../../drivers/journal/discovery.ts';
 import { readJournal } from '../../drivers/journal/read.ts';
@@ -5,7 +6,10 @@ import { outcomeOf, replayTwice, requireSameOutcome, type Outcome } from '../../
 import type { RunState } from '../../drivers/journal/states.ts';
 import { requireOutput, requireState, validJournal } from '../../drivers/journal/verify.ts';
 import type { Run } from '../../drivers/run/run.ts';
-import { count } from '../../drivers/support/text.ts';
+import { CheckFailure } from '../../drivers/support/errors.ts';
+import { namesIn } from '../../drivers/support/files.ts';
+import { readTextIfPresent } from '../../drivers/support/json.ts';
+import { count, list } from '../../drivers/support/text.ts';
 import { judge, Unobservable, type Claim, type MatcherOptions } from '../judge.ts';
 
 function judgeRun(
@@ -60,11 +64,35 @@ export const journalMatchers = {
     ]);
   },
 
+  /** The project has this file, and it is not empty. What it says is up to the agent. */
+  toHaveFile(
+    this: ExpectMatcherState,
+    run: Run,
+    file: string,
+    options: MatcherOptions = {},
+  ): Promise<MatcherReturnType> {
+    const { project } = run.target.sandbox;
+    return judgeRun(this, 'toHaveFile', run, options, [
+      'dispatch.file',
+      async () => {
+        const text = await readTextIfPresent(path.join(project, file));
+        if (text) return `${file} is in the project`;
+        throw new CheckFailure(
+          `The agent's ${file} is ${text === undefined ? 'not in the project' : 'empty'}.`,
+          { seen: `the project has ${list(await namesIn(project))}` },
+        );
+      },
+    ]);
+  },
+
   /** Two copies replay to the run's state. It does not retry: a second try could agree by luck. */
   toReplayDeterministically(this: ExpectMatcherState, run: Run): Promise<MatcherReturnType> {
     return judgeRun(this, 'toReplayDeterministically', run, { timeout: 0 }, [
       'journal.replay',
-      async () => `two copies replay to ${(await replayTwice(run)).state}`,
+      async () => {
+        const { state, events } = await replayTwice(run);
+        return { note: `two copies replay to ${state}`, facts: { replayed: events } };
+      },
     ]);
   },
 

@@ -16,6 +16,7 @@ export const CHECKS = {
   'dispatch.agent': 'the agent gets the prompt, and its turn is reported as it ended',
   'dispatch.post': 'the orchestrator records the result as it was posted',
   'dispatch.output': "the run's output holds the results that it was given",
+  'dispatch.file': 'the file that the agent was asked for is in the project',
   'journal.valid': 'the journal is where the layout says, whole and consistent',
   'journal.state': 'the journal leaves the run in the expected state',
   'journal.replay': 'copies of the run replay to the same state',
@@ -29,6 +30,7 @@ export const CHECKS = {
   'ui.approve': 'a breakpoint can be approved in the browser',
   'teardown.processes': 'no process is left',
   'teardown.files': 'no file is left outside the declared layout',
+  'teardown.secrets': 'no artifact holds a credential',
 } as const satisfies Record<`${Stage}.${string}`, string>;
 
 export type CheckId = keyof typeof CHECKS;

@@ -16,6 +16,16 @@ export class Agent implements AsyncDisposable {
     this.#tracer = tracer;
   }
 
+  /** What the agent itself said in each turn that it finished, in order. Tests compare with this, never with wording. */
+  get answers(): string[] {
+    return this.#turns.flatMap(({ receipts }) =>
+      receipts
+        .filter((receipt) => receipt.type === 'end')
+        .slice(-1)
+        .map(({ text }) => text),
+    );
+  }
+
   /** Starts a turn for the agent effect that the run waits on, for a test that steers it step by step. */
   async start(run: Run, options?: TurnOptions): Promise<Turn> {
     return this.#begin(run, await pendingEffect(run, 'agent'), options);

@@ -11,6 +11,12 @@ export function contradiction(
   report: TurnReport,
 ): Pick<Problem, 'message' | 'expected' | 'seen'> | undefined {
   const told = report.ok ? `success, with ${excerpt(report.text)}` : `a failure: ${excerpt(report.reason)}`;
+  const violation = receipts.find((receipt) => receipt.type === 'violation');
+  if (violation)
+    return {
+      message: `The agent got ${violation.message} from ${by}.`,
+      expected: 'frames that follow the ACP schema',
+    };
   const asked = receipts.find((receipt) => receipt.type === 'prompt');
   if (!asked) return { message: `The agent never got a prompt from ${by}.`, seen: `${by} reported ${told}` };
   if (!asked.text.includes(prompt)) {
@@ -31,12 +37,19 @@ export function contradiction(
     };
   const ended = endings.at(-1);
   if (ended?.stopReason !== 'end_turn') {
-    const how = ended ? `stopped with ${ended.stopReason}` : 'died mid-turn';
+    const failed = receipts.some(({ type }) => type === 'error');
+    const how = ended
+      ? `stopped with ${ended.stopReason}`
+      : failed
+        ? 'answered with an error'
+        : 'died mid-turn';
     return report.ok
       ? { message: `The agent ${how}, but ${by} reported success.`, expected: 'a failure', seen: told }
       : undefined;
   }
-  if (report.ok && report.text === ended.text) return undefined;
+  // A client may give up on an agent that has sent it garbage, or read on.
+  const garbled = receipts.some((receipt) => receipt.type === 'fault' && receipt.step === 'raw');
+  if (report.ok ? report.text === ended.text : garbled) return undefined;
   return {
     message: `The agent finished its turn, but ${by} did not pass on what it said.`,
     expected: `success, with ${excerpt(ended.text)}`,

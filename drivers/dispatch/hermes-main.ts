@@ -1,26 +1,39 @@
-// Stands on PATH as `hermes`, for a harness CLI that speaks no ACP: AGENT_ARGV... -- HERMES_ARGS...
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
+// Stands on PATH as `hermes`, for a harness CLI that speaks no ACP: SANDBOX AGENT_ARGV... -- HERMES_ARGS...
+import path from 'node:path';
 
-const argv = process.argv.slice(2);
+/** The harness CLI is under test, so the limit that counts is the one on it. */
+const NO_LIMIT_MS = 2 ** 31 - 1;
+const STOP_MS = 3000;
+
+const [root = '', ...argv] = process.argv.slice(2);
 const [file = '', ...args] = argv.slice(0, argv.indexOf('--'));
 const asked = argv.slice(argv.indexOf('--') + 1);
-const prompt = asked.includes('-z') ? asked[asked.indexOf('-z') + 1] : undefined;
+const text = asked.includes('-z') ? asked[asked.indexOf('-z') + 1] : undefined;
 
 function fail(reason: string): void {
   process.stderr.write(`${reason}\n`);
   process.exitCode = 1;
 }
 
-if (prompt !== undefined) {
-  const agent = spawn(file, args, { stdio: ['pipe', 'pipe', 'inherit'] });
-  const exited = once(agent, 'exit');
-  const { promptAgent } = await import('./acp-client.ts');
+if (text !== undefined) {
+  const [{ Sandbox }, { siteAt }] = await Promise.all([
+    import('../sandbox/sandbox.ts'),
+    import('../sandbox/site.ts'),
+  ]);
+  const sandbox = new Sandbox(siteAt(path.dirname(root)), root);
+  const agent = sandbox.spawn([file, ...args], { piped: true });
+  const { promptAgent } = await import('./acp-turn.ts');
   const onText = (content: string): void =>
     void process.stdout.write(`${JSON.stringify({ type: 'text', content })}\n`);
-  const report = await promptAgent(agent, { cwd: process.cwd(), text: prompt, onText });
-  await exited;
-  if (!report.ok) fail(report.reason);
+  // The session's folder is the one that the harness CLI chose.
+  const place = {
+    project: process.cwd(),
+    home: sandbox.home,
+    tmp: sandbox.tmp,
+    spawn: sandbox.spawn.bind(sandbox),
+  };
+  const report = await promptAgent(agent, place, { text, onText, timeoutMs: NO_LIMIT_MS, stopMs: STOP_MS });
+  if (!report.ok) fail([report.details, report.reason].filter(Boolean).join('\n'));
 } else if (asked.includes('--version')) {
   process.stdout.write('1.0.0\n');
 } else {

@@ -2,7 +2,7 @@ import type { Argv, Child } from '../sandbox/child.ts';
 import type { CommandResult } from '../sandbox/command.ts';
 
 /** How a turn ended, as whoever ran the agent tells it. */
-export type TurnReport = { ok: true; text: string } | { ok: false; reason: string };
+export type TurnReport = { ok: true; text: string } | { ok: false; reason: string; details?: string };
 
 /** A turn that is under way, by either way of dispatch. */
 export interface Launch {
@@ -10,6 +10,8 @@ export interface Launch {
   by: string;
   argv: Argv;
   child: Child;
+  /** How long the child may take. */
+  limitMs: number;
   /** Called once the child has ended. */
   report(result: CommandResult): Promise<TurnReport>;
 }

@@ -1,24 +1,24 @@
 import { z } from 'zod';
 import { check } from '../checks/tracer.ts';
+import { harnessFailure } from '../live/classify.ts';
+import type { Receipt } from '../mock-agent/control.ts';
 import { Controller } from '../mock-agent/controller.ts';
-import { readTranscript, transcriptFile } from '../mock-agent/transcript.ts';
 import type { Effect } from '../run/replies.ts';
 import { readRunFile } from '../run/run-file.ts';
 import type { Run } from '../run/run.ts';
-import type { Argv } from '../sandbox/child.ts';
 import { attachOutcome, commandFailure, stepTitle, type CommandResult } from '../sandbox/command.ts';
 import { CheckFailure } from '../support/errors.ts';
-import { compiledFile } from '../support/own-files.ts';
 import { within } from '../support/poll.ts';
 import { duration, excerpt } from '../support/text.ts';
+import { contradiction } from './contradiction.ts';
 import { post } from './effects.ts';
 import type { Launch, TurnReport } from './route.ts';
+import { openAgentSource, type AgentSource } from './source.ts';
 import { launchViaAcp } from './via-acp.ts';
 import { launchViaHarness } from './via-harness.ts';
-import { contradiction } from './contradiction.ts';
 
 export interface TurnOptions {
-  /** The name of a shipped transcript, or the path of a file. The default is a short greeting. */
+  /** What the mock agent plays: the name of a shipped transcript, or a path. A real harness follows the prompt. */
   transcript?: string;
 }
 
@@ -32,11 +32,12 @@ interface TurnParts {
   run: Run;
   effect: Effect;
   prompt: string;
+  source: AgentSource;
   controller: Controller;
   launch: Launch;
 }
 
-/** One agent session for one effect. The agent waits at each gate of its transcript until `finish`. */
+/** One agent session for one effect. The agent waits at each gate until it is released, killed or told to finish. */
 export class Turn implements AsyncDisposable {
   readonly #parts: TurnParts;
 
@@ -46,41 +47,56 @@ export class Turn implements AsyncDisposable {
 
   static async start(run: Run, effect: Effect, { transcript }: TurnOptions = {}): Promise<Turn> {
     const { target } = run;
-    const file = await transcriptFile(transcript);
-    // Read here too: behind a harness CLI, a bad transcript would pass for a crashed agent.
-    await readTranscript(file);
+    const source = await openAgentSource(target, transcript);
     const controller = await Controller.listen();
-    const main = compiledFile('drivers/mock-agent/main.js');
-    const agent: Argv = [process.execPath, main, String(controller.port), file ?? '-'];
+    const agent = source.command(controller.port);
     try {
       const prompt = (await readRunFile(run.dir, effect.taskDefRef, taskSchema)).agent.prompt;
       const { via, harness } = target.platform.dispatch;
       const launch = await (via === 'harness-cli' && harness
         ? launchViaHarness(target, harness, agent, prompt)
         : launchViaAcp(target, agent, prompt));
-      return new Turn({ run, effect, prompt, controller, launch });
+      return new Turn({ run, effect, prompt, source, controller, launch });
     } catch (error) {
-      controller.close();
+      controller[Symbol.dispose]();
+      await source[Symbol.asyncDispose]();
       return check(target.sandbox.tracer, 'dispatch.agent', () => Promise.reject(error as Error));
     }
   }
 
+  /** What the agent has told the test so far, past whatever stands between them. */
+  get receipts(): readonly Receipt[] {
+    return this.#parts.controller.receipts;
+  }
+
   /** Waits until the agent stands at a gate. */
-  reached(gate: string): Promise<void> {
-    const { run, controller, launch } = this.#parts;
+  async reached(gate: string): Promise<void> {
+    await this.#await(`reached the gate "${gate}"`, this.#parts.controller.reached(gate));
+  }
+
+  /** Waits for the agent's first receipt of a type. It is not let past a gate meanwhile. */
+  received<Type extends Receipt['type']>(type: Type): Promise<Extract<Receipt, { type: Type }>> {
+    return this.#await(`gave a "${type}" receipt`, this.#parts.controller.received(type));
+  }
+
+  #await<T>(what: string, event: Promise<T>): Promise<T> {
+    const { run, launch } = this.#parts;
     const { sandbox, platform } = run.target;
     return check(sandbox.tracer, 'dispatch.agent', async (attach) => {
-      const wait = {
-        reason: `the agent to reach the gate "${gate}"`,
-        timeoutMs: platform.timeouts.agentTurnMs,
-      };
-      const ended = await within(wait, Promise.race([controller.reached(gate), launch.child.exited]));
-      if (ended)
-        throw commandFailure(
-          `The turn ended before the agent reached the gate "${gate}".`,
-          await attachOutcome(launch.child, attach),
-        );
+      const wait = { reason: `word that the agent ${what}`, timeoutMs: platform.timeouts.agentTurnMs };
+      const first = await within(
+        wait,
+        Promise.race([event.then((value) => ({ value })), launch.child.exited]),
+      );
+      if ('value' in first) return first.value;
+      const outcome = await attachOutcome(launch.child, attach);
+      throw this.#harnessFailure() ?? commandFailure(`The turn ended before the agent ${what}.`, outcome);
     });
+  }
+
+  /** Lets the agent go on from the gate where it stands. */
+  release(): void {
+    this.#parts.controller.release();
   }
 
   /** Kills the agent with SIGKILL at the gate where it stands. */
@@ -91,15 +107,15 @@ export class Turn implements AsyncDisposable {
   /** Lets the turn run to its end, and posts what came of it: the agent's text, or an error. */
   async finish(): Promise<TurnReport> {
     const { run, effect, controller } = this.#parts;
-    const { via } = run.target.platform.dispatch;
+    const { dispatch, agent } = run.target.platform;
     controller.openGates();
     const report = await check(
       run.target.sandbox.tracer,
       'dispatch.agent',
       () => this.#judge(),
       (told) => ({
-        note: `via ${via}: ${told.ok ? `the agent said ${excerpt(told.text, 40)}` : 'the failed turn was reported'}`,
-        facts: { via, agent: 'mock' },
+        note: `via ${dispatch.via}: ${told.ok ? `${agent.harness?.title ?? 'the agent'} said ${excerpt(told.text, 40)}` : 'the failed turn was reported'}`,
+        facts: { via: dispatch.via, agent: agent.harness?.id ?? 'mock' },
       }),
     );
     await post(
@@ -112,36 +128,46 @@ export class Turn implements AsyncDisposable {
     return report;
   }
 
+  /** The mock fails when its transcript says so. A real harness must fail only when the test kills it. */
+  #harnessFailure(): CheckFailure | undefined {
+    const { run, controller } = this.#parts;
+    const { harness } = run.target.platform.agent;
+    return harness && !controller.killed ? harnessFailure(harness.title, controller.receipts) : undefined;
+  }
+
   async #judge(): Promise<TurnReport> {
     const { run, prompt, controller, launch } = this.#parts;
-    const { sandbox, platform } = run.target;
-    const { agentTurnMs } = platform.timeouts;
-    const result = await sandbox.tracer.step(
-      stepTitle(launch.argv),
-      async (attach): Promise<CommandResult> => {
-        const ended = await launch.child.exitsWithin(agentTurnMs);
-        await attach(
-          'agent receipts',
-          controller.receipts.map((receipt) => JSON.stringify(receipt)).join('\n'),
-        );
-        await launch.child.kill();
-        const outcome = await attachOutcome(launch.child, attach);
-        if (!ended)
-          throw commandFailure(
-            `The agent's turn through ${launch.by} did not end within ${duration(agentTurnMs)}.`,
-            outcome,
-          );
-        return outcome;
-      },
-    );
+    const { tracer } = run.target.sandbox;
+    const result = await tracer.step(stepTitle(launch.argv), async (attach): Promise<CommandResult> => {
+      const ended = await launch.child.exitsWithin(launch.limitMs);
+      await attach(
+        'agent receipts',
+        controller.receipts.map((receipt) => JSON.stringify(receipt)).join('\n'),
+      );
+      await launch.child.kill();
+      const outcome = await attachOutcome(launch.child, attach);
+      const failure = this.#harnessFailure();
+      if (failure) throw failure;
+      if (ended) return outcome;
+      throw commandFailure(
+        `The agent's turn through ${launch.by} did not end within ${duration(launch.limitMs)}.`,
+        outcome,
+      );
+    });
     const report = await launch.report(result);
+    if (!report.ok)
+      await tracer.step('The turn failed', (attach) =>
+        attach('why', [report.reason, report.details].join('\n')),
+      );
     const problem = contradiction(launch.by, prompt, controller.receipts, report);
     if (problem) throw new CheckFailure(problem.message, { ...problem, command: result.commandLine });
     return report;
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    await this.#parts.launch.child.kill();
-    this.#parts.controller.close();
+    const { launch, controller, source } = this.#parts;
+    await launch.child.kill();
+    controller[Symbol.dispose]();
+    await source[Symbol.asyncDispose]();
   }
 }

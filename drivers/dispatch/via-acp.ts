@@ -3,9 +3,21 @@ import type { Argv } from '../sandbox/child.ts';
 import type { Launch } from './route.ts';
 
 /** The framework is the ACP client, for a platform that has none. */
-export async function launchViaAcp({ sandbox }: Target, agent: Argv, prompt: string): Promise<Launch> {
-  const { promptAgent } = await import('./acp-client.ts');
+export async function launchViaAcp(
+  { sandbox, platform }: Target,
+  agent: Argv,
+  text: string,
+): Promise<Launch> {
+  const { promptAgent } = await import('./acp-turn.ts');
+  const { agentTurnMs: timeoutMs, stopMs } = platform.timeouts;
   const child = sandbox.spawn(agent, { piped: true });
-  const report = promptAgent(child.pipes, { cwd: sandbox.project, text: prompt });
-  return { by: 'the ACP client', argv: agent, child, report: () => report };
+  const report = promptAgent(child, sandbox, { text, timeoutMs, stopMs });
+  // The client's own limits come first: one for each of its three requests, and two to stop the agent.
+  return {
+    by: 'the ACP client',
+    argv: agent,
+    child,
+    limitMs: 3 * (timeoutMs + stopMs),
+    report: () => report,
+  };
 }

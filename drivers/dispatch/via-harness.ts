@@ -47,7 +47,13 @@ export async function launchViaHarness(
   prompt: string,
 ): Promise<Launch> {
   const { sandbox, installation } = target;
-  const bridge: Argv = [process.execPath, compiledFile('drivers/dispatch/hermes-main.js'), ...agent, '--'];
+  const bridge: Argv = [
+    process.execPath,
+    compiledFile('drivers/dispatch/hermes-main.js'),
+    sandbox.root,
+    ...agent,
+    '--',
+  ];
   const env = await sandbox.shim(harness.agent, harness.protocol === 'acp' ? agent : bridge);
   const [bin, ...args] = harness.command;
   const values = { agent: harness.agent, prompt, project: sandbox.project };
@@ -56,6 +62,7 @@ export async function launchViaHarness(
     by: bin,
     argv,
     child: sandbox.spawn(argv, { env }),
+    limitMs: target.platform.timeouts.agentTurnMs,
     report: (result) => Promise.resolve(readHarnessReport(bin, result)),
   };
 }

@@ -86,6 +86,8 @@ const faultSchema = z
     os: z.array(z.enum(['linux', 'darwin', 'win32'])).optional(),
     /** The form of install, for a fault of stage 1. */
     mode: z.enum(['verdaccio', 'tarball', 'installer']).optional(),
+    /** The platform gets a made-up credential in this variable. */
+    secret: text.optional(),
     patches: z.array(patchSchema).default([]),
     wrap: wrapSchema.optional(),
     observer: interceptSchema.optional(),

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import { os } from '../os/index.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { UsageError } from '../support/errors.ts';
 import { installFromSource } from './from-source.ts';
 import type { Installation } from './installation.ts';
 import { openJob } from './npm/client.ts';
@@ -17,6 +18,6 @@ export async function install(sandbox: Sandbox, request: InstallRequest): Promis
       : os.prefixLayout(prefix).modules;
   if (mode !== 'routed') await installFromSource(job, mode, modules);
   else if (routed) await (await import('./routed/routed.ts')).installRouted(job, routed, modules);
-  else throw new Error('The schema lets no routed install through without its settings.');
+  else throw new UsageError('install.routed.registry: is needed for a routed install.');
   return { prefix, modules };
 }

@@ -1,5 +1,7 @@
 import { CHECK_IDS, stageOf, type CheckId } from '../checks/catalog.ts';
 import type { InstallSettings } from '../platform/install-schema.ts';
+import type { Platform } from '../platform/schema.ts';
+import { secretVariables } from './secrets.ts';
 
 /** True for a check that must hold, or the reason why it does not apply. Any other check counts only if it runs. */
 export type CheckPlan = Partial<Record<CheckId, true | string>>;
@@ -18,8 +20,13 @@ export function installChecks({ mode, commit }: InstallSettings): CheckPlan {
   };
 }
 
-export function laneChecks({ install }: { install: InstallSettings }): CheckPlan {
-  return { ...installChecks(install), ...required(CHECK_IDS.filter((id) => stageOf(id) !== 'install')) };
+export function laneChecks(platform: Platform): CheckPlan {
+  return {
+    ...installChecks(platform.install),
+    ...required(CHECK_IDS.filter((id) => stageOf(id) !== 'install')),
+    'teardown.secrets':
+      secretVariables(platform).length > 0 || 'the lane uses no credential, and secretEnv is empty',
+  };
 }
 
 export function smokeChecks({ install }: { install: InstallSettings }): CheckPlan {

@@ -9,6 +9,7 @@ export type Verdict = 'passed' | 'failed' | 'blocked';
 export type Status = Verdict | 'not-applicable' | 'not-run';
 
 export interface Failure extends Problem {
+  class: NonNullable<Problem['class']>;
   stage?: Stage;
   check?: CheckId;
   test?: string;
@@ -48,6 +49,7 @@ export interface Observed extends Findings {
   reproduce: (test?: TestRef) => string;
 }
 
+type Optional<T, Key extends keyof T> = Omit<T, Key> & Partial<Pick<T, Key>>;
 type Ending = Extract<LaneRecord, { type: 'end' }>;
 
 function statusOf(results: readonly CheckResult[]): Status {
@@ -60,7 +62,7 @@ function stageEvidence(
   name: Stage,
   all: readonly CheckResult[],
   plan: CheckPlan,
-  blocked: boolean,
+  problem?: Problem,
 ): StageEvidence {
   const results = all.filter(({ id }) => stageOf(id) === name);
   const checks = CHECK_IDS.filter((id) => stageOf(id) === name).flatMap((id): StageEvidence['checks'] => {
@@ -74,7 +76,7 @@ function stageEvidence(
   );
   return {
     name,
-    status: blocked ? 'blocked' : (worst ?? 'not-applicable'),
+    status: problem ? (problem.kind === 'failed' ? 'failed' : 'blocked') : (worst ?? 'not-applicable'),
     durationMs: results.reduce((sum, { durationMs }) => sum + durationMs, 0),
     ...Object.fromEntries(results.flatMap(({ facts }) => Object.entries(facts ?? {}))),
     checks,
@@ -128,20 +130,20 @@ export function assess(observed: Observed): Assessment {
     .filter((record) => record.type === 'check')
     .filter(({ test, result }) => !result.problem || !passed.has(test.key));
 
-  const failures: Failure[] = observed.problems.map((problem) => ({
+  const found: Optional<Failure, 'class'>[] = observed.problems.map((problem) => ({
     ...problem,
     reproduce: observed.reproduce(),
   }));
   for (const { test, status, problem } of endings) {
     const where = { test: test.title, reproduce: observed.reproduce(test) };
-    const failed = checks.flatMap(({ test: { key }, result: { id, problem: found } }) =>
-      key === test.key && found
-        ? [{ stage: stageOf(id), check: id, expected: CHECKS[id], ...found, ...where }]
+    const failed = checks.flatMap(({ test: { key }, result: { id, problem: own } }) =>
+      key === test.key && own
+        ? [{ stage: stageOf(id), check: id, expected: CHECKS[id], ...own, ...where }]
         : [],
     );
     const explained = failed.some(({ message }) => problem?.message.includes(message));
-    if (status === 'failed' && problem && !explained) failures.push({ ...problem, ...where });
-    failures.push(...failed);
+    if (status === 'failed' && problem && !explained) found.push({ ...problem, ...where });
+    found.push(...failed);
   }
 
   const results = checks.map(({ result }) => result);
@@ -150,14 +152,21 @@ export function assess(observed: Observed): Assessment {
       name,
       results,
       observed.checks,
-      observed.problems.some(({ stage }) => stage === name),
+      observed.problems.find(({ stage }) => stage === name),
     ),
   );
   const tests = endings
     .filter(({ test }) => !test.housekeeping)
     .map(({ test, status, durationMs }) => ({ title: test.title, status, durationMs }));
-  const lacking = failures.length === 0 ? shortfall(observed, { tests, stages }) : undefined;
-  if (lacking) failures.push({ ...lacking, reproduce: observed.reproduce() });
+  const lacking = found.length === 0 ? shortfall(observed, { tests, stages }) : undefined;
+  if (lacking) found.push({ ...lacking, reproduce: observed.reproduce() });
+  // Under --retries or --repeat-each. It still fails the lane.
+  const flaky = (title?: string): boolean =>
+    tests.some((test) => test.title === title && test.status === 'passed');
+  const failures = found.map((failure): Failure => ({
+    ...failure,
+    class: failure.class ?? (flaky(failure.test) ? 'product-flake' : 'red'),
+  }));
   const verdict =
     failures.length === 0 ? 'passed' : failures.some(({ kind }) => kind === 'failed') ? 'failed' : 'blocked';
   return { verdict, stages, tests, failures };

@@ -17,5 +17,11 @@ export function requireNode({ name, node }: Platform, version = process.versions
 export function requireInstallable(platform: Platform): void {
   requireNode(platform);
   const { mode, routed } = platform.install;
-  if (mode === 'routed' && routed) requireToken(routed);
+  if (mode !== 'routed') return;
+  if (routed) requireToken(routed);
+  else
+    throw new Blocked(
+      'This lane installs a published release, and the config names no registry for it.',
+      'Set install.routed.registry.',
+    );
 }

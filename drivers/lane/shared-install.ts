@@ -14,7 +14,7 @@ import { readJsonInput, writeJson } from '../support/json.ts';
 import { pollUntil } from '../support/poll.ts';
 import { snapshotTree } from '../support/snapshot.ts';
 import { tearDown } from '../teardown/teardown.ts';
-import { requireNode } from './prerequisites.ts';
+import { requireInstallable } from './prerequisites.ts';
 
 export interface Lane {
   name: string;
@@ -59,7 +59,7 @@ export async function sharedInstall(lane: Lane, tracer: Tracer): Promise<Install
   try {
     const note = existsSync(files.note) ? await readJsonInput(files.note, noteSchema) : undefined;
     if (note?.installation) return note.installation;
-    requireNode(platform);
+    requireInstallable(platform);
     const sandbox = await Sandbox.create(site, { env: platform.env, tracer });
     // Noted first, so that stage 6 also judges what a failed install left.
     await writeJson(files.note, { sandbox: sandbox.root });

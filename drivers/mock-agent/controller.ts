@@ -5,24 +5,27 @@ import { listen } from '../sandbox/loopback.ts';
 import { parseJson } from '../support/json.ts';
 import { receiptSchema, type Order, type Receipt } from './control.ts';
 
-/** The test's end of the mock agent's control socket. */
-export class Controller {
+/** The test's end of an agent's control socket. */
+export class Controller implements Disposable {
   readonly port: number;
   readonly receipts: Receipt[] = [];
   readonly #server: Server;
   readonly #sockets: Socket[] = [];
   readonly #events = new EventEmitter();
-  #held?: { gate: string; socket: Socket };
+  readonly #held: { gate: string; order: (what: Order) => void }[] = [];
   #gatesOpen = false;
+  /** Whether the test has killed the agent. */
+  killed = false;
 
   private constructor(server: Server, port: number) {
     this.#server = server;
     this.port = port;
     server.on('connection', (socket) => {
       this.#sockets.push(socket);
+      let received = 0;
       createInterface(socket)
         .on('error', () => socket.destroy())
-        .on('line', (line) => this.#receive(socket, line));
+        .on('line', (line) => this.#receive(socket, line, ++received));
     });
   }
 
@@ -31,49 +34,58 @@ export class Controller {
     return new Controller(server, await listen(server));
   }
 
-  #receive(socket: Socket, line: string): void {
+  #receive(socket: Socket, line: string, number: number): void {
     const receipt = parseJson(line, receiptSchema);
     if (!receipt.ok) return void socket.destroy();
+    const order = (what: Order): void => void socket.write(`${what} ${number}\n`);
     this.receipts.push(receipt.value);
-    if (receipt.value.type === 'gate' && !this.#gatesOpen) {
-      this.#held = { gate: receipt.value.name, socket };
-      this.#events.emit('held');
-    } else {
-      order(socket, 'continue');
-    }
+    if (receipt.value.type === 'gate' && !this.#gatesOpen)
+      this.#held.push({ gate: receipt.value.name, order });
+    else order('continue');
+    this.#events.emit('receipt');
   }
 
-  #release(how: Order): void {
-    if (this.#held) order(this.#held.socket, how);
-    this.#held = undefined;
+  #order(what: Order): void {
+    if (this.#held.length === 0) throw new Error('The agent stands at no gate: await reached(gate) first.');
+    for (const { order } of this.#held.splice(0)) order(what);
   }
 
   /** Lets the agent pass the gates before this one, and holds it there. */
   async reached(gate: string): Promise<undefined> {
-    while (this.#held?.gate !== gate) {
-      this.#release('continue');
-      await once(this.#events, 'held');
+    while (!this.#held.some((held) => held.gate === gate)) {
+      if (this.#held.length > 0) this.release();
+      await once(this.#events, 'receipt');
     }
     return undefined;
   }
 
+  /** Waits for the first receipt of a type. */
+  async received<Type extends Receipt['type']>(type: Type): Promise<Extract<Receipt, { type: Type }>> {
+    for (;;) {
+      const found = this.receipts.find(
+        (receipt): receipt is Extract<Receipt, { type: Type }> => receipt.type === type,
+      );
+      if (found) return found;
+      await once(this.#events, 'receipt');
+    }
+  }
+
+  release(): void {
+    this.#order('continue');
+  }
+
   kill(): void {
-    if (!this.#held)
-      throw new Error('The agent stands at no gate: await turn.reached(gate) before turn.kill().');
-    this.#release('kill');
+    this.#order('kill');
+    this.killed = true;
   }
 
   openGates(): void {
     this.#gatesOpen = true;
-    this.#release('continue');
+    if (this.#held.length > 0) this.release();
   }
 
-  close(): void {
+  [Symbol.dispose](): void {
     this.#server.close();
     for (const socket of this.#sockets) socket.destroy();
   }
-}
-
-function order(socket: Socket, what: Order): void {
-  socket.write(`${what}\n`);
 }

@@ -1,79 +1,53 @@
-import { Readable, Writable } from 'node:stream';
+import { EventEmitter, once } from 'node:events';
+import { createServer } from 'node:net';
 import * as acp from '@agentclientprotocol/sdk';
+import type { Frame } from '../acp/frame.ts';
+import { Wire } from '../acp/wire.ts';
+import { listen } from '../sandbox/loopback.ts';
 import type { Report } from './control.ts';
+import { agentApp } from './sessions.ts';
 import type { Transcript } from './transcript.ts';
 
-const CHUNK_KINDS = { say: 'agent_message_chunk', think: 'agent_thought_chunk' } as const;
-
-interface Session {
-  turnsPlayed: number;
-  cancelled: boolean;
-}
-
-/** Plays a transcript as an ACP agent on stdio, until the client closes it. Each session starts at the first turn. */
+/** Plays a transcript as an ACP agent on stdio. Resolves once stdin has closed and every request has its answer. */
 export async function serveTranscript(
   transcript: Transcript,
   report: Report = () => Promise.resolve(),
 ): Promise<void> {
-  const sessions = new Map<string, Session>();
-  const { methods } = acp;
+  const events = new EventEmitter();
+  let heedsEof = true;
 
-  const play = async (
-    { sessionId, prompt }: acp.PromptRequest,
-    client: acp.AgentContext,
-  ): Promise<acp.PromptResponse> => {
-    const session = sessions.get(sessionId);
-    if (!session) throw acp.RequestError.invalidParams(undefined, `there is no session ${sessionId}`);
-    const turn = transcript.turns[session.turnsPlayed++];
-    if (!turn)
-      throw acp.RequestError.invalidRequest(undefined, `the transcript has no turn ${session.turnsPlayed}`);
-    session.cancelled = false;
-    const cancelled = (): boolean => session.cancelled;
-    await report({
-      type: 'prompt',
-      text: prompt.map((block) => (block.type === 'text' ? block.text : '')).join(''),
-    });
-    let text = '';
-    for (const step of turn.steps) {
-      if (cancelled()) break;
-      if (step.type === 'exit') process.exit(step.code);
-      if (step.type === 'gate') {
-        await report({ type: 'gate', name: step.name });
-        continue;
-      }
-      if (step.type === 'say') text += step.text;
-      const update = {
-        sessionUpdate: CHUNK_KINDS[step.type],
-        content: { type: 'text' as const, text: step.text },
-      };
-      await client.notify(methods.client.session.update, { sessionId, update });
-    }
-    const stopReason = cancelled() ? 'cancelled' : turn.stopReason;
-    await report({ type: 'end', stopReason, text });
-    return { stopReason };
+  const refuse = async (fault: string, frame?: Frame): Promise<void> => {
+    process.stderr.write(`mock-agent: the client sent ${fault}\n`);
+    await report({ type: 'violation', message: fault });
+    const error = (
+      frame ? acp.RequestError.invalidParams(undefined, fault) : acp.RequestError.parseError(undefined, fault)
+    ).toErrorResponse();
+    if (!frame || (frame.method && frame.id !== undefined))
+      await wire.send({ jsonrpc: '2.0', id: frame?.id ?? null, error });
+    // An invalid answer to one of its own calls leaves a turn with no way to go on.
+    else if (!frame.method) process.exit(1);
   };
+  const wire: Wire = new Wire({
+    self: 'agent',
+    input: process.stdin,
+    output: process.stdout,
+    onFault: (fault, frame) => void refuse(fault, frame),
+    onFrame: () => events.emit('frame'),
+  });
+  const abandoned = wire.ended.then(async () => {
+    // Requests that came with the end of input are still on their way through the SDK.
+    await new Promise(setImmediate);
+    // A listener keeps the process alive, as no promise would.
+    if (!heedsEof) await listen(createServer()).then(() => new Promise(() => undefined));
+  });
+  const ignore = (what: 'SIGTERM' | 'eof'): void => {
+    if (what === 'eof') heedsEof = false;
+    else process.on('SIGTERM', () => undefined);
+  };
+  agentApp(transcript, { wire, report, abandoned, ignore }).connect(wire.stream);
 
-  const connection = acp
-    .agent({ name: 'platform-e2e-mock' })
-    .onRequest(methods.agent.initialize, () => ({
-      protocolVersion: acp.PROTOCOL_VERSION,
-      agentCapabilities: {},
-    }))
-    .onRequest(methods.agent.session.new, () => {
-      const sessionId = `session-${sessions.size + 1}`;
-      sessions.set(sessionId, { turnsPlayed: 0, cancelled: false });
-      return { sessionId };
-    })
-    .onRequest(methods.agent.session.prompt, ({ params, client }) => play(params, client))
-    .onNotification(methods.agent.session.cancel, ({ params }) => {
-      const session = sessions.get(params.sessionId);
-      if (session) session.cancelled = true;
-    })
-    .connect(
-      acp.ndJsonStream(
-        Writable.toWeb(process.stdout),
-        Readable.toWeb(process.stdin) as ReadableStream<Uint8Array>,
-      ),
-    );
-  await connection.closed;
+  await abandoned;
+  while (wire.conversation.unanswered('client') > 0) await once(events, 'frame');
+  await new Promise(setImmediate);
+  await wire.sendRaw('');
 }

@@ -43,29 +43,24 @@ const installerSchema = z.strictObject({
   modules: innerPath.optional(),
 });
 
-export const installSchema = z
-  .strictObject({
-    mode: z.enum(INSTALL_MODES).default('verdaccio'),
-    /** Serves third-party packages. The default is npm's configured registry. */
-    registry: httpUrl.optional(),
-    /** Run prepack, prepare and postpack. */
-    packScripts: z.boolean().default(true),
-    /** Run the install scripts of every installed package. */
-    installScripts: z.boolean().default(true),
-    cache: text.optional(),
-    /** The commit that every in-scope package must come from. */
-    commit: z
-      .string()
-      .regex(/^[0-9a-f]{7,64}$/i, 'must be a commit hash of 7 or more digits')
-      .toLowerCase()
-      .optional(),
-    routed: routedSchema.optional(),
-    installer: installerSchema.prefault({}),
-  })
-  .refine(({ mode, routed }) => mode !== 'routed' || routed, {
-    path: ['routed', 'registry'],
-    error: 'is needed for a routed install',
-  });
+export const installSchema = z.strictObject({
+  mode: z.enum(INSTALL_MODES).default('verdaccio'),
+  /** Serves third-party packages. The default is npm's configured registry. */
+  registry: httpUrl.optional(),
+  /** Run prepack, prepare and postpack. */
+  packScripts: z.boolean().default(true),
+  /** Run the install scripts of every installed package. */
+  installScripts: z.boolean().default(true),
+  cache: text.optional(),
+  /** The commit that every in-scope package must come from. */
+  commit: z
+    .string()
+    .regex(/^[0-9a-f]{7,64}$/i, 'must be a commit hash of 7 or more digits')
+    .toLowerCase()
+    .optional(),
+  routed: routedSchema.optional(),
+  installer: installerSchema.prefault({}),
+});
 
 export type InstallSettings = z.output<typeof installSchema>;
 export type RoutedSettings = z.output<typeof routedSchema>;

@@ -9,11 +9,19 @@ import { platformSchema, type Platform, type PlatformSettings } from './schema.t
 
 const PRESETS = { fabric, babysitter };
 export const DEFAULT_LANE = 'product-mock';
+export const LIVE_LANE = 'product-live';
+
+/** Lies between the config and its own settings for that lane. A real model takes minutes, and retries. */
+const LIVE_DEFAULTS = {
+  install: { mode: 'routed' },
+  agent: { harness: 'claude-code' },
+  timeouts: { agentTurnMs: 300_000, testMs: 900_000 },
+};
 
 /** What a `platform.config.ts` exports. */
 export type PlatformConfig = PlatformSettings & {
   preset?: keyof typeof PRESETS;
-  lanes?: Record<string, Pick<PlatformSettings, 'install' | 'dispatch' | 'env' | 'timeouts'>>;
+  lanes?: Record<string, Pick<PlatformSettings, 'install' | 'dispatch' | 'agent' | 'env' | 'timeouts'>>;
 };
 
 export interface ResolvedConfig {
@@ -27,7 +35,13 @@ const envelopeSchema = z.looseObject({
   lanes: z
     .record(
       z.string(),
-      z.strictObject({ install: section, dispatch: section, env: section, timeouts: section }),
+      z.strictObject({
+        install: section,
+        dispatch: section,
+        agent: section,
+        env: section,
+        timeouts: section,
+      }),
     )
     .refine((lanes) => Object.keys(lanes).every((name) => /^[a-z0-9][a-z0-9-]*$/.test(name)), {
       error: 'a lane name has only lower-case letters, digits and "-"',
@@ -40,7 +54,7 @@ function isRecord(value: unknown): value is Record<string, unknown> {
 }
 
 /** Objects merge field by field; anything else, a list included, replaces. */
-function merge(base: unknown, override: unknown): unknown {
+export function merge(base: unknown, override: unknown): unknown {
   if (override === null) return undefined;
   if (!isRecord(base) || !isRecord(override)) return override === undefined ? base : override;
   const keys = new Set([...Object.keys(base), ...Object.keys(override)]);
@@ -62,6 +76,7 @@ function parse<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
 function withAbsolutePaths(platform: Platform, file: string): Platform {
   const absolute = (value: string): string => path.resolve(path.dirname(file), value);
   const resolve = (value?: string): string | undefined => value && absolute(value);
+  const fixture = (name: string): string => (isShippedName(name) ? name : absolute(name));
   const { cache, routed, installer } = platform.install;
   const { signing } = platform.journal;
   return {
@@ -70,7 +85,8 @@ function withAbsolutePaths(platform: Platform, file: string): Platform {
       ...platform.journal,
       signing: signing && { ...signing, publicKey: absolute(signing.publicKey) },
     },
-    faults: platform.faults.map((name) => (isShippedName(name) ? name : absolute(name))),
+    faults: platform.faults.map(fixture),
+    agent: { ...platform.agent, transcript: platform.agent.transcript && fixture(platform.agent.transcript) },
     workspace: resolve(platform.workspace),
     tarballs: resolve(platform.tarballs),
     testDir: resolve(platform.testDir),
@@ -98,9 +114,11 @@ export function resolveConfig(
 ): ResolvedConfig {
   const { preset, lanes, ...own } = parse(envelopeSchema, config, file);
   const base = merge(preset && PRESETS[preset], own);
-  const resolved = Object.entries({ [DEFAULT_LANE]: {}, ...lanes }).map(
+  // Only on request, or a plain `playwright test` would run a lane that needs credentials.
+  const live = overrides?.lane === LIVE_LANE ? { [LIVE_LANE]: {} } : {};
+  const resolved = Object.entries({ [DEFAULT_LANE]: {}, ...live, ...lanes }).map(
     ([name, lane]): [string, Platform] => {
-      const configured = merge(base, lane);
+      const configured = [name === LIVE_LANE ? LIVE_DEFAULTS : {}, lane].reduce(merge, base);
       // A gate should install as a new user does, so CI is cold unless a flag asks for the cache.
       const inCi = env.CI && !['0', 'false'].includes(env.CI);
       const settings = [
@@ -118,7 +136,7 @@ export function platformOf(config: ResolvedConfig, lane: string): Platform {
   const platform = config.lanes.get(lane);
   if (platform) return platform;
   throw new UsageError(
-    `Unknown lane "${lane}": ${config.file} has ${[...config.lanes.keys()].join(', ')}.`,
+    `Unknown lane "${lane}": ${config.file} has ${[...new Set([...config.lanes.keys(), LIVE_LANE])].join(', ')}.`,
     'Pass one of those to --lane, or add the lane under "lanes".',
   );
 }

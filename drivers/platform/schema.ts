@@ -1,6 +1,7 @@
 import picomatch from 'picomatch';
 import validRange from 'semver/ranges/valid.js';
 import { z } from 'zod';
+import { agentSchema } from '../live/agent-schema.ts';
 import { binName, innerPath, scope, template, text } from './fields.ts';
 import { installSchema } from './install-schema.ts';
 
@@ -68,6 +69,9 @@ const settings = z.strictObject({
   env: z.record(text, z.string()).default({}),
   orchestrator: z.strictObject({ bin: binName }),
   dispatch: dispatchSchema.prefault({}),
+  agent: agentSchema.prefault({}),
+  /** More variables whose values must stay out of the artifacts. */
+  secretEnv: z.array(text).default([]),
   layout: z.strictObject({
     runsDir: innerPath,
     allow: z
@@ -114,6 +118,19 @@ const settings = z.strictObject({
 export const platformSchema = settings.superRefine((platform, context) => {
   checkSource(platform, context);
   requireInScope(context, platform, platform.observer.package, 'observer', 'package');
+  // The live lane is routed without being asked, so there a missing registry is a prerequisite and no mistake.
+  if (platform.install.mode === 'routed' && !platform.install.routed && !platform.agent.harness)
+    context.addIssue({
+      code: 'custom',
+      path: ['install', 'routed', 'registry'],
+      message: 'is needed for a routed install',
+    });
+  if (platform.agent.harness && platform.agent.transcript)
+    context.addIssue({
+      code: 'custom',
+      path: ['agent', 'transcript'],
+      message: 'is for the mock agent, and this lane has a real harness',
+    });
   if (platform.dispatch.via === 'harness-cli' && !platform.dispatch.harness) {
     const message = 'is needed when dispatch.via is "harness-cli"';
     context.addIssue({ code: 'custom', path: ['dispatch', 'harness'], message });

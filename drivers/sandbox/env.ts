@@ -27,7 +27,7 @@ export interface EnvPlan {
 }
 
 /** What points a program at the sandbox's HOME and temp folder, and marks it as the sandbox's. */
-export function redirections({ root, home, tmp }: EnvPlan): Env {
+export function redirections({ root, home, tmp }: Pick<EnvPlan, 'root' | 'home' | 'tmp'>): Env {
   return {
     ...os.homeVariables(home, tmp),
     XDG_CONFIG_HOME: path.join(home, '.config'),

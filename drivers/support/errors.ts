@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { mapStrings } from './map-strings.ts';
+import { redact } from './redact.ts';
 import { list } from './text.ts';
 
 export const problemSchema = z.object({
@@ -10,8 +12,8 @@ export const problemSchema = z.object({
   /** The platform command that showed the problem. */
   command: z.string().optional(),
   fix: z.string().optional(),
-  /** Set where the cause is known to lie outside the product. */
-  class: z.enum(['auth-expired']).optional(),
+  /** Set where the cause is known. The evidence calls any other failure "red". */
+  class: z.enum(['red', 'product-flake', 'infra-flake', 'auth-expired', 'quota-exhausted']).optional(),
 });
 
 /** Why something did not pass, as data that can cross a process boundary. */
@@ -21,7 +23,9 @@ type Details = Omit<Problem, 'kind' | 'message'>;
 export class ProblemError extends Error {
   readonly problem: Problem;
 
-  constructor(problem: Problem) {
+  constructor(given: Problem) {
+    // Playwright copies an error's message into its report and its trace.
+    const problem = mapStrings(given, (text) => redact(text));
     super(describeProblem(problem));
     this.name = new.target.name;
     this.problem = problem;
@@ -43,8 +47,8 @@ export function failureOf([first = '', ...others]: readonly string[]): CheckFail
 
 /** A prerequisite is missing. */
 export class Blocked extends ProblemError {
-  constructor(message: string, fix: string) {
-    super({ kind: 'blocked', message, fix });
+  constructor(message: string, fix: string, details: Details = {}) {
+    super({ kind: 'blocked', message, fix, ...details });
   }
 }
 

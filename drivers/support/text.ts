@@ -1,15 +1,17 @@
 import { stripVTControlCharacters } from 'node:util';
 import type { z } from 'zod';
+import { redact } from './redact.ts';
 
 /** Text from the platform must not be able to move the cursor or recolour a terminal. */
 export function printable(text: string): string {
-  return stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, '');
+  return redact(stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]/gu, ''));
 }
 
-/** The start of a text, quoted on one line. */
-export function excerpt(text: string, limit = 200): string {
-  const trimmed = text.trim();
-  return JSON.stringify(trimmed.length > limit ? `${trimmed.slice(0, limit)}…` : trimmed);
+/** The start of a text, quoted on one line. Redacted first, since half a secret would not be recognised. */
+export function excerpt(text: string, limit = 200, quoted = true): string {
+  const trimmed = redact(text).trim();
+  const start = trimmed.length > limit ? `${trimmed.slice(0, limit)}…` : trimmed;
+  return quoted ? JSON.stringify(start) : start;
 }
 
 export function tail(text: string, lines = 8): string {

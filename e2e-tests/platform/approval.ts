@@ -1,5 +1,4 @@
 import { expect, test } from '../../fixtures/index.ts';
-import { GREETING } from './greeting.ts';
 
 export function approval(): void {
   test('approval: a breakpoint approved in the browser lets the run complete', async ({
@@ -17,7 +16,7 @@ export function approval(): void {
 
     await orchestrator.iterate(run);
     await expect(run).toHaveValidJournal({ endsIn: 'completed' });
-    await expect(run).toHaveOutput({ greeting: GREETING, approved: true });
+    await expect(run).toHaveOutput({ greeting: agent.answers[0], approved: true });
     await expect(observer).toHaveStreamed(run);
     await expect(observer).toShowStatus(run, 'completed');
     await expect(observer).toMirrorJournal(run);

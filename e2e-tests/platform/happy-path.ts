@@ -1,14 +1,18 @@
 import { expect, test } from '../../fixtures/index.ts';
-import { GREETING } from './greeting.ts';
 
 export function happyPath(): void {
   test('happy path: a run goes from created to completed, visibly', async ({
     orchestrator,
     agent,
     observer,
+    sandbox,
   }) => {
+    const file = 'greeting.txt';
+    sandbox.allow(`project/${file}`);
     // Quotes, markup and shell syntax must reach the agent as they are.
-    const run = await orchestrator.createRun('one-task', { inputs: { name: `"wörld" & <friends> $HOME` } });
+    const run = await orchestrator.createRun('one-task', {
+      inputs: { name: `"wörld" & <friends> $HOME`, file },
+    });
     await expect(run).toHaveValidJournal({ endsIn: 'created' });
     await expect(run).toBeDiscoveredBy(orchestrator);
 
@@ -30,13 +34,14 @@ export function happyPath(): void {
     await expect(run).toHaveValidJournal({ endsIn: 'waiting' });
     await expectOnPage('waiting');
 
-    const turn = await agent.start(run, { transcript: 'greets' });
+    const turn = await agent.start(run, { transcript: 'greets-in-a-file' });
     await turn.finish();
+    await expect(run).toHaveFile(file);
     await expectOnPage('pending');
 
     await orchestrator.iterate(run);
     await expect(run).toHaveValidJournal({ endsIn: 'completed' });
-    await expect(run).toHaveOutput({ greeting: GREETING });
+    await expect(run).toHaveOutput({ greeting: agent.answers[0] });
     await expectOnPage('completed');
     await expect(run).toReplayDeterministically();
   });

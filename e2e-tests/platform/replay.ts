@@ -1,5 +1,4 @@
 import { expect, test } from '../../fixtures/index.ts';
-import { GREETING } from './greeting.ts';
 
 export function replay(): void {
   test('replay: the journal alone decides where a run stands', async ({ orchestrator, agent }) => {
@@ -16,7 +15,7 @@ export function replay(): void {
     await orchestrator.approve(run);
     await orchestrator.iterate(run);
     await expect(run).toHaveValidJournal({ endsIn: 'completed' });
-    await expect(run).toHaveOutput({ notes: [GREETING, GREETING], approved: true });
+    await expect(run).toHaveOutput({ notes: agent.answers.slice(0, 2), approved: true });
     await expect(run).toReplayDeterministically();
   });
 }

@@ -2,7 +2,6 @@
 import { Orchestrator } from '../../drivers/dispatch/orchestrator.ts';
 import type { Target } from '../../drivers/run/cli.ts';
 import { expect, test } from '../../fixtures/index.ts';
-import { GREETING } from '../platform/greeting.ts';
 
 const BINS = { real: 'babysitter', reference: 'orchestrator' };
 
@@ -30,7 +29,7 @@ for (const [writes, reads] of [
     await other.iterate(adopted);
 
     await expect(run).toHaveValidJournal({ endsIn: 'completed' });
-    await expect(run).toHaveOutput({ notes: [GREETING, GREETING], approved: true });
+    await expect(run).toHaveOutput({ notes: agent.answers.slice(0, 2), approved: true });
     await expect(run).toReplayDeterministically();
   });
 

@@ -13,5 +13,6 @@ export function mockAgentCommand(): Command {
         import('../../drivers/mock-agent/transcript.ts'),
       ]);
       await serveTranscript(await readTranscript(await transcriptFile(transcript)));
+      process.exit(0);
     });
 }

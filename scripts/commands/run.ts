@@ -1,4 +1,4 @@
-import { Command } from 'commander';
+import { Command, Option } from 'commander';
 import type { RunFlags } from '../lane/plan.ts';
 import { cacheOption, commitOption, folder, modeOption, withConfig, withEvidence } from './options.ts';
 
@@ -12,7 +12,22 @@ export function runCommand(): Command {
     .addOption(commitOption())
     .addOption(cacheOption())
     .option('--ledger', 'also ask which journal corruptions the platform refuses; the answers gate nothing')
-    .action(async (playwrightArgs: string[], flags: RunFlags) => {
+    .option(
+      '--harness <id>',
+      'the real harness of the live lane: claude-code (default), codex, opencode, gemini, ...',
+    )
+    .addOption(
+      new Option('--rehearse', 'run the live lane on a scripted model and a loopback registry').conflicts(
+        'mode',
+      ),
+    )
+    .addOption(
+      new Option('--refuse <status>', 'make the scripted model answer with this').choices(['401', '429']),
+    )
+    .option('--transcript <file>', "the mock agent plays this for every turn, in place of the tests' own")
+    .action(async (playwrightArgs: string[], flags: RunFlags, command: Command) => {
+      if ((flags.harness ?? flags.rehearse) && command.getOptionValueSource('lane') === 'default')
+        flags.lane = 'product-live';
       // Loaded late, to keep --help and the mock agent quick.
       const { superviseLane } = await import('../lane/supervise.ts');
       process.exitCode = await superviseLane(flags, playwrightArgs);

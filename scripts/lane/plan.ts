@@ -4,7 +4,12 @@ import { installRequestOf } from '../../drivers/install/request.ts';
 import { readRevision } from '../../drivers/install/source/revision.ts';
 import { loadSigning } from '../../drivers/journal/signing.ts';
 import type { TestRef } from '../../drivers/lane/records.ts';
+import { concealSecrets } from '../../drivers/lane/secrets.ts';
+import { requireRehearsal } from '../../drivers/live/harness-schema.ts';
+import { readTranscript, transcriptFile } from '../../drivers/mock-agent/transcript.ts';
 import { os } from '../../drivers/os/index.ts';
+import { DEFAULT_LANE, LIVE_LANE, merge } from '../../drivers/platform/resolve.ts';
+import { requireSecrets } from '../../drivers/scan/secrets.ts';
 import { UsageError } from '../../drivers/support/errors.ts';
 import { isDirectory } from '../../drivers/support/files.ts';
 import {
@@ -21,6 +26,10 @@ export interface RunFlags extends ConfigFlags {
   cache?: string;
   commit?: string;
   ledger?: boolean;
+  harness?: string;
+  rehearse?: boolean;
+  refuse?: '401' | '429';
+  transcript?: string;
   out?: string;
   json?: boolean;
 }
@@ -40,9 +49,12 @@ const RESERVED: Record<string, string | undefined> = {
 };
 
 async function chooseWithSource(flags: RunFlags): Promise<ChosenPlatform> {
-  const install = { mode: flags.mode, commit: flags.commit, cache: flags.cache && path.resolve(flags.cache) };
+  // A rehearsal packs the source, and turns to its own registry once that is up.
+  const mode = flags.rehearse ? 'verdaccio' : flags.mode;
+  const agent = { harness: flags.harness, transcript: await transcriptFile(flags.transcript) };
+  const install = { mode, commit: flags.commit, cache: flags.cache && path.resolve(flags.cache) };
   const journal = { ledger: flags.ledger };
-  const configured = await choosePlatform(flags, { install, journal });
+  const configured = await choosePlatform(flags, { install, journal, agent });
   if (flags.tarballs === undefined) return configured;
   const { workspace, install: own } = configured.platform;
   if (own.mode === 'routed')
@@ -50,7 +62,13 @@ async function chooseWithSource(flags: RunFlags): Promise<ChosenPlatform> {
   // Tarballs that stand in for a checkout must be that checkout's, or a stale folder would pass.
   const commit = own.commit ?? (workspace && (await readRevision(workspace, [])).commit);
   const tarballs = path.resolve(flags.tarballs);
-  return choosePlatform(flags, { workspace: null, tarballs, journal, install: { ...install, commit } });
+  return choosePlatform(flags, {
+    workspace: null,
+    tarballs,
+    journal,
+    agent,
+    install: { ...install, commit },
+  });
 }
 
 /** Finds every usage error before anything is created. */
@@ -65,6 +83,17 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
   if (platform.testDir && !(await isDirectory(platform.testDir))) {
     throw new UsageError(`${configFile}: testDir: ${platform.testDir} is not a folder.`);
   }
+  const { harness, transcript } = platform.agent;
+  if ((flags.harness ?? flags.rehearse) && (!harness || flags.lane === DEFAULT_LANE))
+    throw new UsageError(
+      `--harness and --rehearse are for a live lane, which "${flags.lane}" is not.`,
+      `Use --lane ${LIVE_LANE}.`,
+    );
+  if (flags.refuse && !flags.rehearse) throw new UsageError('--refuse needs --rehearse.');
+  if (flags.rehearse && harness) requireRehearsal(harness);
+  if (transcript) await readTranscript(await transcriptFile(transcript));
+  requireSecrets(platform.secretEnv);
+  concealSecrets(platform);
   await loadSigning(platform.journal.signing);
   await requireUsable(installRequestOf(platform));
 
@@ -72,6 +101,7 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
     ...selfCommand(),
     'run',
     ...typedFlags(flags, 'demo', 'config', 'lane', 'mode', 'tarballs', 'commit', 'ledger'),
+    ...typedFlags(flags, 'harness', 'rehearse', 'refuse', 'transcript'),
   ];
   const reproduce = (test?: TestRef): string => {
     const pattern = test?.title.replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replaceAll(' › ', ' ');
@@ -79,4 +109,13 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
     return os.commandLine([...command, ...(args.length ? ['--', ...args] : [])]);
   };
   return { ...chosen, lane: flags.lane, playwrightArgs, reproduce };
+}
+
+/** The same plan with more settings on top. */
+export async function replan(plan: Plan, settings: object): Promise<Plan> {
+  // The first operand's nulls are kept, so what the flags removed stays removed.
+  const merged = merge(plan.overrides.settings, settings) as object;
+  const chosen = await choosePlatform({ config: plan.configFile, lane: plan.lane }, merged);
+  concealSecrets(chosen.platform);
+  return { ...plan, ...chosen };
 }

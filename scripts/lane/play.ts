@@ -1,37 +1,28 @@
 import { watch } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { silentTracer } from '../../drivers/checks/tracer.ts';
+import { silentTracer, type Tracer } from '../../drivers/checks/tracer.ts';
 import type { Findings } from '../../drivers/lane/evidence.ts';
-import { appendRecord, readRecords, type TestRef } from '../../drivers/lane/records.ts';
-import { tearDownInstall, type Lane } from '../../drivers/lane/shared-install.ts';
+import { appendRecord, readRecords } from '../../drivers/lane/records.ts';
+import { checkArtifacts } from '../../drivers/lane/secrets.ts';
+import { tearDownInstall } from '../../drivers/lane/shared-install.ts';
 import type { Site } from '../../drivers/sandbox/site.ts';
-import { toProblem, type Problem } from '../../drivers/support/errors.ts';
+import { toProblem } from '../../drivers/support/errors.ts';
 import { WIND_DOWN_MS, type Interrupt } from '../interrupt.ts';
 import { Progress } from '../report/progress.ts';
 import type { Terminal } from '../report/terminal.ts';
+import { LANE_OUTPUTS } from './out-dir.ts';
 import type { Plan } from './plan.ts';
 import { runnerProblem, saveRunnerLog, startRunner } from './runner.ts';
 import { wantsRunnerOutput } from './selection.ts';
 
-const LANE_TEARDOWN: TestRef = {
-  key: 'teardown',
-  title: 'the install leaves nothing behind',
-  housekeeping: true,
-};
-
-/** Runs whatever happened before it, and outside Playwright, which may be dead by now. */
-async function finishLane(lane: Lane): Promise<void> {
-  const { site } = lane;
-  const test = LANE_TEARDOWN;
-  let problem: Problem | undefined;
-  try {
-    await tearDownInstall(lane, {
-      ...silentTracer,
-      record: (result) => appendRecord(site, { type: 'check', test, result }),
-    });
-  } catch (error) {
-    problem = toProblem(error);
-  }
+/** A step of the lane's own, outside Playwright, which may be dead by now. */
+async function housekeep(site: Site, title: string, body: (tracer: Tracer) => Promise<void>): Promise<void> {
+  const test = { key: title, title, housekeeping: true };
+  const tracer: Tracer = {
+    ...silentTracer,
+    record: (result) => appendRecord(site, { type: 'check', test, result }),
+  };
+  const problem = await body(tracer).then(() => undefined, toProblem);
   appendRecord(site, { type: 'end', test, status: problem ? 'failed' : 'passed', durationMs: 0, problem });
 }
 
@@ -44,7 +35,7 @@ export interface Stand {
   terminal?: Terminal;
 }
 
-/** Runs a lane's tests under Playwright, then stage 6 for its install. */
+/** Runs a lane's tests under Playwright, then stage 6 for its install and its artifacts. */
 export async function playLane(
   plan: Plan,
   { site, browser, out, interrupt, terminal }: Stand,
@@ -65,7 +56,13 @@ export async function playLane(
     await runner.kill();
     const log = await saveRunnerLog(runner, out);
     // After an interrupt, what still runs was cut off by us, and is not the platform's fault.
-    if (!interrupt.signal) await finishLane({ name: plan.lane, platform: plan.platform, site });
+    if (!interrupt.signal)
+      await housekeep(site, 'the install leaves nothing behind', (tracer) =>
+        tearDownInstall({ name: plan.lane, platform: plan.platform, site }, tracer),
+      );
+    await housekeep(site, 'the artifacts can be uploaded', (tracer) =>
+      checkArtifacts(plan.platform, out, LANE_OUTPUTS, tracer),
+    );
     const records = await readRecords(site);
     progress?.show(records);
     if (wantsRunnerOutput(plan.playwrightArgs)) terminal?.line(log);

@@ -2,6 +2,8 @@ import path from 'node:path';
 import type { CheckPlan } from '../../drivers/lane/applicable.ts';
 import { assess, type Assessment, type Findings, type Observed } from '../../drivers/lane/evidence.ts';
 import { writeJson } from '../../drivers/support/json.ts';
+import { mapStrings } from '../../drivers/support/map-strings.ts';
+import { redact } from '../../drivers/support/redact.ts';
 import { exitCodeOf } from '../exit-codes.ts';
 import { Interrupt } from '../interrupt.ts';
 import { printSummary } from '../report/summary.ts';
@@ -13,6 +15,8 @@ export interface Subject {
   command: 'run' | 'smoke';
   lane: string;
   platform: string;
+  /** The id of the real harness, in a live lane. */
+  harness?: string;
   /** Something real was replaced by a stand-in, so a pass says nothing about it. */
   rehearsal: boolean;
   /** Playwright's arguments selected tests, so the verdict covers only those. */
@@ -61,7 +65,10 @@ export async function recorded(
       host: { os: process.platform, arch: process.arch, node: process.versions.node },
       ...details,
     };
-    await writeJson(path.join(out, EVIDENCE_FILE), evidence);
+    await writeJson(
+      path.join(out, EVIDENCE_FILE),
+      mapStrings(evidence, (text) => redact(text)),
+    );
     return evidence;
   };
 
@@ -70,7 +77,7 @@ export async function recorded(
   const what = subject.command === 'run' ? subject.lane : subject.command;
   terminal.line(
     ['bold', 'platform-e2e'],
-    ` ${what} on ${subject.platform}${subject.rehearsal ? ', rehearsed' : ''}`,
+    ` ${what} on ${subject.platform}${subject.harness ? ` with ${subject.harness}` : ''}${subject.rehearsal ? ', rehearsed' : ''}`,
   );
   const findings = await body({ out, terminal, interrupt });
   const conclude = (): Promise<Evidence> =>

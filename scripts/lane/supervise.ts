@@ -2,7 +2,9 @@ import type { Stage } from '../../drivers/checks/catalog.ts';
 import { laneChecks } from '../../drivers/lane/applicable.ts';
 import type { Findings } from '../../drivers/lane/evidence.ts';
 import { requireInstallable } from '../../drivers/lane/prerequisites.ts';
+import { requireCredential } from '../../drivers/live/credentials.ts';
 import { ProblemError } from '../../drivers/support/errors.ts';
+import { closeSite } from '../../drivers/teardown/clear-site.ts';
 import { openSite } from '../../drivers/teardown/guarded-site.ts';
 import { browserFor } from '../setup/downloaded-browser.ts';
 import { planRun, type Plan, type RunFlags } from './plan.ts';
@@ -10,33 +12,67 @@ import { playLane } from './play.ts';
 import { recorded, type Recording } from './recorded.ts';
 import { selectsTests } from './selection.ts';
 
-async function runLane(plan: Plan, recording: Recording): Promise<Findings> {
-  let stage: Stage = 'install';
-  try {
-    requireInstallable(plan.platform);
-    stage = 'ui';
-    const browser = await browserFor(plan.platform);
-    stage = 'install';
-    await using site = await openSite();
-    return await playLane(plan, { ...recording, site, browser });
-  } catch (error) {
-    if (!(error instanceof ProblemError)) throw error;
-    return { records: [], problems: [{ ...error.problem, stage }] };
-  }
+// Up here, since tsc rewrites no import path inside a `using` scope.
+const liveLanes = (): Promise<typeof import('./live.ts')> => import('./live.ts');
+
+async function runLane(plan: Plan, flags: RunFlags, recording: Recording): Promise<Findings> {
+  const { terminal, interrupt } = recording;
+  const { harness, rehearsalUrl } = plan.platform.agent;
+  const problems: Findings['problems'][number][] = [];
+  const attempt = async <T>(stage: Stage, step: () => Promise<T> | T): Promise<T | undefined> => {
+    try {
+      return await step();
+    } catch (error) {
+      if (!(error instanceof ProblemError)) throw error;
+      if (!interrupt.signal) problems.push({ ...error.problem, stage });
+      return undefined;
+    }
+  };
+
+  // All that is missing is told at once.
+  if (harness && !flags.rehearse)
+    await attempt('dispatch', () => requireCredential(harness, rehearsalUrl !== undefined));
+  await attempt('install', () => requireInstallable(plan.platform));
+  const browser = await attempt('ui', () => browserFor(plan.platform));
+  await using site = problems.length === 0 ? await attempt('install', openSite) : undefined;
+  if (!site || !browser) return { records: [], problems };
+
+  let preparing = true;
+  void interrupt.happened.then(() => preparing && closeSite(site));
+  await using live =
+    harness &&
+    (await attempt('dispatch', async () =>
+      (await liveLanes()).openLiveLane(plan, { site, harness, flags, terminal }),
+    ));
+  preparing = false;
+  if (problems.length > 0 || interrupt.signal) return { records: [], problems };
+  return await playLane(live?.plan ?? plan, { ...recording, site, browser });
 }
 
 /** `platform-e2e run`. Returns the exit code. */
 export async function superviseLane(flags: RunFlags, playwrightArgs: string[]): Promise<number> {
   const plan = await planRun(flags, playwrightArgs);
   const { lane, platform, reproduce } = plan;
+  const { harness, rehearsalUrl } = platform.agent;
+  const rehearsal = Boolean(flags.rehearse ?? rehearsalUrl);
   const partial = selectsTests(playwrightArgs);
   return recorded(
     {
-      subject: { command: 'run', lane, platform: platform.name, rehearsal: false, partial, playwrightArgs },
-      checks: laneChecks(platform),
+      subject: {
+        command: 'run',
+        lane,
+        platform: platform.name,
+        harness: harness?.id,
+        rehearsal,
+        partial,
+        playwrightArgs,
+      },
+      checks: laneChecks(
+        flags.rehearse ? { ...platform, install: { ...platform.install, mode: 'routed' } } : platform,
+      ),
       reproduce,
       flags,
     },
-    (recording) => runLane(plan, recording),
+    (recording) => runLane(plan, flags, recording),
   );
 }

@@ -1,4 +1,5 @@
 // One run on a copy of the platform: with a fault, or without one as its baseline.
+import { randomBytes } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import type { CheckResult } from '../../drivers/checks/tracer.ts';
 import { copyInstallation, inject } from '../../drivers/faults/installed-copy.ts';
@@ -14,9 +15,11 @@ import { toProblem } from '../../drivers/support/errors.ts';
 import { openSite } from '../../drivers/teardown/guarded-site.ts';
 import type { Interrupt } from '../interrupt.ts';
 import { runDirectly } from '../lane/direct.ts';
-import type { Plan } from '../lane/plan.ts';
+import { replan, type Plan } from '../lane/plan.ts';
 import { playLane } from '../lane/play.ts';
 import type { Original } from './original.ts';
+
+const PLANTED_VARIABLE = 'PLATFORM_E2E_PLANTED_SECRET';
 
 export interface Bench {
   plan: Plan;
@@ -64,7 +67,7 @@ async function laneTrial(
   { plan, original, browser, interrupt }: Bench,
   { fault, broken, out, timeouts }: Trial,
 ): Promise<Findings> {
-  const { platform, lane, overrides } = plan;
+  const { platform, lane } = plan;
   await using site = await openSite();
   const sandbox = await Sandbox.create(site);
   const copy = copyInstallation(original.installation, sandbox.prefix);
@@ -78,11 +81,11 @@ async function laneTrial(
     '--reporter=list',
     ...(fault.test ? [`--grep=${fault.test}`] : []),
   ];
-  const settings = { ...overrides.settings, ...needed, timeouts };
-  return await playLane(
-    { ...plan, playwrightArgs, overrides: { lane, settings } },
-    { site, browser, out, interrupt },
-  );
+  const value = (process.env[PLANTED_VARIABLE] ??= randomBytes(16).toString('hex'));
+  const planted =
+    broken && fault.secret ? { env: { [fault.secret]: value }, secretEnv: [PLANTED_VARIABLE] } : {};
+  const changed = await replan(plan, { ...needed, ...planted, timeouts });
+  return await playLane({ ...changed, playwrightArgs }, { site, browser, out, interrupt });
 }
 
 export async function runTrial(bench: Bench, trial: Trial): Promise<TrialResult> {

@@ -29,6 +29,7 @@ function printFailures(terminal: Terminal, failures: readonly Failure[]): void {
     told.add(check ?? failure.message);
     const alike = failures.filter((other) => check && other.check === check).length - 1;
     const more = {
+      class: failure.class === 'red' ? '' : failure.class,
       test: [test, alike > 0 ? `(and ${count(alike, 'more failure')} of this check)` : '']
         .filter(Boolean)
         .join(' '),
@@ -64,6 +65,8 @@ export function printSummary(terminal: Terminal, evidence: Evidence, out: string
     : '';
   terminal.line();
   terminal.line([STYLES[verdict], verdict.toUpperCase()], `${scope} in ${duration(evidence.durationMs)}`);
+  if (evidence.rehearsal)
+    terminal.line(['yellow', 'This was a rehearsal on stand-ins. It never counts as a live pass.']);
   terminal.line(['dim', `evidence: ${shortPath(path.join(out, EVIDENCE_FILE))}`]);
   const report = path.join(out, 'report', 'index.html');
   if (existsSync(report)) terminal.line(['dim', `report:   ${shortPath(report)}`]);

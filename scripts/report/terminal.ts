@@ -1,4 +1,6 @@
 import { describeProblem, type Problem } from '../../drivers/support/errors.ts';
+import { mapStrings } from '../../drivers/support/map-strings.ts';
+import { redact } from '../../drivers/support/redact.ts';
 import { printable } from '../../drivers/support/text.ts';
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
@@ -33,7 +35,13 @@ export class Terminal {
 }
 
 export function printJson(result: object): void {
-  process.stdout.write(`${JSON.stringify(result, null, 2)}\n`);
+  process.stdout.write(
+    `${JSON.stringify(
+      mapStrings(result, (text) => redact(text)),
+      null,
+      2,
+    )}\n`,
+  );
 }
 
 export function printProblem(problem: Problem): void {

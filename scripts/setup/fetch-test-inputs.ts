@@ -1,5 +1,5 @@
 // Fetches the published packages that the tests run, from the configured registry.
-// They are no dev dependencies: one is 237 MB installed, and the other would shadow the user's npm.
+// They are no dev dependencies: one is 237 MB installed, one would shadow the user's npm, and one asks for Node 22.
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
@@ -38,3 +38,23 @@ const file = await fetchTarball(
 );
 const cwd = path.dirname(file);
 if (!existsSync(path.join(cwd, 'package'))) await extract({ file, cwd, preserveOwner: false });
+
+const acpx = ownFile('.cache', 'acpx-0.19.1');
+if (!existsSync(path.join(acpx, 'node_modules', '.package-lock.json'))) {
+  const args = [
+    'install',
+    'acpx@0.19.1',
+    `--prefix=${acpx}`,
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+    '--engine-strict=false',
+    '--loglevel=error',
+  ];
+  await mkdir(acpx, { recursive: true });
+  const { failed, stderr } = await execa('npm', args, { reject: false });
+  if (failed) {
+    console.error(`blocked: acpx could not be installed.\n${stderr}`);
+    process.exit(EXIT_CODES.blocked);
+  }
+}

@@ -21,12 +21,14 @@ export function npmFailure(what: string, result: CommandResult): Error {
     return new Blocked(
       `${what} could not reach a registry: ${cause}.`,
       'Check the network, and the registry, proxy and cafile in your npm config.',
+      UNREACHABLE.includes(code) ? { class: 'infra-flake' } : {},
     );
   }
   const seen = tail([result.stdout, told.length ? told.join('\n') : result.stderr].join('\n'), 12);
   return new CheckFailure(`${what} failed: ${cause.replace(/\.$/, '')}.`, {
     seen,
     command: result.commandLine,
+    class: /^(E5\d\d|E429|ECONNRESET|EIDLETIMEOUT|ENOSPC)$/.test(code) ? 'infra-flake' : undefined,
   });
 }
 

@@ -4,7 +4,7 @@ import { LOOPBACK } from '../../sandbox/loopback.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import type { NpmSettings } from './user-settings.ts';
 
-const NETWORK_VARIABLES = [
+export const NETWORK_VARIABLES = [
   'NODE_EXTRA_CA_CERTS',
   'SSL_CERT_FILE',
   'SSL_CERT_DIR',

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type RequestListener } from 'node:http';
+import { createServer, type RequestListener, type Server } from 'node:http';
 import { listen, LOOPBACK } from '../../sandbox/loopback.ts';
 import type { Sandbox } from '../../sandbox/sandbox.ts';
 import { logRequests } from './request-log.ts';
@@ -9,13 +9,17 @@ export interface LoopbackServer extends AsyncDisposable {
   requestLog: string;
 }
 
-export async function serve(sandbox: Sandbox, answer: RequestListener): Promise<LoopbackServer> {
+export async function serve(
+  sandbox: Sandbox,
+  answer: RequestListener,
+): Promise<LoopbackServer & { server: Server }> {
   const server = createServer(answer);
   const requestLog = sandbox.scratchPath('requests.log');
   logRequests(server, requestLog);
   return {
     url: `http://${LOOPBACK}:${await listen(server)}/`,
     requestLog,
+    server,
     async [Symbol.asyncDispose]() {
       const closed = once(server.close(), 'close');
       server.closeAllConnections();

@@ -1,0 +1,66 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { check, type Tracer } from '../checks/tracer.ts';
+import { locateNpm } from '../install/npm/locate.ts';
+import { credentialsIn, readUserSettings } from '../install/npm/user-settings.ts';
+import { credentialSources } from '../live/credentials.ts';
+import type { Platform } from '../platform/schema.ts';
+import { secretsIn, type Secret } from '../scan/secrets.ts';
+import { failureOf } from '../support/errors.ts';
+import { removeTree } from '../support/files.ts';
+import { conceal } from '../support/redact.ts';
+import { count } from '../support/text.ts';
+
+/** Those that a lane may use, set or not. */
+export function secretVariables({
+  install,
+  agent,
+  secretEnv,
+}: Pick<Platform, 'install' | 'agent' | 'secretEnv'>): string[] {
+  const { harness, rehearsalUrl } = agent;
+  const sources = harness
+    ? [...credentialSources(harness, false), ...(rehearsalUrl ? credentialSources(harness, true) : [])]
+    : [];
+  const token = install.mode === 'routed' ? install.routed?.tokenEnv : undefined;
+  return [...new Set([...secretEnv, ...(token ? [token] : []), ...sources.map(({ variable }) => variable)])];
+}
+
+/** Keeps the lane's secrets out of all that this process writes from now on, and returns them. */
+export function concealSecrets(platform: Platform): Secret[] {
+  const secrets = secretVariables(platform).flatMap((variable) =>
+    secretsIn(variable, process.env[variable] ?? ''),
+  );
+  conceal(secrets.map(({ value }) => value));
+  return secrets;
+}
+
+async function npmSecrets({ workspace = process.cwd(), scopes }: Platform): Promise<Secret[]> {
+  // A config that cannot be read has failed stage 1 already.
+  const settings = await readUserSettings(locateNpm(), workspace, scopes).catch(() => ({}));
+  return credentialsIn(settings).flatMap((value) => secretsIn('a credential in the npm config', value));
+}
+
+/** Scans the lane's own outputs, and deletes each one that is not clean, so that no upload can take it. */
+export async function checkArtifacts(
+  platform: Platform,
+  out: string,
+  outputs: readonly string[],
+  tracer: Tracer,
+): Promise<void> {
+  const secrets = [...concealSecrets(platform), ...(await npmSecrets(platform))];
+  if (secrets.length === 0) return;
+  const { describeScan, scan, taintedFiles } = await import('../scan/scan.ts');
+  const requireClean = async (): Promise<number> => {
+    const result = await scan(out, secrets, {
+      only: outputs.filter((name) => existsSync(path.join(out, name))),
+    });
+    for (const file of taintedFiles(result)) await removeTree(path.join(out, file));
+    const found = describeScan(result).map((finding) => `${finding}, so it was deleted`);
+    if (found.length > 0) throw failureOf(found);
+    return result.files;
+  };
+  await check(tracer, 'teardown.secrets', requireClean, (files) => ({
+    note: `no secret in ${count(files, 'artifact')}`,
+    facts: { scannedFor: [...new Set(secrets.map(({ variable }) => variable))] },
+  }));
+}

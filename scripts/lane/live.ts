@@ -1,0 +1,68 @@
+// What a live lane does before its tests.
+import { startRehearsalRegistry } from '../../drivers/lane/rehearsal-registry.ts';
+import type { Harness } from '../../drivers/live/harness-schema.ts';
+import { startScriptedModel, type ScriptedModel } from '../../drivers/live/model.ts';
+import { preflight } from '../../drivers/live/preflight.ts';
+import { Sandbox } from '../../drivers/sandbox/sandbox.ts';
+import type { Site } from '../../drivers/sandbox/site.ts';
+import { duration, list } from '../../drivers/support/text.ts';
+import type { Terminal } from '../report/terminal.ts';
+import { replan, type Plan, type RunFlags } from './plan.ts';
+
+export interface LiveLane extends AsyncDisposable {
+  plan: Plan;
+}
+
+interface Setting {
+  site: Site;
+  harness: Harness;
+  flags: RunFlags;
+  terminal: Terminal;
+}
+
+async function checkHarness({ platform }: Plan, { site, harness, terminal }: Setting): Promise<void> {
+  const started = performance.now();
+  terminal.line(['bold', '\npreflight']);
+  if (harness.status === 'never run')
+    terminal.line(['yellow', `  ! The preset of ${harness.title} has never been run.`]);
+  await preflight(site, platform, harness);
+  const from = harness.npm ? ` (${harness.npm.name}@${harness.npm.version})` : '';
+  terminal.line(['green', '  ✓ '], `${harness.title}${from} takes its credential, and answers`, [
+    'dim',
+    ` (${duration(performance.now() - started)})`,
+  ]);
+}
+
+async function rehearse(plan: Plan, model: ScriptedModel, setting: Setting): Promise<LiveLane> {
+  const scripted = await replan(plan, { agent: { rehearsalUrl: model.url } });
+  // A key has expired before a run, where a quota runs out during one.
+  if (setting.flags.refuse === '401') model.refuse(401);
+  await checkHarness(scripted, setting);
+  if (setting.flags.refuse === '429') model.refuse(429);
+  const registry = await startRehearsalRegistry(setting.site, plan.platform);
+  return {
+    plan: await replan(scripted, { install: { mode: 'routed', routed: registry.routed } }),
+    async [Symbol.asyncDispose]() {
+      await registry[Symbol.asyncDispose]();
+      await model[Symbol.asyncDispose]();
+      if (model.refusedHosts.size > 0)
+        setting.terminal.line([
+          'yellow',
+          `  ! ${setting.harness.title} tried to reach ${list([...model.refusedHosts])}, and was refused.`,
+        ]);
+    },
+  };
+}
+
+/** Checks the harness. In a rehearsal it also starts the stand-ins, and returns a plan that uses them. */
+export async function openLiveLane(plan: Plan, setting: Setting): Promise<LiveLane> {
+  if (!setting.flags.rehearse) {
+    await checkHarness(plan, setting);
+    return { plan, [Symbol.asyncDispose]: () => Promise.resolve() };
+  }
+  const model = await startScriptedModel(await Sandbox.create(setting.site), setting.harness);
+  return rehearse(plan, model, setting).catch(async (error: unknown) => {
+    await model[Symbol.asyncDispose]();
+    throw error;
+  });
+}
