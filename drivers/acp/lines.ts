@@ -16,11 +16,12 @@ export async function* linesOf(input: AsyncIterable<Buffer>): AsyncGenerator<{ t
     return text;
   };
   for await (const chunk of input) {
-    for (let start = 0, end = 0; start < chunk.length; start = end + 1) {
-      end = chunk.includes(NEWLINE, start) ? chunk.indexOf(NEWLINE, start) : chunk.length;
+    for (let start = 0; start < chunk.length;) {
+      const end = chunk.includes(NEWLINE, start) ? chunk.indexOf(NEWLINE, start) : chunk.length;
       parts.push(chunk.subarray(start, end));
       if ((size += end - start) > FRAME_LIMIT_MB * 1024 * 1024) throw new FrameTooLarge();
       const text = end < chunk.length ? take() : '';
+      start = end + 1;
       if (text) yield { text, cut: false };
     }
   }

@@ -39,7 +39,7 @@ export class Wire {
           void (deliver = (frame) => cancelled || controller.enqueue(frame as AnyMessage)),
         cancel: () => void (cancelled = true),
       }),
-      writable: new WritableStream<AnyMessage>({ write: (message) => this.send(message as Frame) }),
+      writable: new WritableStream<AnyMessage>({ write: (message) => this.send(message) }),
     };
     this.ended = this.#read(deliver);
   }

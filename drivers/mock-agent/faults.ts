@@ -19,10 +19,11 @@ export async function misbehave(step: FaultStep, wire: Wire): Promise<void> {
   if (step.type === 'flood') return flood(step.bytes);
   if (step.type === 'orphan') {
     const stdout = step.holdsStdout ? 'inherit' : 'ignore';
-    return spawn(process.execPath, ['-e', IDLE, 'mock-agent-orphan'], {
+    spawn(process.execPath, ['-e', IDLE, 'mock-agent-orphan'], {
       detached: true,
       stdio: ['ignore', stdout, 'ignore'],
     }).unref();
+    return;
   }
   if (step.type === 'cut') await wire.sendRaw('{"jsonrpc":"2.0","method":"session/update","params":{"sessi');
   process.exit(step.code);

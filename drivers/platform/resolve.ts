@@ -115,7 +115,7 @@ export function resolveConfig(
   const { preset, lanes, ...own } = parse(envelopeSchema, config, file);
   const base = merge(preset && PRESETS[preset], own);
   // Only on request, or a plain `playwright test` would run a lane that needs credentials.
-  const live = overrides?.lane === LIVE_LANE ? { [LIVE_LANE]: {} } : {};
+  const live: typeof lanes = overrides?.lane === LIVE_LANE ? { [LIVE_LANE]: {} } : {};
   const resolved = Object.entries({ [DEFAULT_LANE]: {}, ...live, ...lanes }).map(
     ([name, lane]): [string, Platform] => {
       const configured = [name === LIVE_LANE ? LIVE_DEFAULTS : {}, lane].reduce(merge, base);

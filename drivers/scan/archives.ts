@@ -23,12 +23,16 @@ async function* unzip(file: string): AsyncGenerator<Member> {
   let failure: Error | undefined;
   let settle: (entry?: yauzl.Entry) => void = () => undefined;
   zip.on('entry', (entry: yauzl.Entry) => settle(entry)).on('end', () => settle());
-  zip.on('error', (error: Error) => ((failure = error), settle()));
+  zip.on('error', (error: Error) => {
+    failure = error;
+    settle();
+  });
   try {
     for (;;) {
-      const entry = await new Promise<yauzl.Entry | undefined>(
-        (resolve) => ((settle = resolve), zip.readEntry()),
-      );
+      const entry = await new Promise<yauzl.Entry | undefined>((resolve) => {
+        settle = resolve;
+        zip.readEntry();
+      });
       if (failure) throw failure;
       if (!entry) return;
       if (entry.isEncrypted()) throw new Error('it is encrypted');

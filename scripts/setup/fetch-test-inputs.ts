@@ -1,13 +1,21 @@
 // Fetches the published packages that the tests run, from the configured registry.
-// They are no dev dependencies: one is 237 MB installed, one would shadow the user's npm, and one asks for Node 22.
+// They are no dev dependencies: they are large, would shadow the user's npm, or ask for a newer Node.
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { execa } from 'execa';
 import { extract } from 'tar';
+import { harnessSchema } from '../../drivers/live/harness-schema.ts';
+import { provideHarness } from '../../drivers/live/install.ts';
+import { HARNESSES } from '../../drivers/live/presets.ts';
+import { installSchema } from '../../drivers/platform/install-schema.ts';
+import { INSTALL_MS } from '../../drivers/platform/schema.ts';
+import { toProblem } from '../../drivers/support/errors.ts';
 import { ownFile } from '../../drivers/support/own-files.ts';
+import { openSite } from '../../drivers/teardown/guarded-site.ts';
 import { EXIT_CODES } from '../exit-codes.ts';
+import { printProblem } from '../report/terminal.ts';
 
 async function fetchTarball(spec: string, folder: string, sha512: string): Promise<string> {
   const dir = ownFile('.cache', folder);
@@ -57,4 +65,16 @@ if (!existsSync(path.join(acpx, 'node_modules', '.package-lock.json'))) {
     console.error(`blocked: acpx could not be installed.\n${stderr}`);
     process.exit(EXIT_CODES.blocked);
   }
+}
+
+const all = process.argv.includes('--all-harnesses');
+const harnesses = HARNESSES.filter(({ id, npm }) => (all ? npm : id === 'claude-code'));
+try {
+  await using site = await openSite();
+  const install = installSchema.parse({ cache: ownFile('.cache') });
+  for (const preset of harnesses)
+    await provideHarness(harnessSchema.parse(preset), { site, install, timeoutMs: INSTALL_MS });
+} catch (error) {
+  printProblem(toProblem(error));
+  process.exitCode = EXIT_CODES.blocked;
 }

@@ -1,0 +1,35 @@
+import path from 'node:path';
+import { onTestFinished } from 'vitest';
+import { AcpClient, type ClientOptions } from '../acp/client.ts';
+import { Controller } from '../mock-agent/controller.ts';
+import { compiledFile } from '../support/own-files.ts';
+import { tempDir, writeFiles } from './files.ts';
+import { testSandbox } from './sandbox.ts';
+
+export const say = (text: string) => ({ type: 'say', text });
+export const oneTurn = (...steps: object[]) => ({ turns: [{ steps }] });
+
+export function transcriptOf(content: object) {
+  return path.join(writeFiles(tempDir(), { 't.json': { schemaVersion: 1, ...content } }), 't.json');
+}
+
+/** The mock agent under a controller, with an initialized client. */
+export async function mockAgent(transcript: object | string, options: Partial<ClientOptions> = {}) {
+  const { sandbox } = await testSandbox();
+  const controller = await Controller.listen();
+  const file = typeof transcript === 'string' ? transcript : transcriptOf(transcript);
+  const child = sandbox.spawn(
+    [process.execPath, compiledFile('drivers/mock-agent/main.js'), String(controller.port), file],
+    { piped: true },
+  );
+  const limits = { timeoutMs: 60_000, stopMs: 200, ...options };
+  const client = new AcpClient(child, sandbox, limits);
+  onTestFinished(async () => {
+    await client[Symbol.asyncDispose]();
+    controller[Symbol.dispose]();
+  });
+  await client.initialize();
+  const ask = async (more?: Parameters<AcpClient['prompt']>[2]) =>
+    client.prompt(await client.newSession(), 'Hi?', more);
+  return { client, controller, child, sandbox, limits, ask };
+}

@@ -1,0 +1,56 @@
+// Real harnesses on the scripted model. `npm test` tries Claude Code, and `npm run test:harnesses` all four.
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { HARNESSES } from '../../drivers/live/presets.ts';
+import { ownFile } from '../../drivers/support/own-files.ts';
+import { machine } from '../testing/cli.ts';
+
+const all = process.env.npm_lifecycle_event === 'test:harnesses';
+const ids = HARNESSES.filter(({ id, status }) => (all ? status === 'rehearsed' : id === 'claude-code')).map(
+  ({ id }) => id,
+);
+
+describe.each(ids)('%s', (id) => {
+  const rehearsed = ['--harness', id, '--rehearse', '--cache', ownFile('.cache')];
+
+  test.each([
+    ['401', 'auth-expired'],
+    ['429', 'quota-exhausted'],
+  ])('a %s is %s', async (status, cause) => {
+    const host = machine();
+    const { exitCode, stdout } = await host.cli([
+      'run',
+      '--demo',
+      '--json',
+      ...rehearsed,
+      '--refuse',
+      status,
+      '--',
+      '--grep=replay',
+    ]);
+    expect({ exitCode, ...JSON.parse(stdout) }).toMatchObject({
+      exitCode: 1,
+      rehearsal: true,
+      failures: [{ stage: 'dispatch', class: cause }],
+    });
+    await host.expectNothingLeft();
+  });
+
+  test('a recording, replayed in the mock lane, gives the journal of the live lane', async () => {
+    const host = machine();
+    expect(await host.cli(['record', ...rehearsed, '--out', 'turn.json'])).toMatchObject({ exitCode: 0 });
+    expect(readFileSync(path.join(host.cwd, 'turn.json'), 'utf8')).not.toMatch(/pe2e-|dummy-|toolu_|call_/);
+    const journalOf = async (...args: string[]) => {
+      const { verdict, failures, stages } = JSON.parse(
+        (await host.cli(['run', '--demo', '--json', ...args, '--', '--grep=happy'])).stdout,
+      );
+      expect({ verdict, failures }).toEqual({ verdict: 'passed', failures: [] });
+      return [stages[2].agent, stages[3].replayed];
+    };
+    const [agent, shape] = await journalOf(...rehearsed);
+    expect([agent, shape.length]).toEqual([id, 4]);
+    expect(await journalOf('--transcript', 'turn.json')).toEqual(['mock', shape]);
+    await host.expectNothingLeft();
+  });
+});
