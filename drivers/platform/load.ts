@@ -16,7 +16,7 @@ export function findConfig(dir: string): string | undefined {
 export async function loadConfig(configFile: string, overrides?: LaneOverrides): Promise<ResolvedConfig> {
   const file = path.resolve(configFile);
   return resolveConfig(
-    file.endsWith('.json') ? await readJsonInput(file, z.unknown()) : await evaluate(file),
+    /\.json$/i.test(file) ? await readJsonInput(file, z.unknown()) : await evaluate(file),
     file,
     overrides,
   );
