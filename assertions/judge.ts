@@ -1,7 +1,13 @@
 import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
 import { CHECKS, type CheckId } from '../drivers/checks/catalog.ts';
 import type { CheckResult, Tracer } from '../drivers/checks/tracer.ts';
-import { CheckFailure, describeProblem, toProblem, type Problem } from '../drivers/support/errors.ts';
+import {
+  CheckFailure,
+  describeProblem,
+  FinalFailure,
+  toProblem,
+  type Problem,
+} from '../drivers/support/errors.ts';
 import { inTime, pollUntil } from '../drivers/support/poll.ts';
 
 export interface MatcherOptions {
@@ -14,7 +20,7 @@ export class Unobservable extends CheckFailure {}
 
 /** Says in a few words what holds, or throws a `CheckFailure`. */
 export type Claim = readonly [id: CheckId, look: () => Promise<string | Held>];
-type Held = Pick<CheckResult, 'facts'> & { note: string };
+type Held = Pick<CheckResult, 'facts' | 'warnings'> & { note: string };
 
 export interface Judgement extends MatcherOptions {
   name: string;
@@ -25,7 +31,7 @@ export interface Judgement extends MatcherOptions {
 
 interface Look {
   held: (Held & { id: CheckId })[];
-  broken?: { id: CheckId; problem: Problem; conclusive: boolean };
+  broken?: { id: CheckId; problem: Problem; conclusive: boolean; final: boolean };
 }
 
 async function look(claims: readonly Claim[]): Promise<Look> {
@@ -35,8 +41,9 @@ async function look(claims: readonly Claim[]): Promise<Look> {
       const seen = await probe();
       held.push({ id, ...(typeof seen === 'string' ? { note: seen } : seen) });
     } catch (error) {
-      const conclusive = error instanceof CheckFailure && !(error instanceof Unobservable);
-      return { held, broken: { id, problem: toProblem(error), conclusive } };
+      const final = error instanceof FinalFailure;
+      const conclusive = error instanceof CheckFailure && !(error instanceof Unobservable) && !final;
+      return { held, broken: { id, problem: toProblem(error), conclusive, final } };
     }
   }
   return { held };
@@ -49,12 +56,14 @@ export async function judge(
 ): Promise<MatcherReturnType> {
   const started = performance.now();
   let last: Look = { held: [] };
-  const satisfied = await inTime(
+  const holds = (): boolean => (state.isNot ? last.broken?.conclusive === true : !last.broken);
+  await inTime(
     pollUntil({ reason: name, timeoutMs: timeout ?? state.timeout }, async () => {
       last = await look(claims);
-      return state.isNot ? last.broken?.conclusive === true : !last.broken;
+      return holds() || last.broken?.final;
     }),
   );
+  const satisfied = holds();
   const durationMs = Math.round(performance.now() - started);
   const { held, broken } = last;
   const id = broken?.id ?? held.at(-1)?.id;

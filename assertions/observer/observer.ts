@@ -1,95 +1,133 @@
-import type { Locator, Page } from '@playwright/test';
+import type { Page } from '@playwright/test';
 import { z } from 'zod';
-import { check, silentTracer, type Tracer } from '../../drivers/checks/tracer.ts';
 import type { Discovery } from '../../drivers/journal/discovery.ts';
-import type { RunLocation } from '../../drivers/run/run.ts';
+import type { RunRef, RunStatus } from '../../drivers/run/truth.ts';
 import { CheckFailure } from '../../drivers/support/errors.ts';
 import { parseJson } from '../../drivers/support/json.ts';
-import { pollUntilItHolds } from '../../drivers/support/poll.ts';
 import { excerpt, list } from '../../drivers/support/text.ts';
 import { Unobservable } from '../judge.ts';
-import { approveInBrowser } from './approve.ts';
-import { observerSelectors as selectors } from './selectors.ts';
-import { StreamLog } from './stream-log.ts';
-import { readRunView } from './view.ts';
-import { appears } from './appears.ts';
+import { inTransit, readPage, type Shown } from '../surface/read-page.ts';
+import { overridden, withId } from '../surface/selectors.ts';
+import { Surface, type SurfaceOptions } from '../surface/surface.ts';
+import type { RunView } from '../surface/view.ts';
+import { pendingQuestion, requireStoredAnswer } from './breakpoint.ts';
+import { observerSelectors, type ObserverSelectors } from './selectors.ts';
 
-export interface ObserverOptions {
-  /** A function is called on first use, so that the server can start after the test has created its run. */
-  url: string | (() => Promise<string>);
-  timeoutMs?: number;
-  tracer?: Tracer;
-}
+/** The page fetches no more events than this. */
+const EVENT_WINDOW = 50;
+const MOST_CLICKS = 200;
 
 const runsSchema = z.object({ runs: z.array(z.object({ runId: z.string() })) });
+const updateSchema = z.object({
+  type: z.literal('update'),
+  runId: z.string().optional(),
+  runIds: z.array(z.string()).default([]),
+});
 
-/** The observer dashboard in a browser page. */
-export class Observer implements Discovery {
-  readonly page: Page;
-  readonly tracer: Tracer;
-  readonly timeoutMs: number;
-  readonly #start: ObserverOptions['url'];
-  #url?: Promise<string>;
-  #stream?: Promise<StreamLog>;
+const keyOf = ({ data }: Shown): string =>
+  (data.testid ?? '').replace(/^(status-badge|step-card|event-item)-/, '');
+const pathOf = ({ id }: RunRef): string => `/runs/${encodeURIComponent(id)}`;
 
-  constructor(page: Page, { url, timeoutMs = 10_000, tracer = silentTracer }: ObserverOptions) {
-    this.page = page;
-    this.tracer = tracer;
-    this.timeoutMs = timeoutMs;
-    this.#start = url;
+/** The observer dashboard. */
+export class Observer extends Surface implements Discovery {
+  readonly #selectors: ObserverSelectors;
+
+  override readonly announces = (frame: string, { id }: RunRef): boolean => {
+    const update = parseJson(frame, updateSchema);
+    return update.ok && [update.value.runId, ...update.value.runIds].includes(id);
+  };
+
+  constructor(page: Page, options: SurfaceOptions<ObserverSelectors>) {
+    const selectors = overridden('observer', observerSelectors, options.selectors);
+    super('observer', page, selectors.errorPage, options);
+    this.#selectors = selectors;
   }
 
-  url(): Promise<string> {
-    return (this.#url ??=
-      typeof this.#start === 'string' ? Promise.resolve(this.#start.replace(/\/$/, '')) : this.#start());
+  /** The same as `openList`. */
+  openBoard(): Promise<void> {
+    return this.openList();
   }
 
-  /** @internal */
-  stream(): Promise<StreamLog> {
-    return (this.#stream ??= StreamLog.attach(this.page));
+  protected visitList(): Promise<void> {
+    return this.goto('/');
   }
 
-  /** Opens the board, which lists every run. */
-  async openBoard(): Promise<void> {
-    const url = await this.url();
-    await check(this.tracer, 'ui.open', () => this.#goto(`${url}/`));
+  async readList(): Promise<string[]> {
+    await this.requireHealthy();
+    const { columns, noRuns, cards } = this.#selectors;
+    const shown = await readPage(this.page, { columns, noRuns, cards }, { scroll: true });
+    if (Object.values(shown).flat().length === 0) throw await this.missing('board of runs');
+    return shown.cards.map(({ data }) => data.runId ?? '');
   }
 
-  /** Opens a run's page: by its card when that is in sight, as a user would, and else by its address. */
-  async open(run: RunLocation): Promise<void> {
-    const url = `${await this.url()}/runs/${encodeURIComponent(run.id)}`;
-    const open = async (): Promise<void> => {
-      const link = this.#card(run).locator(selectors.cardLink);
-      if (await link.isVisible()) await link.click({ timeout: this.timeoutMs });
-      else await this.#goto(url);
-      const wait = { reason: "the run's page", timeoutMs: this.timeoutMs };
-      await pollUntilItHolds(wait, () => readRunView(this.page, run.id));
-      // From here on the test advances the run, and an update sent before the stream is open would be lost.
-      const status = this.page.locator(selectors.streamStatus);
-      if (!(await appears(status.filter({ hasText: /^\s*Live\s*$/ }), this.timeoutMs))) {
-        throw new CheckFailure("The observer's page does not connect to its update stream.", {
-          expected: 'a stream status of "Live"',
-          seen: excerpt((await status.allInnerTexts()).join(' ')),
-        });
-      }
-      (await this.stream()).reset();
+  /** By its card when that is in sight, as a user would, and else by its address. */
+  protected async visit(run: RunRef): Promise<void> {
+    const link = this.page.locator(withId(this.#selectors.cardLink, run.id));
+    if (await link.isVisible()) await link.click({ timeout: this.timeoutMs });
+    else await this.goto(pathOf(run));
+    await this.eventually(() => this.read(run));
+    // From here on the test advances the run, and an update sent before the stream is open would be lost.
+    await this.find('live connection to its update stream', this.page.locator(this.#selectors.streamIsLive));
+  }
+
+  /** Paging comes first, since a group is only known by its place in the list. */
+  async #unfold(): Promise<void> {
+    const { moreSteps, moreEvents, collapsedEvents } = this.#selectors;
+    let clicks = 0;
+    for (const selector of [moreSteps, moreEvents, collapsedEvents]) {
+      const button = this.page.locator(selector).first();
+      while ((await button.isVisible()) && clicks++ < MOST_CLICKS)
+        await button.click({ timeout: this.timeoutMs }).catch(inTransit);
+    }
+  }
+
+  async read(run: RunRef, whole = false): Promise<RunView> {
+    if (!new URL(this.page.url()).pathname.endsWith(pathOf(run)))
+      throw new Unobservable(`The browser is not on the page of the run ${run.id}.`, {
+        seen: this.page.url(),
+        fix: 'Call open(run) first.',
+      });
+    await this.requireHealthy();
+    if (whole) await this.#unfold();
+    const { runStatus, outcome, events, steps, approvalStep } = this.#selectors;
+    const shown = await readPage(this.page, { runStatus, outcome, events, steps });
+    const [badge] = shown.runStatus;
+    if (!badge) throw await this.missing('run status');
+    return {
+      label: keyOf(badge),
+      statuses: [keyOf(badge) as RunStatus],
+      outcome: shown.outcome[0]?.data.status ?? null,
+      approvalPending: await this.page.locator(approvalStep).first().isVisible(),
+      events: shown.events.map((item) => ({ seq: Number(keyOf(item)), type: item.data.eventType ?? '' })),
+      eventWindow: EVENT_WINDOW,
+      steps: shown.steps.map((step) => ({ effectId: keyOf(step), status: step.data.status ?? '' })),
     };
-    await check(this.tracer, 'ui.open', open, () => ({ note: "the run's page is live" }));
   }
 
-  /** Answers the breakpoint that the open run waits on. The run goes on at its next iteration. */
-  approve(run: RunLocation, answer = 'Approved'): Promise<void> {
-    return check(
-      this.tracer,
-      'ui.approve',
-      () => approveInBrowser(this.page, run, answer, this.timeoutMs),
-      () => ({
-        note: 'approved in the browser',
-      }),
+  override async showsApproval(run: RunRef): Promise<boolean> {
+    return (await this.read(run, true)).approvalPending === true;
+  }
+
+  protected async giveApproval(run: RunRef, answer: string): Promise<void> {
+    const { approvalStep, breakpointQuestion, answerInput, approveButton } = this.#selectors;
+    const question = run.dir ? await pendingQuestion(run.dir) : '';
+    await this.#unfold();
+    await this.click('step that needs an approval', this.page.locator(approvalStep).locator('button'));
+    await this.find(
+      `question ${excerpt(question)}`,
+      this.page.locator(breakpointQuestion).filter({ hasText: question }),
     );
+    await (
+      await this.find('field for the answer', this.page.locator(answerInput))
+    ).fill(answer, { timeout: this.timeoutMs });
+    await this.click('button to approve', this.page.locator(approveButton));
   }
 
-  async discover(run: RunLocation): Promise<string> {
+  protected override async confirmApproval({ dir }: RunRef, answer: string): Promise<void> {
+    if (dir) await requireStoredAnswer(dir, answer);
+  }
+
+  async discover(run: RunRef): Promise<string> {
     const response = await this.page.request.get(`${await this.url()}/api/runs`, { timeout: this.timeoutMs });
     const body = await response.text();
     const listed = parseJson(body, runsSchema);
@@ -102,16 +140,5 @@ export class Observer implements Discovery {
     throw new CheckFailure(`The observer does not discover the run ${run.id}.`, {
       seen: `/api/runs lists ${list(ids) || 'no run'}`,
     });
-  }
-
-  #card(run: RunLocation): Locator {
-    return this.page.locator(`${selectors.cards}[data-run-id=${JSON.stringify(run.id)}]`);
-  }
-
-  async #goto(url: string): Promise<void> {
-    await this.stream();
-    const response = await this.page.goto(url, { timeout: this.timeoutMs });
-    if (response && !response.ok())
-      throw new CheckFailure(`The observer answers ${url} with HTTP ${response.status()}.`);
   }
 }

@@ -10,6 +10,10 @@ export const checkResultSchema = z.object({
   warnings: z.array(z.string()).optional(),
   /** Goes into the evidence of the check's stage. */
   facts: z.record(z.string(), z.unknown()).optional(),
+  /** The UIs that were looked at. */
+  surfaces: z.array(z.string()).optional(),
+  /** Why those cannot show it. Such a result is no run of the check. */
+  notApplicable: z.string().optional(),
   problem: problemSchema.optional(),
 });
 

@@ -20,10 +20,11 @@ export async function loadFaults(sources: readonly string[]): Promise<Fault[]> {
   return [...found.values()].map(({ fault }) => fault);
 }
 
-export function whyNotApplicable({ os, wrap, stage }: Fault, platform: Platform): string | undefined {
+export function whyNotApplicable({ os, wrap, stage, lane }: Fault, platform: Platform): string | undefined {
   if (os && !os.some((name) => name === process.platform)) return `it is for ${os.join(' and ')} only`;
   if (wrap?.bin === 'harness' && platform.dispatch.via !== 'harness-cli')
     return `dispatch.via is "${platform.dispatch.via}"`;
+  if (lane && !platform.cluster.standIn) return 'the config has no cluster.standIn';
   if (stage === 'install' && platform.install.mode === 'routed')
     return 'install.mode is "routed", so nothing is packed';
   return undefined;

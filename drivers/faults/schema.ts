@@ -1,15 +1,7 @@
 import { z } from 'zod';
 import { CHECK_IDS, stageOf, STAGES } from '../checks/catalog.ts';
 import { CORRUPTIONS } from '../journal/corrupt.ts';
-import { innerPath, template, text } from '../platform/fields.ts';
-
-const pattern = text.refine((source) => {
-  try {
-    return Boolean(new RegExp(source));
-  } catch {
-    return false;
-  }
-}, 'must be a regular expression');
+import { innerPath, pattern, template, text } from '../platform/fields.ts';
 
 const patchSchema = z
   .strictObject({
@@ -83,6 +75,8 @@ const faultSchema = z
     message: pattern.optional(),
     /** Selects the tests to run, as --grep does. The default is the whole lane. */
     test: pattern.optional(),
+    /** It is run in the cluster lane, on the config's stand-in. */
+    lane: z.literal('cluster').optional(),
     os: z.array(z.enum(['linux', 'darwin', 'win32'])).optional(),
     /** The form of install, for a fault of stage 1. */
     mode: z.enum(['verdaccio', 'tarball', 'installer']).optional(),

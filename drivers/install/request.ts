@@ -7,6 +7,9 @@ export interface InstallRequest extends Source {
 
 export function installRequestOf(platform: Platform): InstallRequest {
   const { workspace, tarballs, scopes, install, timeouts } = platform;
-  const packages = [...new Set([...platform.packages, platform.observer.package])];
+  const services = [platform.observer, platform.consoleWeb, platform.cluster.standIn];
+  const packages = [
+    ...new Set([...platform.packages, ...services.flatMap((service) => service?.package ?? [])]),
+  ];
   return { workspace, tarballs, scopes, packages, install, timeoutMs: timeouts.installMs };
 }

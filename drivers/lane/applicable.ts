@@ -1,4 +1,4 @@
-import { CHECK_IDS, stageOf, type CheckId } from '../checks/catalog.ts';
+import { CHECK_IDS, stageOf, type CheckId, type Stage } from '../checks/catalog.ts';
 import type { InstallSettings } from '../platform/install-schema.ts';
 import type { Platform } from '../platform/schema.ts';
 import { secretVariables } from './secrets.ts';
@@ -20,21 +20,55 @@ export function installChecks({ mode, commit }: InstallSettings): CheckPlan {
   };
 }
 
+const CLUSTER_ONLY: CheckId[] = [
+  'create.session',
+  'create.seed',
+  'dispatch.phase',
+  'ui.detail',
+  'ui.isolation',
+  'ui.signed-out',
+  'teardown.cluster',
+];
+
+function excused(stage: Stage, reason: string): CheckPlan {
+  return Object.fromEntries(
+    CHECK_IDS.filter((id) => stageOf(id) === stage && !CLUSTER_ONLY.includes(id)).map((id) => [id, reason]),
+  );
+}
+
+const CLUSTER_CHECKS: CheckPlan = {
+  ...excused('install', 'the stack is deployed already'),
+  ...excused('journal', "a cluster's journals cannot be reached; the run's resource is the truth"),
+  ...required(CLUSTER_ONLY),
+  ...required([
+    'create.run',
+    'ui.open',
+    'ui.listed',
+    'ui.status',
+    'ui.mirror',
+    'ui.stream',
+    'ui.pending',
+    'ui.approve',
+    'ui.accessibility',
+    'teardown.secrets',
+  ]),
+};
+
 export function laneChecks(platform: Platform): CheckPlan {
+  if (platform.kind === 'cluster') return CLUSTER_CHECKS;
   return {
     ...installChecks(platform.install),
-    ...required(CHECK_IDS.filter((id) => stageOf(id) !== 'install')),
+    ...required(CHECK_IDS.filter((id) => stageOf(id) !== 'install' && !CLUSTER_ONLY.includes(id))),
     'teardown.secrets':
       secretVariables(platform).length > 0 || 'the lane uses no credential, and secretEnv is empty',
   };
 }
 
 export function smokeChecks({ install }: { install: InstallSettings }): CheckPlan {
-  const ui = CHECK_IDS.filter((id) => stageOf(id) === 'ui');
   return {
     ...installChecks(install),
     ...required(['install.bins', 'create.run', 'dispatch.iterate', 'dispatch.output']),
     ...required(['journal.valid', 'journal.state', 'journal.replay', 'teardown.processes', 'teardown.files']),
-    ...Object.fromEntries(ui.map((id) => [id, 'a smoke test opens no browser'])),
+    ...excused('ui', 'a smoke test opens no browser'),
   };
 }

@@ -58,13 +58,29 @@ function statusOf(results: readonly CheckResult[]): Status {
   return results.length > 0 ? 'passed' : 'not-run';
 }
 
+/** For each UI, the checks that ran on it and those that it cannot take. */
+function surfacesOf(results: readonly CheckResult[]): { surfaces?: object[] } {
+  const surfaces = [...new Set(results.flatMap((result) => result.surfaces ?? []))].map((name) => {
+    const own = results.filter((result) => result.surfaces?.includes(name));
+    return {
+      name,
+      checked: [...new Set(own.flatMap(({ id, notApplicable }) => (notApplicable ? [] : [id])))],
+      notApplicable: Object.fromEntries(
+        own.flatMap(({ id, notApplicable }) => (notApplicable ? [[id, notApplicable]] : [])),
+      ),
+    };
+  });
+  return surfaces.length > 0 ? { surfaces } : {};
+}
+
 function stageEvidence(
   name: Stage,
   all: readonly CheckResult[],
   plan: CheckPlan,
   problem?: Problem,
 ): StageEvidence {
-  const results = all.filter(({ id }) => stageOf(id) === name);
+  const ofStage = all.filter(({ id }) => stageOf(id) === name);
+  const results = ofStage.filter(({ notApplicable }) => !notApplicable);
   const checks = CHECK_IDS.filter((id) => stageOf(id) === name).flatMap((id): StageEvidence['checks'] => {
     const [own, wanted] = [results.filter((result) => result.id === id), plan[id]];
     if (own.length > 0 || wanted === true) return [{ id, status: statusOf(own), runs: own.length }];
@@ -79,6 +95,7 @@ function stageEvidence(
     status: problem ? (problem.kind === 'failed' ? 'failed' : 'blocked') : (worst ?? 'not-applicable'),
     durationMs: results.reduce((sum, { durationMs }) => sum + durationMs, 0),
     ...Object.fromEntries(results.flatMap(({ facts }) => Object.entries(facts ?? {}))),
+    ...surfacesOf(ofStage),
     checks,
     warnings: [...new Set(results.flatMap(({ warnings }) => warnings ?? []))],
   };

@@ -1,22 +1,23 @@
-import { existsSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import path from 'node:path';
+import { z } from 'zod';
 import { check, type Tracer } from '../checks/tracer.ts';
+import { INLINE_KUBECONFIG } from '../cluster/access.ts';
 import { locateNpm } from '../install/npm/locate.ts';
 import { credentialsIn, readUserSettings } from '../install/npm/user-settings.ts';
 import { credentialSources } from '../live/credentials.ts';
 import type { Platform } from '../platform/schema.ts';
+import type { Site } from '../sandbox/site.ts';
 import { secretsIn, type Secret } from '../scan/secrets.ts';
 import { failureOf } from '../support/errors.ts';
 import { removeTree } from '../support/files.ts';
+import { readJsonLines } from '../support/json.ts';
 import { conceal } from '../support/redact.ts';
 import { count } from '../support/text.ts';
 
 /** Those that a lane may use, set or not. */
-export function secretVariables({
-  install,
-  agent,
-  secretEnv,
-}: Pick<Platform, 'install' | 'agent' | 'secretEnv'>): string[] {
+export function secretVariables({ kind, cluster, install, agent, secretEnv }: Platform): string[] {
+  if (kind === 'cluster') return [...new Set([...secretEnv, cluster.secretEnv, INLINE_KUBECONFIG])];
   const { harness, rehearsalUrl } = agent;
   const sources = harness
     ? [...credentialSources(harness, false), ...(rehearsalUrl ? credentialSources(harness, true) : [])]
@@ -34,6 +35,12 @@ export function concealSecrets(platform: Platform): Secret[] {
   return secrets;
 }
 
+/** For a secret that a test comes by, such as a session cookie. */
+export function noteSecret(site: Site, secret: Secret): void {
+  conceal([secret.value]);
+  appendFileSync(site.secrets, `${JSON.stringify(secret)}\n`, { mode: 0o600 });
+}
+
 async function npmSecrets({ workspace = process.cwd(), scopes }: Platform): Promise<Secret[]> {
   // A config that cannot be read has failed stage 1 already.
   const settings = await readUserSettings(locateNpm(), workspace, scopes).catch(() => ({}));
@@ -42,12 +49,17 @@ async function npmSecrets({ workspace = process.cwd(), scopes }: Platform): Prom
 
 /** Scans the lane's own outputs, and deletes each one that is not clean, so that no upload can take it. */
 export async function checkArtifacts(
-  platform: Platform,
+  { platform, site }: { platform: Platform; site: Site },
   out: string,
   outputs: readonly string[],
   tracer: Tracer,
 ): Promise<void> {
-  const secrets = [...concealSecrets(platform), ...(await npmSecrets(platform))];
+  const noted = await readJsonLines(site.secrets, z.object({ variable: z.string(), value: z.string() }));
+  const secrets = [
+    ...concealSecrets(platform),
+    ...(await npmSecrets(platform)),
+    ...noted.flatMap(({ variable, value }) => secretsIn(variable, value)),
+  ];
   if (secrets.length === 0) return;
   const { describeScan, scan, taintedFiles } = await import('../scan/scan.ts');
   const requireClean = async (): Promise<number> => {

@@ -19,3 +19,23 @@ export function template(...known: string[]): z.ZodString {
     error: `has an unknown placeholder; use ${known.map((name) => `{${name}}`).join(', ')}`,
   });
 }
+
+export const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL', abort: true });
+
+export const pattern = text.refine((source) => {
+  try {
+    return Boolean(new RegExp(source));
+  } catch {
+    return false;
+  }
+}, 'must be a regular expression');
+
+const serviceTemplate = template('port', 'project', 'runsDir', 'package');
+
+/** A server in an installed package. */
+export const serviceSchema = z.strictObject({
+  package: text,
+  command: z.tuple([binName], serviceTemplate),
+  env: z.record(text, serviceTemplate).default({}),
+});
+export type ServiceSettings = z.output<typeof serviceSchema>;

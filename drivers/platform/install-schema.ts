@@ -1,9 +1,7 @@
 import { z } from 'zod';
-import { innerPath, template, text } from './fields.ts';
+import { httpUrl, innerPath, template, text } from './fields.ts';
 
 export const INSTALL_MODES = ['verdaccio', 'tarball', 'routed', 'installer'] as const;
-
-const httpUrl = z.url({ protocol: /^https?$/, error: 'must be an http or https URL', abort: true });
 
 const routedSchema = z.strictObject({
   registry: httpUrl

@@ -11,17 +11,30 @@ const PRESETS = { fabric, babysitter };
 export const DEFAULT_LANE = 'product-mock';
 export const LIVE_LANE = 'product-live';
 
-/** Lies between the config and its own settings for that lane. A real model takes minutes, and retries. */
-const LIVE_DEFAULTS = {
-  install: { mode: 'routed' },
-  agent: { harness: 'claude-code' },
-  timeouts: { agentTurnMs: 300_000, testMs: 900_000 },
+export const CLUSTER_LANE = 'cluster';
+
+/** These lie between the config and its own settings for the lane. */
+const LANE_DEFAULTS: Record<string, object | undefined> = {
+  // A real model takes minutes, and retries.
+  [LIVE_LANE]: {
+    install: { mode: 'routed' },
+    agent: { harness: 'claude-code' },
+    timeouts: { agentTurnMs: 300_000, testMs: 900_000 },
+  },
+  // One view of kradle-web is some 200 kubectl calls, behind caches of half a minute.
+  [CLUSTER_LANE]: {
+    kind: 'cluster',
+    timeouts: { commandMs: 60_000, uiMs: 90_000, agentTurnMs: 600_000, testMs: 900_000 },
+  },
 };
 
 /** What a `platform.config.ts` exports. */
 export type PlatformConfig = PlatformSettings & {
   preset?: keyof typeof PRESETS;
-  lanes?: Record<string, Pick<PlatformSettings, 'install' | 'dispatch' | 'agent' | 'env' | 'timeouts'>>;
+  lanes?: Record<
+    string,
+    Pick<PlatformSettings, 'install' | 'dispatch' | 'agent' | 'kind' | 'cluster' | 'ui' | 'env' | 'timeouts'>
+  >;
 };
 
 export interface ResolvedConfig {
@@ -39,6 +52,9 @@ const envelopeSchema = z.looseObject({
         install: section,
         dispatch: section,
         agent: section,
+        kind: z.string().optional(),
+        cluster: section,
+        ui: section,
         env: section,
         timeouts: section,
       }),
@@ -85,6 +101,13 @@ function withAbsolutePaths(platform: Platform, file: string): Platform {
       ...platform.journal,
       signing: signing && { ...signing, publicKey: absolute(signing.publicKey) },
     },
+    cluster: {
+      ...platform.cluster,
+      kubeconfig: resolve(platform.cluster.kubeconfig),
+      kubectl: /[/\\]/.test(platform.cluster.kubectl)
+        ? absolute(platform.cluster.kubectl)
+        : platform.cluster.kubectl,
+    },
     faults: platform.faults.map(fixture),
     agent: { ...platform.agent, transcript: platform.agent.transcript && fixture(platform.agent.transcript) },
     workspace: resolve(platform.workspace),
@@ -114,21 +137,29 @@ export function resolveConfig(
 ): ResolvedConfig {
   const { preset, lanes, ...own } = parse(envelopeSchema, config, file);
   const base = merge(preset && PRESETS[preset], own);
-  // Only on request, or a plain `playwright test` would run a lane that needs credentials.
-  const live: typeof lanes = overrides?.lane === LIVE_LANE ? { [LIVE_LANE]: {} } : {};
-  const resolved = Object.entries({ [DEFAULT_LANE]: {}, ...live, ...lanes }).map(
-    ([name, lane]): [string, Platform] => {
-      const configured = [name === LIVE_LANE ? LIVE_DEFAULTS : {}, lane].reduce(merge, base);
-      // A gate should install as a new user does, so CI is cold unless a flag asks for the cache.
-      const inCi = env.CI && !['0', 'false'].includes(env.CI);
-      const settings = [
-        inCi && isRecord(configured) && isRecord(configured.install) ? { install: { cache: null } } : {},
-        overrides?.lane === name ? overrides.settings : {},
-      ].reduce(merge, configured);
-      const where = Object.keys(lane).length ? `${file}: lanes.${name}` : file;
-      return [name, withAbsolutePaths(parse(platformSchema, settings, where), file)];
-    },
+  // The others only on request, or a plain `playwright test` would run lanes that need credentials.
+  const asked = overrides && Object.hasOwn(LANE_DEFAULTS, overrides.lane) ? [overrides.lane] : [];
+  // A config for a cluster alone has nothing to install.
+  const installs =
+    ['workspace', 'tarballs', 'install'].some((field) => field in own) ||
+    ![...asked, ...Object.keys(lanes)].includes(CLUSTER_LANE);
+  const implied: typeof lanes = Object.fromEntries(
+    [...(installs ? [DEFAULT_LANE] : []), ...asked].map((name) => [name, {}]),
   );
+  const resolved = Object.entries({ ...implied, ...lanes }).map(([name, lane]): [string, Platform] => {
+    const configured = [Object.hasOwn(LANE_DEFAULTS, name) ? LANE_DEFAULTS[name] : {}, lane].reduce(
+      merge,
+      base,
+    );
+    // A gate should install as a new user does, so CI is cold unless a flag asks for the cache.
+    const inCi = env.CI && !['0', 'false'].includes(env.CI);
+    const settings = [
+      inCi && isRecord(configured) && isRecord(configured.install) ? { install: { cache: null } } : {},
+      overrides?.lane === name ? overrides.settings : {},
+    ].reduce(merge, configured);
+    const where = Object.keys(lane).length ? `${file}: lanes.${name}` : file;
+    return [name, withAbsolutePaths(parse(platformSchema, settings, where), file)];
+  });
   return { file, lanes: new Map(resolved) };
 }
 
@@ -136,7 +167,7 @@ export function platformOf(config: ResolvedConfig, lane: string): Platform {
   const platform = config.lanes.get(lane);
   if (platform) return platform;
   throw new UsageError(
-    `Unknown lane "${lane}": ${config.file} has ${[...new Set([...config.lanes.keys(), LIVE_LANE])].join(', ')}.`,
+    `Unknown lane "${lane}": ${config.file} has ${[...new Set([...config.lanes.keys(), LIVE_LANE, CLUSTER_LANE])].join(', ')}.`,
     'Pass one of those to --lane, or add the lane under "lanes".',
   );
 }

@@ -1,8 +1,9 @@
 import picomatch from 'picomatch';
 import validRange from 'semver/ranges/valid.js';
 import { z } from 'zod';
+import { clusterSchema } from '../cluster/schema.ts';
 import { agentSchema } from '../live/agent-schema.ts';
-import { binName, innerPath, scope, template, text } from './fields.ts';
+import { binName, innerPath, pattern, scope, serviceSchema, template, text } from './fields.ts';
 import { installSchema } from './install-schema.ts';
 
 const milliseconds = z
@@ -27,7 +28,7 @@ const dispatchSchema = z.strictObject({
     .optional(),
 });
 
-const observerTemplate = template('port', 'project', 'runsDir', 'package');
+const selectors = z.record(text, text).default({});
 
 const sourceFields = {
   workspace: text.optional(),
@@ -90,11 +91,22 @@ const settings = z.strictObject({
       ledger: z.boolean().default(false),
     })
     .prefault({}),
-  observer: z.strictObject({
-    package: text,
-    command: z.tuple([binName], observerTemplate),
-    env: z.record(text, observerTemplate).default({}),
-  }),
+  observer: serviceSchema,
+  consoleWeb: serviceSchema.optional(),
+  ui: z
+    .strictObject({
+      accessibility: z.enum(['advisory', 'gating']).default('advisory'),
+      ignorePageErrors: z.array(pattern).default([]),
+      /** Also test with 200 events and 50 runs. */
+      scale: z.boolean().default(false),
+      selectors: z
+        .strictObject({ observer: selectors, consoleWeb: selectors, kradleWeb: selectors })
+        .prefault({}),
+    })
+    .prefault({}),
+  /** A cluster lane attaches to a deployed stack, where any other installs the platform. */
+  kind: z.enum(['node', 'cluster']).default('node'),
+  cluster: clusterSchema.prefault({}),
   smoke: z.strictObject({ skipBins: z.array(binName).default([]) }).prefault({}),
   /** For `prove`: fault files, or names of shipped ones. */
   faults: z.array(text).default([]),
@@ -116,8 +128,11 @@ const settings = z.strictObject({
 
 /** A platform as one lane sees it: preset, config and the lane's own overrides merged. */
 export const platformSchema = settings.superRefine((platform, context) => {
+  if (platform.kind === 'cluster') return;
   checkSource(platform, context);
   requireInScope(context, platform, platform.observer.package, 'observer', 'package');
+  if (platform.consoleWeb)
+    requireInScope(context, platform, platform.consoleWeb.package, 'consoleWeb', 'package');
   // The live lane is routed without being asked, so there a missing registry is a prerequisite and no mistake.
   if (platform.install.mode === 'routed' && !platform.install.routed && !platform.agent.harness)
     context.addIssue({

@@ -7,7 +7,7 @@ import type { Sandbox, SpawnOptions } from './sandbox.ts';
 export interface ServicePlan<Ready> extends SpawnOptions {
   name: string;
   argv: Argv;
-  /** Undefined while the service is not up. It throws when another server answers in its place. */
+  /** Undefined while the service is not up. */
   probe: () => Promise<Ready | undefined>;
   startMs: number;
   stopMs: number;
@@ -39,14 +39,6 @@ export function startService<Ready>(sandbox: Sandbox, plan: ServicePlan<Ready>):
       await child.kill();
       throw commandFailure(`${name} ${why}.`, await attachOutcome(child, attach));
     }
-    sandbox.services.push({
-      name,
-      answers: () =>
-        plan.probe().then(
-          (still) => still !== undefined,
-          () => false,
-        ),
-    });
     return {
       ready,
       [Symbol.asyncDispose]: () =>

@@ -12,6 +12,8 @@ export interface Site {
   ledger: string;
   /** Every check and test, as it happens. */
   records: string;
+  /** Secrets that came to be during the run, for the scan at its end. */
+  secrets: string;
   /** Who made it, so that a later run can tell when it is abandoned. */
   owner: string;
   /** Exists once nothing more may be started in it. */
@@ -28,6 +30,7 @@ export function siteAt(root: string): Site {
     root,
     ledger: file('ledger.jsonl'),
     records: file('records.jsonl'),
+    secrets: file('secrets.jsonl'),
     owner: file('owner.json'),
     closed: file('closed'),
     kept: file('kept'),

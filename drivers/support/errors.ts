@@ -39,6 +39,9 @@ export class CheckFailure extends ProblemError {
   }
 }
 
+/** Looking again cannot help, so no wait goes on after it. */
+export class FinalFailure extends CheckFailure {}
+
 /** Several findings as one failure: the first is the message, and the others follow. */
 export function failureOf([first = '', ...others]: readonly string[]): CheckFailure {
   const also = others.map((text) => `also: ${text}`);

@@ -1,12 +1,14 @@
 // eslint-disable-next-line no-restricted-syntax -- the one shared poll
 import { setTimeout as pause } from 'node:timers/promises';
-import { CheckFailure } from './errors.ts';
+import { CheckFailure, FinalFailure } from './errors.ts';
 import { duration } from './text.ts';
 
 export interface Wait {
   /** What is awaited, to complete "waiting for ...". */
   reason: string;
   timeoutMs: number;
+  /** The longest pause between two probes. */
+  intervalMs?: number;
 }
 
 export class WaitTimeout extends CheckFailure {
@@ -21,7 +23,7 @@ export async function pollUntil<T>(
   probe: () => Promise<T | undefined | false> | T | undefined | false,
 ): Promise<T> {
   const deadline = performance.now() + wait.timeoutMs;
-  for (let intervalMs = 10; ; intervalMs = Math.min(intervalMs * 1.5, 100)) {
+  for (let intervalMs = 10; ; intervalMs = Math.min(intervalMs * 1.5, wait.intervalMs ?? 100)) {
     const result = await probe();
     if (result !== undefined && result !== false) return result;
     const leftMs = deadline - performance.now();
@@ -61,7 +63,7 @@ export async function pollUntilItHolds<T>(wait: Wait, probe: () => Promise<T>): 
     try {
       return { value: await probe() };
     } catch (error) {
-      if (!(error instanceof CheckFailure)) throw error;
+      if (!(error instanceof CheckFailure) || error instanceof FinalFailure) throw error;
       failure = error;
       return undefined;
     }

@@ -1,5 +1,7 @@
 import { existsSync } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
+import { silentTracer } from '../checks/tracer.ts';
+import { createdFiles, removeCreated } from '../cluster/created.ts';
 import type { Site } from '../sandbox/site.ts';
 import { removeTree } from '../support/files.ts';
 import { sweepProcesses } from './processes.ts';
@@ -13,9 +15,18 @@ export async function closeSite(site: Site): Promise<boolean> {
   return (await sweepProcesses(site, site.root, { settleMs: 0, stopMs: STOP_MS })).doubts.length === 0;
 }
 
+/** What a killed run has made in a cluster. If that cannot be removed now, its record stays for the next run. */
+async function clearCluster(site: Site): Promise<boolean> {
+  const outcomes = await Promise.allSettled(
+    (await createdFiles(site)).map((file) => removeCreated(file, site, silentTracer)),
+  );
+  return outcomes.every(({ status }) => status === 'fulfilled');
+}
+
 /** The last resort, which judges nothing: closes the site and removes it. False when it is kept. */
 export async function clearSite(site: Site): Promise<boolean> {
-  if (!(await closeSite(site)) || existsSync(site.kept)) return false;
+  const closed = await closeSite(site);
+  if (!(await clearCluster(site)) || !closed || existsSync(site.kept)) return false;
   await removeTree(site.root);
   return true;
 }

@@ -4,22 +4,22 @@ export function chaos(): void {
   test('chaos: an agent killed mid-turn fails the run, visibly', async ({
     orchestrator,
     agent,
-    observer,
+    surfaces,
   }) => {
     const run = await orchestrator.createRun('one-task');
     await orchestrator.iterate(run);
-    await observer.open(run);
+    await surfaces.open(run);
 
     const turn = await agent.start(run, { transcript: 'greets' });
     await turn.reached('mid-turn');
-    await expect(observer).toShowStatus(run, 'waiting');
+    await expect(surfaces).toShowStatus(run, 'waiting');
     turn.kill();
     await turn.finish();
 
     await orchestrator.iterate(run);
     await expect(run).toHaveValidJournal({ endsIn: 'failed' });
-    await expect(observer).toHaveStreamed(run);
-    await expect(observer).toShowStatus(run, 'failed');
-    await expect(observer).toMirrorJournal(run);
+    await expect(surfaces).toHaveStreamed(run);
+    await expect(surfaces).toShowStatus(run, 'failed');
+    await expect(surfaces).toMirrorJournal(run);
   });
 }

@@ -1,48 +1,50 @@
 import { expect, test } from '../../fixtures/index.ts';
 
+/** Quotes, markup, shell syntax and any script must reach the agent and the pages as they are. */
+const NAME = `"wörld" & <b>友達</b> $HOME`;
+
 export function happyPath(): void {
   test('happy path: a run goes from created to completed, visibly', async ({
     orchestrator,
     agent,
     observer,
+    surfaces,
     sandbox,
   }) => {
     const file = 'greeting.txt';
     sandbox.allow(`project/${file}`);
-    // Quotes, markup and shell syntax must reach the agent as they are.
-    const run = await orchestrator.createRun('one-task', {
-      inputs: { name: `"wörld" & <friends> $HOME`, file },
-    });
+    const run = await orchestrator.createRun('one-task', { inputs: { name: NAME, file } });
     await expect(run).toHaveValidJournal({ endsIn: 'created' });
     await expect(run).toBeDiscoveredBy(orchestrator);
 
-    await observer.openBoard();
+    await surfaces.openList();
     await expect(run).toBeDiscoveredBy(observer);
-    await expect(observer).toListRun(run);
-    await observer.open(run);
-    await expect(observer).toShowStatus(run, 'pending');
-    await expect(observer).toMirrorJournal(run);
+    await expect(surfaces).toListRun(run);
+    await surfaces.open(run);
+    await expect(surfaces).toShowStatus(run, 'pending');
+    await expect(surfaces).toMirrorJournal(run);
 
-    // The run stands still between these steps, so the page has to show each of them.
-    const expectOnPage = async (status: 'pending' | 'waiting' | 'completed'): Promise<void> => {
-      await expect(observer).toHaveStreamed(run);
-      await expect(observer).toShowStatus(run, status);
-      await expect(observer).toMirrorJournal(run);
+    // The run stands still between these steps, so the pages have to show each of them.
+    const expectOnPages = async (status: 'pending' | 'waiting' | 'completed'): Promise<void> => {
+      await expect(surfaces).toHaveStreamed(run);
+      await expect(surfaces).toShowStatus(run, status);
+      await expect(surfaces).toMirrorJournal(run);
     };
 
     await orchestrator.iterate(run);
     await expect(run).toHaveValidJournal({ endsIn: 'waiting' });
-    await expectOnPage('waiting');
+    await expectOnPages('waiting');
+    await expect(surfaces).toShowText(run, NAME);
 
     const turn = await agent.start(run, { transcript: 'greets-in-a-file' });
     await turn.finish();
     await expect(run).toHaveFile(file);
-    await expectOnPage('pending');
+    await expectOnPages('pending');
 
     await orchestrator.iterate(run);
     await expect(run).toHaveValidJournal({ endsIn: 'completed' });
     await expect(run).toHaveOutput({ greeting: agent.answers[0] });
-    await expectOnPage('completed');
+    await expectOnPages('completed');
     await expect(run).toReplayDeterministically();
   });
 }

@@ -1,11 +1,11 @@
 import { surveyLedger } from '../../drivers/journal/ledger.ts';
 import { expect, test } from '../../fixtures/index.ts';
-import { LEDGER_TAG } from '../../fixtures/lane-env.ts';
+import { TAGS } from '../../fixtures/lane-env.ts';
 
 export function ledger(): void {
   test(
     'ledger: which corruptions the platform refuses by itself',
-    { tag: LEDGER_TAG },
+    { tag: TAGS.ledger },
     async ({ orchestrator, agent }) => {
       // It waits on a breakpoint, so every command has work to do and none changes it.
       const run = await orchestrator.createRun('approval');

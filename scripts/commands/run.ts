@@ -11,15 +11,17 @@ export function runCommand(): Command {
     .addOption(folder('--tarballs', 'install what "pack" wrote, instead of packing the workspace'))
     .addOption(commitOption())
     .addOption(cacheOption())
+    .option('--scale', 'also test the UIs with 50 runs and 200 events')
     .option('--ledger', 'also ask which journal corruptions the platform refuses; the answers gate nothing')
     .option(
       '--harness <id>',
       'the real harness of the live lane: claude-code (default), codex, opencode, gemini, ...',
     )
     .addOption(
-      new Option('--rehearse', 'run the live lane on a scripted model and a loopback registry').conflicts(
-        'mode',
-      ),
+      new Option(
+        '--rehearse',
+        'run on stand-ins: a scripted model and a loopback registry, or a loopback cluster',
+      ).conflicts('mode'),
     )
     .addOption(
       new Option('--refuse <status>', 'make the scripted model answer with this').choices(['401', '429']),
@@ -28,6 +30,8 @@ export function runCommand(): Command {
     .action(async (playwrightArgs: string[], flags: RunFlags, command: Command) => {
       if ((flags.harness ?? flags.rehearse) && command.getOptionValueSource('lane') === 'default')
         flags.lane = 'product-live';
+      // The reference platform is deployed nowhere.
+      if (flags.demo && flags.lane === 'cluster') flags.rehearse = true;
       // Loaded late, to keep --help and the mock agent quick.
       const { superviseLane } = await import('../lane/supervise.ts');
       process.exitCode = await superviseLane(flags, playwrightArgs);

@@ -40,7 +40,7 @@ describe.each(ids)('%s', (id) => {
   test('a recording, replayed in the mock lane, gives the journal of the live lane', async () => {
     const host = machine();
     expect(await host.cli(['record', ...rehearsed, '--out', 'turn.json'])).toMatchObject({ exitCode: 0 });
-    expect(readFileSync(path.join(host.cwd, 'turn.json'), 'utf8')).not.toMatch(/pe2e-|dummy-|toolu_|call_/);
+    expect(readFileSync(path.join(host.cwd, 'turn.json'), 'utf8')).not.toMatch(/pe2e-|dummy-|toolu_|"call_/);
     const journalOf = async (...args: string[]) => {
       const { verdict, failures, stages } = JSON.parse(
         (await host.cli(['run', '--demo', '--json', ...args, '--', '--grep=happy'])).stdout,

@@ -1,4 +1,9 @@
 import path from 'node:path';
+import { consoleSelectors } from '../../assertions/console-web/selectors.ts';
+import { kradleSelectors } from '../../assertions/kradle-web/selectors.ts';
+import { observerSelectors } from '../../assertions/observer/selectors.ts';
+import { overridden } from '../../assertions/surface/selectors.ts';
+import { requireStandIn, startStandIn } from '../../drivers/cluster/stand-in.ts';
 import { requireUsable } from '../../drivers/install/preflight.ts';
 import { installRequestOf } from '../../drivers/install/request.ts';
 import { readRevision } from '../../drivers/install/source/revision.ts';
@@ -9,6 +14,7 @@ import { requireRehearsal } from '../../drivers/live/harness-schema.ts';
 import { readTranscript, transcriptFile } from '../../drivers/mock-agent/transcript.ts';
 import { os } from '../../drivers/os/index.ts';
 import { DEFAULT_LANE, LIVE_LANE, merge } from '../../drivers/platform/resolve.ts';
+import type { Site } from '../../drivers/sandbox/site.ts';
 import { requireSecrets } from '../../drivers/scan/secrets.ts';
 import { UsageError } from '../../drivers/support/errors.ts';
 import { isDirectory } from '../../drivers/support/files.ts';
@@ -26,6 +32,7 @@ export interface RunFlags extends ConfigFlags {
   cache?: string;
   commit?: string;
   ledger?: boolean;
+  scale?: boolean;
   harness?: string;
   rehearse?: boolean;
   refuse?: '401' | '429';
@@ -53,8 +60,9 @@ async function chooseWithSource(flags: RunFlags): Promise<ChosenPlatform> {
   const mode = flags.rehearse ? 'verdaccio' : flags.mode;
   const agent = { harness: flags.harness, transcript: await transcriptFile(flags.transcript) };
   const install = { mode, commit: flags.commit, cache: flags.cache && path.resolve(flags.cache) };
+  const ui = { scale: flags.scale };
   const journal = { ledger: flags.ledger };
-  const configured = await choosePlatform(flags, { install, journal, agent });
+  const configured = await choosePlatform(flags, { install, journal, ui, agent });
   if (flags.tarballs === undefined) return configured;
   const { workspace, install: own } = configured.platform;
   if (own.mode === 'routed')
@@ -66,6 +74,7 @@ async function chooseWithSource(flags: RunFlags): Promise<ChosenPlatform> {
     workspace: null,
     tarballs,
     journal,
+    ui,
     agent,
     install: { ...install, commit },
   });
@@ -84,23 +93,32 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
     throw new UsageError(`${configFile}: testDir: ${platform.testDir} is not a folder.`);
   }
   const { harness, transcript } = platform.agent;
-  if ((flags.harness ?? flags.rehearse) && (!harness || flags.lane === DEFAULT_LANE))
+  const attaches = platform.kind === 'cluster';
+  if (
+    attaches
+      ? (flags.harness ?? flags.refuse)
+      : (flags.harness ?? flags.rehearse) && (!harness || flags.lane === DEFAULT_LANE)
+  )
     throw new UsageError(
-      `--harness and --rehearse are for a live lane, which "${flags.lane}" is not.`,
+      `${attaches ? '--harness and --refuse' : '--harness and --rehearse'} are for a live lane, which "${flags.lane}" is not.`,
       `Use --lane ${LIVE_LANE}.`,
     );
+  if (attaches && flags.rehearse) requireStandIn(platform.cluster);
+  const tables = { observer: observerSelectors, consoleWeb: consoleSelectors, kradleWeb: kradleSelectors };
+  for (const name of ['observer', 'consoleWeb', 'kradleWeb'] as const)
+    overridden(`${configFile}: ui.selectors.${name}`, tables[name], platform.ui.selectors[name]);
   if (flags.refuse && !flags.rehearse) throw new UsageError('--refuse needs --rehearse.');
   if (flags.rehearse && harness) requireRehearsal(harness);
   if (transcript) await readTranscript(await transcriptFile(transcript));
   requireSecrets(platform.secretEnv);
   concealSecrets(platform);
   await loadSigning(platform.journal.signing);
-  await requireUsable(installRequestOf(platform));
+  if (!attaches || flags.rehearse) await requireUsable(installRequestOf(platform));
 
   const command = [
     ...selfCommand(),
     'run',
-    ...typedFlags(flags, 'demo', 'config', 'lane', 'mode', 'tarballs', 'commit', 'ledger'),
+    ...typedFlags(flags, 'demo', 'config', 'lane', 'mode', 'tarballs', 'commit', 'ledger', 'scale'),
     ...typedFlags(flags, 'harness', 'rehearse', 'refuse', 'transcript'),
   ];
   const reproduce = (test?: TestRef): string => {
@@ -111,11 +129,16 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
   return { ...chosen, lane: flags.lane, playwrightArgs, reproduce };
 }
 
-/** The same plan with more settings on top. */
-export async function replan(plan: Plan, settings: object): Promise<Plan> {
+/** The same plan with more settings on top, or for another lane. */
+export async function replan(plan: Plan, settings: object, lane = plan.lane): Promise<Plan> {
   // The first operand's nulls are kept, so what the flags removed stays removed.
   const merged = merge(plan.overrides.settings, settings) as object;
-  const chosen = await choosePlatform({ config: plan.configFile, lane: plan.lane }, merged);
+  const chosen = await choosePlatform({ config: plan.configFile, lane }, merged);
   concealSecrets(chosen.platform);
-  return { ...plan, ...chosen };
+  return { ...plan, ...chosen, lane };
+}
+
+/** Starts the config's stand-in for a cluster, and returns a plan that attaches to it. */
+export async function withStandIn(plan: Plan, site: Site): Promise<Plan> {
+  return replan(plan, { cluster: await startStandIn({ name: plan.lane, platform: plan.platform, site }) });
 }

@@ -1,12 +1,16 @@
 import { watch } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { silentTracer, type Tracer } from '../../drivers/checks/tracer.ts';
+import { createdFiles } from '../../drivers/cluster/created.ts';
+import { tearDownCluster } from '../../drivers/cluster/teardown.ts';
 import type { Findings } from '../../drivers/lane/evidence.ts';
 import { appendRecord, readRecords } from '../../drivers/lane/records.ts';
 import { checkArtifacts } from '../../drivers/lane/secrets.ts';
 import { tearDownInstall } from '../../drivers/lane/shared-install.ts';
 import type { Site } from '../../drivers/sandbox/site.ts';
 import { toProblem } from '../../drivers/support/errors.ts';
+import { sweepProcesses } from '../../drivers/teardown/processes.ts';
+import { runnerDir } from '../../fixtures/lane-env.ts';
 import { WIND_DOWN_MS, type Interrupt } from '../interrupt.ts';
 import { Progress } from '../report/progress.ts';
 import type { Terminal } from '../report/terminal.ts';
@@ -55,13 +59,19 @@ export async function playLane(
     await runner.exitsWithin(WIND_DOWN_MS);
     await runner.kill();
     const log = await saveRunnerLog(runner, out);
-    // After an interrupt, what still runs was cut off by us, and is not the platform's fault.
-    if (!interrupt.signal)
-      await housekeep(site, 'the install leaves nothing behind', (tracer) =>
-        tearDownInstall({ name: plan.lane, platform: plan.platform, site }, tracer),
+    const lane = { name: plan.lane, platform: plan.platform, site };
+    if (plan.platform.kind === 'cluster') {
+      // A worker that lives on could still be making something.
+      await sweepProcesses(site, runnerDir(site), { settleMs: 0, stopMs: WIND_DOWN_MS });
+      await housekeep(site, 'the cluster is left as it was', async (tracer) =>
+        tearDownCluster(await createdFiles(site), site, tracer),
       );
+    } else if (!interrupt.signal) {
+      // After an interrupt, what still runs was cut off by us, and is not the platform's fault.
+      await housekeep(site, 'the install leaves nothing behind', (tracer) => tearDownInstall(lane, tracer));
+    }
     await housekeep(site, 'the artifacts can be uploaded', (tracer) =>
-      checkArtifacts(plan.platform, out, LANE_OUTPUTS, tracer),
+      checkArtifacts(lane, out, LANE_OUTPUTS, tracer),
     );
     const records = await readRecords(site);
     progress?.show(records);

@@ -1,4 +1,5 @@
 import type { Stage } from '../../drivers/checks/catalog.ts';
+import { requireAccess } from '../../drivers/cluster/access.ts';
 import { laneChecks } from '../../drivers/lane/applicable.ts';
 import type { Findings } from '../../drivers/lane/evidence.ts';
 import { requireInstallable } from '../../drivers/lane/prerequisites.ts';
@@ -7,7 +8,7 @@ import { ProblemError } from '../../drivers/support/errors.ts';
 import { closeSite } from '../../drivers/teardown/clear-site.ts';
 import { openSite } from '../../drivers/teardown/guarded-site.ts';
 import { browserFor } from '../setup/downloaded-browser.ts';
-import { planRun, type Plan, type RunFlags } from './plan.ts';
+import { planRun, withStandIn, type Plan, type RunFlags } from './plan.ts';
 import { playLane } from './play.ts';
 import { recorded, type Recording } from './recorded.ts';
 import { selectsTests } from './selection.ts';
@@ -32,7 +33,9 @@ async function runLane(plan: Plan, flags: RunFlags, recording: Recording): Promi
   // All that is missing is told at once.
   if (harness && !flags.rehearse)
     await attempt('dispatch', () => requireCredential(harness, rehearsalUrl !== undefined));
-  await attempt('install', () => requireInstallable(plan.platform));
+  const attaches = plan.platform.kind === 'cluster';
+  if (attaches && !flags.rehearse) await attempt('create', () => requireAccess(plan.platform.cluster));
+  else await attempt('install', () => requireInstallable(plan.platform));
   const browser = await attempt('ui', () => browserFor(plan.platform));
   await using site = problems.length === 0 ? await attempt('install', openSite) : undefined;
   if (!site || !browser) return { records: [], problems };
@@ -44,9 +47,11 @@ async function runLane(plan: Plan, flags: RunFlags, recording: Recording): Promi
     (await attempt('dispatch', async () =>
       (await liveLanes()).openLiveLane(plan, { site, harness, flags, terminal }),
     ));
+  const standIn =
+    attaches && flags.rehearse ? await attempt('install', () => withStandIn(plan, site)) : undefined;
   preparing = false;
   if (problems.length > 0 || interrupt.signal) return { records: [], problems };
-  return await playLane(live?.plan ?? plan, { ...recording, site, browser });
+  return await playLane(live?.plan ?? standIn ?? plan, { ...recording, site, browser });
 }
 
 /** `platform-e2e run`. Returns the exit code. */

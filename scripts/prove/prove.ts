@@ -2,7 +2,7 @@ import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import type { Verdict } from '../../drivers/lane/evidence.ts';
 import { requireInstallable } from '../../drivers/lane/prerequisites.ts';
-import { ProblemError, toProblem, type Problem } from '../../drivers/support/errors.ts';
+import { ProblemError, toProblem, UsageError, type Problem } from '../../drivers/support/errors.ts';
 import { writeJson } from '../../drivers/support/json.ts';
 import { list } from '../../drivers/support/text.ts';
 import { closeSite } from '../../drivers/teardown/clear-site.ts';
@@ -76,6 +76,10 @@ async function tryFaults(
 /** `platform-e2e prove`. Returns the exit code. */
 export async function runProve(flags: ProveFlags): Promise<number> {
   const plan = await planRun(flags, []);
+  if (plan.platform.kind === 'cluster' || plan.platform.agent.harness)
+    throw new UsageError(
+      `prove breaks copies of an install with the mock agent, which the lane "${plan.lane}" does not have.`,
+    );
   const selection = await selectFaults(plan.platform, flags);
   const terminal = Terminal.for(flags);
   if (flags.list) {

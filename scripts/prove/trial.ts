@@ -15,7 +15,7 @@ import { toProblem } from '../../drivers/support/errors.ts';
 import { openSite } from '../../drivers/teardown/guarded-site.ts';
 import type { Interrupt } from '../interrupt.ts';
 import { runDirectly } from '../lane/direct.ts';
-import { replan, type Plan } from '../lane/plan.ts';
+import { replan, withStandIn, type Plan } from '../lane/plan.ts';
 import { playLane } from '../lane/play.ts';
 import type { Original } from './original.ts';
 
@@ -44,7 +44,8 @@ const startsBins = ({ checks }: Fault): boolean => checks.includes('install.bins
 
 /** Faults that run the same way share a baseline. */
 export function baselineOf(fault: Fault): string {
-  if (fault.stage !== 'install') return fault.test ?? 'the whole lane';
+  if (fault.stage !== 'install')
+    return [fault.lane, fault.test ?? 'the whole lane'].filter(Boolean).join(', ');
   return ['install', fault.mode, startsBins(fault) && 'with its bins'].filter(Boolean).join(', ');
 }
 
@@ -67,7 +68,8 @@ async function laneTrial(
   { plan, original, browser, interrupt }: Bench,
   { fault, broken, out, timeouts }: Trial,
 ): Promise<Findings> {
-  const { platform, lane } = plan;
+  const { platform } = plan;
+  const lane = fault.lane ?? plan.lane;
   await using site = await openSite();
   const sandbox = await Sandbox.create(site);
   const copy = copyInstallation(original.installation, sandbox.prefix);
@@ -84,7 +86,8 @@ async function laneTrial(
   const value = (process.env[PLANTED_VARIABLE] ??= randomBytes(16).toString('hex'));
   const planted =
     broken && fault.secret ? { env: { [fault.secret]: value }, secretEnv: [PLANTED_VARIABLE] } : {};
-  const changed = await replan(plan, { ...needed, ...planted, timeouts });
+  const replanned = await replan(plan, { ...needed, ...planted, timeouts }, lane);
+  const changed = fault.lane ? await withStandIn(replanned, site) : replanned;
   return await playLane({ ...changed, playwrightArgs }, { site, browser, out, interrupt });
 }
 

@@ -6,10 +6,15 @@ import type { Terminal } from './terminal.ts';
 
 export function printCheck(
   terminal: Terminal,
-  { id, note, problem, warnings, durationMs }: CheckResult,
+  { id, note, problem, warnings, durationMs, surfaces, notApplicable }: CheckResult,
 ): void {
   const stage = stageOf(id).padEnd(9);
   if (problem) terminal.line(['red', `  ✗ ${stage} ${problem.message.split('\n')[0] ?? ''}`]);
+  else if (notApplicable)
+    terminal.line([
+      'dim',
+      `  - ${stage} ${id} does not apply to ${surfaces?.join(', ') ?? ''}: ${notApplicable}`,
+    ]);
   else if (note)
     terminal.line(['green', '  ✓ '], `${stage} ${note}`, [
       'dim',

@@ -1,0 +1,33 @@
+import { CheckFailure } from '../../drivers/support/errors.ts';
+import { count, list } from '../../drivers/support/text.ts';
+import type { Surface } from './surface.ts';
+
+/** One axe-core pass on the open view. Unless it is gating, a violation is a warning. */
+export async function audit(
+  surface: Surface,
+  gating: boolean,
+): Promise<{ note: string; warnings: string[] }> {
+  const { name, page, tracer } = surface;
+  await surface.requireHealthy();
+  const { AxeBuilder } = await import('@axe-core/playwright');
+  const { violations, passes } = await new AxeBuilder({ page }).analyze();
+  await tracer.step(`axe-core on ${name}`, (attach) =>
+    attach(
+      `axe-core: ${name}`,
+      JSON.stringify({ url: page.url(), passes: passes.length, violations }, null, 2),
+    ),
+  );
+  if (passes.length === 0) throw new CheckFailure(`axe-core found nothing to check in ${name}.`);
+  const told = `${name} breaks ${count(violations.length, 'accessibility rule')}: ${list(violations.map(({ id }) => id))}.`;
+  if (gating && violations.length > 0)
+    throw new CheckFailure(told, {
+      seen: list(
+        violations.map(({ help, nodes }) => `${help}: ${nodes[0]?.target.join(' ') ?? ''}`),
+        '\n',
+      ),
+    });
+  return {
+    note: `axe-core: ${name} meets ${count(passes.length, 'rule')}`,
+    warnings: violations.length ? [told] : [],
+  };
+}

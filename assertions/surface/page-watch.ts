@@ -1,0 +1,37 @@
+import type { Page } from '@playwright/test';
+
+const FRAMES_KEPT = 2000;
+
+/** Watches a page from outside, so that it runs as it would for a user. */
+export class PageWatch {
+  /** Document loads since this was last set to 0. */
+  loads = 0;
+  /** Uncaught errors. */
+  readonly errors: string[] = [];
+  /** Server-sent events and WebSocket messages, with the time of their arrival. */
+  readonly frames: { data: string; at: number }[] = [];
+  /** Why server-sent events cannot be seen in this browser, if so. */
+  readonly blind: Promise<string | undefined>;
+
+  constructor(page: Page) {
+    page.on('domcontentloaded', () => this.loads++);
+    page.on('pageerror', ({ message }) => this.errors.push(message));
+    page.on('websocket', (socket) =>
+      socket.on('framereceived', ({ payload }) => this.#note(String(payload))),
+    );
+    this.blind = this.#listen(page).then(
+      () => undefined,
+      () => 'server-sent events can be watched only in Chromium',
+    );
+  }
+
+  async #listen(page: Page): Promise<void> {
+    const session = await page.context().newCDPSession(page);
+    session.on('Network.eventSourceMessageReceived', ({ data }) => this.#note(data));
+    await session.send('Network.enable');
+  }
+
+  #note(data: string): void {
+    if (this.frames.push({ data, at: Date.now() }) > FRAMES_KEPT) this.frames.shift();
+  }
+}

@@ -1,0 +1,26 @@
+/** What every UI can tell apart. A run that waits on an agent or on a person is "waiting". */
+export type RunStatus = 'pending' | 'waiting' | 'completed' | 'failed' | 'halted';
+
+/** A run as its journal or its resource has it. What one of those cannot know is left out. */
+export interface Truth {
+  /** Names it in messages. */
+  source: string;
+  status: RunStatus;
+  phase?: string;
+  approvalPending?: boolean;
+  events?: readonly { seq: number; type: string }[];
+  steps?: readonly { effectId: string; status: string }[];
+  answers?: readonly string[];
+  /** The time of its latest change, on this machine's clock. */
+  changedAt?: number;
+}
+
+/** A run, as a UI is asked about it. Its id is enough, except for a comparison with the truth. */
+export interface RunRef {
+  id: string;
+  /** Its folder, which holds the journal. */
+  dir?: string;
+  truth?: () => Promise<Truth>;
+  /** The name of its approval, in a cluster. */
+  approval?: string;
+}

@@ -1,0 +1,16 @@
+import { expect, test } from '../../fixtures/index.ts';
+
+export function accessibility(): void {
+  test('accessibility: axe-core looks at the main views', async ({
+    orchestrator,
+    surfaces,
+    accessibility: options,
+  }) => {
+    const run = await orchestrator.createRun('one-task');
+    await orchestrator.iterate(run);
+    await surfaces.openList();
+    await expect(surfaces).toBeAccessible(options);
+    await surfaces.open(run);
+    await expect(surfaces).toBeAccessible(options);
+  });
+}
