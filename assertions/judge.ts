@@ -18,6 +18,9 @@ export interface MatcherOptions {
 /** There was nothing to look at. That fails a negated matcher too: what was not observed is not absent. */
 export class Unobservable extends CheckFailure {}
 
+/** Seen to be false, so a second look could only agree by luck. Unlike a broken page, it satisfies `.not`. */
+export class Disproved extends FinalFailure {}
+
 /** Says in a few words what holds, or throws a `CheckFailure`. */
 export type Claim = readonly [id: CheckId, look: () => Promise<string | Held>];
 type Held = Pick<CheckResult, 'facts' | 'warnings'> & { note: string };
@@ -42,7 +45,9 @@ async function look(claims: readonly Claim[]): Promise<Look> {
       held.push({ id, ...(typeof seen === 'string' ? { note: seen } : seen) });
     } catch (error) {
       const final = error instanceof FinalFailure;
-      const conclusive = error instanceof CheckFailure && !(error instanceof Unobservable) && !final;
+      const conclusive = final
+        ? error instanceof Disproved
+        : error instanceof CheckFailure && !(error instanceof Unobservable);
       return { held, broken: { id, problem: toProblem(error), conclusive, final } };
     }
   }

@@ -2,7 +2,7 @@ import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
 import type { ClusterRun } from '../../drivers/cluster/cluster.ts';
 import type { RunRef } from '../../drivers/run/truth.ts';
 import { CheckFailure, FinalFailure } from '../../drivers/support/errors.ts';
-import { judge, Unobservable, type MatcherOptions } from '../judge.ts';
+import { Disproved, judge, Unobservable, type MatcherOptions } from '../judge.ts';
 import { hasTruth, truthOf } from '../surface/truth.ts';
 import type { KradleWeb } from './kradle-web.ts';
 import type { KradlePages } from './pages.ts';
@@ -10,7 +10,12 @@ import type { KradlePages } from './pages.ts';
 type Result = Promise<MatcherReturnType>;
 
 async function rendersDetail(pages: KradlePages, run: RunRef): Promise<string> {
-  const shown = await pages.readDetail(run);
+  const shown = await pages.readDetail(run).catch((error: unknown) => {
+    if (!(error instanceof FinalFailure)) throw error;
+    throw new Disproved(`The run's detail page crashes. ${error.problem.message}`, {
+      seen: error.problem.seen,
+    });
+  });
   if (shown === undefined)
     throw new CheckFailure(`The detail page of ${run.id} says that there is no such run.`);
   const { phase = shown } = hasTruth(run) ? await truthOf(run) : {};
@@ -33,8 +38,8 @@ async function absentBeside(own: KradleWeb, run: RunRef, absent: () => Promise<s
 }
 
 async function hiddenFromOrg(other: KradleWeb, run: ClusterRun): Promise<string> {
-  const leak = (where: string): FinalFailure =>
-    new FinalFailure(`The org ${other.org} sees another org's run ${run.id}, ${where}.`);
+  const leak = (where: string): Disproved =>
+    new Disproved(`The org ${other.org} sees another org's run ${run.id}, ${where}.`);
   await other.board.openList();
   if ((await other.board.readList()).includes(run.id)) throw leak('on its board');
   if ((await other.pages.readList()).includes(run.id)) throw leak('in its run list');
@@ -46,11 +51,11 @@ async function hiddenFromOrg(other: KradleWeb, run: ClusterRun): Promise<string>
 async function hiddenFromVisitor(visitor: KradleWeb, run: ClusterRun): Promise<string> {
   const seen = await visitor.pages.pageOpenToAll(run);
   if (seen)
-    throw new FinalFailure('A signed-out visitor gets a page of the org, and is not just asked to sign in.', {
+    throw new Disproved('A signed-out visitor gets a page of the org, and is not just asked to sign in.', {
       seen,
     });
   if (await run.isServedTo({ signedOut: true }))
-    throw new FinalFailure(`A signed-out visitor can read the run ${run.id} through the API.`);
+    throw new Disproved(`A signed-out visitor can read the run ${run.id} through the API.`);
   return 'a signed-out visitor is asked to sign in, and sees nothing';
 }
 

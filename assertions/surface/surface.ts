@@ -121,9 +121,12 @@ export abstract class Surface {
     const thrown = this.watch.errors.find((message) => !ignored(message));
     const seen = this.page.url();
     if (shown)
-      throw new FinalFailure(`${this.name} shows an error page: ${excerpt(squeezed(shown), 160)}.`, {
-        seen: [seen, thrown].filter(Boolean).join('\n'),
-      });
+      throw new FinalFailure(
+        `${this.name} shows an error page in place of ${new URL(seen).pathname}: ${excerpt(squeezed(shown), 80)}.`,
+        {
+          seen: [excerpt(squeezed(shown), 400), thrown].filter(Boolean).join('\n'),
+        },
+      );
     if (thrown)
       throw new FinalFailure(`${this.name} threw an uncaught error: ${excerpt(thrown, 160)}.`, {
         seen,

@@ -12,7 +12,7 @@ import { statusOfPhase } from './phases.ts';
 import type { ClusterSettings } from './schema.ts';
 import { seed } from './seed.ts';
 import { bodyOf, send, type Api, type Session } from './session.ts';
-import { tearDownCluster } from './teardown.ts';
+import { checkRemoved } from './teardown.ts';
 
 const manifestSchema = z.looseObject({
   metadata: z.looseObject({ name: z.string(), namespace: z.string().optional() }),
@@ -196,6 +196,6 @@ export class Cluster implements AsyncDisposable {
   }
 
   [Symbol.asyncDispose](): Promise<void> {
-    return tearDownCluster([this.#created.file], this.#at.site, this.#at.api.tracer);
+    return checkRemoved(this.#created.file, this.#at.site, this.#at.api.tracer);
   }
 }

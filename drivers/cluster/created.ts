@@ -14,7 +14,7 @@ import { kubectlFor, kubeSchema, namespaceOf, typeOf, type Kube, type Kubectl } 
 
 const FILE = /^cluster-\w+\.json$/;
 /** Time for finalizers. */
-const GONE_MS = 10_000;
+const GONE_MS = 5000;
 
 const resourceSchema = z.object({
   kind: z.string(),

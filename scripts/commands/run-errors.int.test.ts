@@ -29,6 +29,10 @@ test.each([
 
 test.each([
   [{ scopes: 'e2e' }, /platform\.config\.json: scopes: .*expected array/],
+  [
+    { ui: { selectors: { observer: { crads: 'p' } } } },
+    /ui\.selectors\.observer: there is no selector "crads"/,
+  ],
   [{ workspace: 'nowhere' }, /workspace: .*nowhere is not a folder/],
   [{ packages: ['@e2e-reference/typo'] }, /There is no package @e2e-reference\/typo/],
 ])('the bad config %j is a usage error, in JSON too', async (settings, message) => {

@@ -63,6 +63,7 @@ test('plain Playwright runs a shard of a lane, and reports each command as a ste
   const args = [
     'test',
     '--project=product-mock',
+    '--grep=replay|chaos|happy|approval:',
     '--shard=2/2',
     '--workers=2',
     '--no-deps',

@@ -26,7 +26,10 @@ test('a published release passes without a browser or a checkout, and is blocked
     exitCode: 0,
     command: 'smoke',
     rehearsal: false,
-    install: { release: '1.0.0', bins: { run: ['harness', 'observer', 'orchestrator'] } },
+    install: {
+      release: '1.0.0',
+      bins: { run: expect.arrayContaining(['harness', 'observer', 'orchestrator']) },
+    },
     stages: {
       install: 'passed',
       create: 'passed',

@@ -115,7 +115,7 @@ test.each([
     );
     const canaries = { ...env, ...more.env, [variable]: value };
 
-    const result = await run(['--config', config, '--lane', 'product-live', '--', '--grep=approval'], {
+    const result = await run(['--config', config, '--lane', 'product-live', '--', '--grep=approval:'], {
       ...canaries,
       npm_config_userconfig: npmrc,
     });

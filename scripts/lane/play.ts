@@ -1,7 +1,6 @@
 import { watch } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
 import { silentTracer, type Tracer } from '../../drivers/checks/tracer.ts';
-import { createdFiles } from '../../drivers/cluster/created.ts';
 import { tearDownCluster } from '../../drivers/cluster/teardown.ts';
 import type { Findings } from '../../drivers/lane/evidence.ts';
 import { appendRecord, readRecords } from '../../drivers/lane/records.ts';
@@ -63,9 +62,7 @@ export async function playLane(
     if (plan.platform.kind === 'cluster') {
       // A worker that lives on could still be making something.
       await sweepProcesses(site, runnerDir(site), { settleMs: 0, stopMs: WIND_DOWN_MS });
-      await housekeep(site, 'the cluster is left as it was', async (tracer) =>
-        tearDownCluster(await createdFiles(site), site, tracer),
-      );
+      await housekeep(site, 'the cluster is left as it was', (tracer) => tearDownCluster(site, tracer));
     } else if (!interrupt.signal) {
       // After an interrupt, what still runs was cut off by us, and is not the platform's fault.
       await housekeep(site, 'the install leaves nothing behind', (tracer) => tearDownInstall(lane, tracer));

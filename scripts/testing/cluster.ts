@@ -1,0 +1,48 @@
+import { mkdirSync, readdirSync } from 'node:fs';
+import path from 'node:path';
+import { startStandIn } from '../../drivers/cluster/stand-in.ts';
+import { loadConfig } from '../../drivers/platform/load.ts';
+import { CLUSTER_LANE, platformOf } from '../../drivers/platform/resolve.ts';
+import { ownFile } from '../../drivers/support/own-files.ts';
+import { createSite } from '../../drivers/sandbox/site.ts';
+import { clearSite } from '../../drivers/teardown/clear-site.ts';
+import { tempDir, writeFiles } from '../../drivers/testing/files.ts';
+
+/** The reference stack, running apart from any lane, as a deployed one does. */
+export async function deploy() {
+  const site = await createSite();
+  const config = await loadConfig(ownFile('fixtures/reference-platform/platform.config.json'), {
+    lane: CLUSTER_LANE,
+    settings: {},
+  });
+  const {
+    url = '',
+    kubeconfig = '',
+    kubectl = '',
+    secretEnv = '',
+  } = (await startStandIn({ name: CLUSTER_LANE, platform: platformOf(config, CLUSTER_LANE), site })) ?? {};
+  const store = `${kubeconfig}.store`;
+  mkdirSync(store);
+  return {
+    url,
+    store,
+    kube: { kubectl, kubeconfig },
+    /** Config only: it has no checkout. */
+    configFor: (cluster: object = {}) =>
+      path.join(
+        writeFiles(tempDir(), { 'c.json': { preset: 'fabric', cluster: { kubectl, ...cluster } } }),
+        'c.json',
+      ),
+    envFor: (org: string) => ({
+      KRADLE_E2E_URL: url,
+      KRADLE_E2E_ORG: org,
+      KRADLE_TEST_AUTH_SECRET: process.env[secretEnv],
+      KUBECONFIG: kubeconfig,
+    }),
+    resourcesOf: (org: string) =>
+      readdirSync(store, { recursive: true, encoding: 'utf8' })
+        .filter((file) => file.startsWith(`kradle-org-${org}${path.sep}`) && file.endsWith('.json'))
+        .map((file) => path.basename(file, '.json')),
+    stop: () => clearSite(site),
+  };
+}
