@@ -8,7 +8,7 @@ export const consoleSelectors = {
   rows: '[data-timeline-root] [data-timeline-row-id]',
   messages: '[data-timeline-root] [data-message-id]',
 
-  errorPage: ':has(> :text-is("Something went wrong"))',
+  errorPage: 'div:has(> h2:text-is("Something went wrong"))',
   approval: 'role=group[name=/^(Command|File read|File change) approval$/]',
   approvalDetail: '[data-approval-detail="complete"]',
   approveButton: 'role=button[name="Approve"]',

@@ -5,7 +5,7 @@ export const kradleSelectors = {
   board: testId('kanban-board'),
   cards: `${testIdPrefix('card-')}[data-card-column]`,
 
-  errorPage: ':has(> h2:text-is("Something went wrong"))',
+  errorPage: ':is(div, section, main):has(> h2:text-is("Something went wrong"))',
   inquiry: testId('inquiry-{id}'),
   approveInquiry: testId('inquiry-opt-{id}-approve'),
   runList: 'h2:text-is("Dispatch runs")',

@@ -14,7 +14,7 @@ export const observerSelectors = {
   steps,
   events: `${stream} ${testIdPrefix('event-item-')}`,
 
-  errorPage: `${testId('run-error-message')}, ${testId('kanban-board-error')}, :has(> :text-is("Something went wrong"))`,
+  errorPage: `${testId('run-error-message')}, ${testId('kanban-board-error')}, div:has(> h2:text-is("Something went wrong"))`,
   cardLink: `${testId('kanban-card')}[data-run-id="{id}"] ${testId('kanban-card-link')}`,
   streamIsLive: `${testId('sse-status')}:has-text("Live")`,
   moreEvents: `${stream} button:has-text("remaining)")`,

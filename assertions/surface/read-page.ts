@@ -75,5 +75,5 @@ export async function readPage<Name extends string>(
   reading: Reading = {},
 ): Promise<Record<Name, Shown[]>> {
   const argument: [Record<string, string>, Reading] = [selectors, reading];
-  return (await page.evaluate(collect, argument).catch(inTransit)) as Record<Name, Shown[]>;
+  return await page.evaluate(collect, argument).catch(inTransit);
 }

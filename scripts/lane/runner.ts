@@ -30,6 +30,9 @@ export async function startRunner(plan: Plan, site: Site, out: string, browser: 
       // The whole environment: these are the user's own tests, and only the platform is sandboxed.
       ...pickEnv(process.env, Object.keys(process.env)),
       ...env,
+      // The standard suites are compiled, and start seconds sooner without Playwright's loader.
+      ...(!plan.platform.testDir &&
+        !plan.playwrightArgs.some((arg) => /\.[cm]?ts\b/.test(arg)) && { PW_DISABLE_TS_ESM: '1' }),
       [CONFIG_VARIABLE]: plan.configFile,
       [OVERRIDES_VARIABLE]: JSON.stringify(plan.overrides),
       [OUT_VARIABLE]: out,
