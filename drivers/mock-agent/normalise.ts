@@ -13,11 +13,17 @@ export interface Particulars {
   places: [placeholder: string, dir: string][];
 }
 
+function redactKeys(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [redact(key), item]));
+}
+
 /** Takes out what belongs to one run or one machine, so that a recording can be committed and compared. */
 export function normalise<T>(recorded: T, { sessionId, places }: Particulars): T {
   // Each agent keeps its own things in _meta, and no schema says which are private.
   const plain = JSON.parse(
     JSON.stringify(recorded, (key, value: unknown) => (key === '_meta' ? undefined : value)),
+    (_, value: unknown) => redactKeys(value),
   ) as T;
   const ids = new Map([[sessionId, '{{sessionId}}']]);
   const idFor = (id: string): string => ids.get(id) ?? (ids.set(id, `id-${ids.size}`).get(id) as string);
@@ -33,8 +39,12 @@ export function normalise<T>(recorded: T, { sessionId, places }: Particulars): T
     for (const [name, dir] of folders)
       result = result
         .split(dir)
-        .reduce((before, after) => before + (/^[\w-]/.test(after) ? dir : `{{${name}}}`) + after);
+        .reduce(
+          (before, after) =>
+            before + (/[\w.-]$/.test(before) || /^[\w-]/.test(after) ? dir : `{{${name}}}`) + after,
+        );
     for (const [id, name] of ids) if (id.length >= SHORTEST_ID) result = result.replaceAll(id, name);
-    return result.replace(UUID, idFor);
+    // A replay has to write the same file.
+    return key === 'content' ? result : result.replace(UUID, idFor);
   });
 }

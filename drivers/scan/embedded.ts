@@ -1,8 +1,8 @@
-/** How base64 begins for a zip and for a gzip file, at the start of a run. */
-const ARCHIVE_START = /(?<![A-Za-z0-9+/])(UEsDB[A-P]|H4sI[A-Za-z0-9+/]{2})/g;
+/** How base64 begins for a zip and for a gzip file, at the start of a run or after an escaped line end. */
+const ARCHIVE_START = /(?:(?<![A-Za-z0-9+/])|(?<=\\[nrt]))(UEsDB[A-P]|H4sI[A-Za-z0-9+/]{2})/g;
 /** The first character that is neither base64 nor part of a line end, which may be escaped. */
 const RUN_END = /[^\w+/\r\n\\-]|\\(?![nr/]|$)/;
-const START_LENGTH = 7;
+const START_LENGTH = 8;
 
 /** Cuts base64 archives out of a stream of text, such as the data in Playwright's HTML report. */
 export class EmbeddedArchives {
@@ -15,9 +15,9 @@ export class EmbeddedArchives {
   *feed(chunk: string, last = false): Generator<Buffer | null> {
     let text = this.#pending + chunk;
     this.#pending = '';
-    // What was carried over begins with one character of context, which has been looked at already.
+    // What was carried over begins with two characters of context, which have been looked at already.
     for (
-      let from = chunk.length < text.length && text.length - chunk.length === START_LENGTH ? 1 : 0;
+      let from = chunk.length < text.length && text.length - chunk.length === START_LENGTH ? 2 : 0;
       ;
       from = 0
     ) {

@@ -1,5 +1,5 @@
 // Text is handled as latin1, one character for each byte, so that a binary file needs no decoding.
-import { spellingsOf } from '../support/redact.ts';
+import { base64Cores, spellingsOf } from '../support/redact.ts';
 import type { Secret } from './secrets.ts';
 
 const ENTITIES: Record<string, string | undefined> = {
@@ -54,7 +54,10 @@ function needleOf({ variable, value }: Secret): Needle {
   // Base64 again, as when a header is inside an attachment; and a URL's form, where a space is a plus.
   const twice = spelled.filter((text) => /^[\w+/-]+$/.test(text)).flatMap(spellingsOf);
   const wide = Buffer.from(value, 'utf16le');
-  const exact = [...new Set([...spelled, ...twice, value.replaceAll(' ', '+')])].map(bytesOf);
+  // Base64 of UTF-16 is how PowerShell passes a command.
+  const exact = [...new Set([...spelled, ...twice, ...base64Cores(wide), value.replaceAll(' ', '+')])].map(
+    bytesOf,
+  );
   return {
     variable,
     exact: [...exact, wide.toString('latin1'), Buffer.from(wide).swap16().toString('latin1')],

@@ -69,6 +69,8 @@ const FORMS: Record<string, (text: string) => string | Buffer> = {
   'wrapped base64': (text) => base64(text).replace(/.{16}/g, '$&\r\n'),
   'base64 of JSON': (text) => base64(JSON.stringify({ text })),
   'base64 of base64': (text) => base64(`Basic ${base64(text)}`),
+  'base64 of UTF-16': (text) => base64(Buffer.from(text, 'utf16le')),
+  'base64 gzip on a later line of JSON': (text) => JSON.stringify(`x\n${base64(gzipSync(text))}`),
   gzip: (text) => gzipSync(text),
   'a zip in a tar.gz': (text) => gzipSync(tar(zip('log', text))),
   'a zip in a page': (text) =>
@@ -103,7 +105,7 @@ test('base64 is found at any alignment, in either alphabet, wherever the stream 
 
 test('embedded archives come out whole, wherever the stream is split', () => {
   const archives = [zip('a', 'one'), gzipSync('two')];
-  const text = `x "${base64(archives[0] ?? '').replace(/.{20}/g, '$&\\n')}" notH4sIAAAA ${base64(archives[1] ?? '')}`;
+  const text = `x "${base64(archives[0] ?? '').replace(/.{20}/g, '$&\\n')}" notH4sIAAAA\\n${base64(archives[1] ?? '')}`;
   fc.assert(
     fc.property(fc.integer({ min: 1, max: 40 }), (size) => {
       const cutter = new EmbeddedArchives();

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, readFileSync } from 'node:fs';
+import { createReadStream, existsSync, readFileSync } from 'node:fs';
 import { chmod, lstat, mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { hasCode } from './errors.ts';
@@ -20,6 +20,9 @@ export async function listTree(
     if (dir && entries.length === 0) return [{ path: dir, kind: 'empty-dir' }];
     const found = entries.map(async (entry): Promise<TreeEntry[]> => {
       const child = dir ? `${dir}/${entry.name}` : entry.name;
+      // A name that is not UTF-8 cannot be opened again.
+      if (entry.name.includes('\ufffd') && !existsSync(path.join(root, child)))
+        return [{ path: child, kind: 'file' }];
       if (entry.isDirectory()) return skip(child) ? [] : visit(child);
       return [{ path: child, kind: entry.isSymbolicLink() ? 'link' : 'file' }];
     });

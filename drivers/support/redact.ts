@@ -2,7 +2,7 @@
 export const SHORTEST_SECRET = 6;
 
 /** What base64 makes of these bytes at each of the three alignments, less the characters that neighbours affect. */
-function base64Cores(bytes: Buffer): string[] {
+export function base64Cores(bytes: Buffer): string[] {
   return [0, 1, 2].flatMap((shift) => {
     const encoded = Buffer.concat([Buffer.alloc(shift), bytes]).toString('base64');
     const core = encoded.slice(Math.ceil((shift * 4) / 3), Math.floor(((shift + bytes.length) * 4) / 3));

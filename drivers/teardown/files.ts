@@ -22,6 +22,7 @@ export async function strayFiles(sandbox: Sandbox): Promise<string[]> {
     return listTree(sandbox.root, isUnjudged);
   });
   return entries
+    .filter((entry) => !(entry.kind === 'empty-dir' && OWN_FOLDERS.includes(entry.path)))
     .map((entry) => entry.path)
-    .filter((file) => !OWN_FOLDERS.includes(file) && !sandbox.allows(file));
+    .filter((file) => !sandbox.allows(file));
 }

@@ -51,6 +51,16 @@ test.each([
 });
 
 describe.runIf(process.platform === 'linux')('on Linux', () => {
+  test.each([
+    ['rmdir "$HOME"; echo >"$HOME"', 'home'],
+    ['mkdir "$HOME/$(printf "a\\377")"', 'home/a\ufffd'],
+  ])('what %s leaves is listed', async (script, file) => {
+    const host = machine();
+    const { exitCode, stdout } = await host.cli(['contain', '--json', '--', 'sh', '-c', script]);
+    expect([exitCode, JSON.parse(stdout).files]).toEqual([1, [file]]);
+    await host.expectNothingLeft();
+  });
+
   // Each writes its pid to a pipe once it is in its final state, and then stays.
   const stay = (prelude = '') => `sh -c '${prelude} echo $$ >"$0"; exec tail -f /dev/null' "$PWD/ready"`;
   const perl = (code: string) =>

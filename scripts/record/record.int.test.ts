@@ -38,6 +38,34 @@ test('a recording hides a secret that came in two chunks, and a recording of it 
   await host.expectNothingLeft();
 });
 
+test('a recording keeps what a replay needs, and no secret under any name or as a key', async () => {
+  const content = 'https://x.invalid{{home}} 123e4567-e89b-12d3-a456-426614174000';
+  const node = (script: string, kill: boolean) => ({
+    type: 'terminal',
+    command: process.execPath,
+    args: ['-e', script],
+    kill,
+  });
+  const source = oneTurn(
+    { type: 'write', path: 'a.txt', content },
+    { type: 'read', path: 'a.txt', line: 1, limit: 1 },
+    node('setInterval(() => {}, 1000)', true),
+    node('', false),
+    { type: 'permission', toolCall: { toolCallId: 'a', rawInput: { 'canary/pg': 'canary/db' } } },
+  );
+  const { stdout } = await machine().cli(['record', ...mock(transcriptOf(source))], {
+    PGPASSWORD: 'canary/pg',
+    DB_PASS: 'canary/db',
+  });
+  expect(JSON.parse(stdout).turns[0].steps.slice(0, 5)).toMatchObject([
+    { content: expect.stringMatching(/invalid[^{]+ 123e4567-/) },
+    { line: 1, limit: 1 },
+    { kill: true },
+    { kill: false },
+    { toolCall: { rawInput: { '***': '***' } } },
+  ]);
+});
+
 test('a turn that fails leaves an earlier recording as it was', async () => {
   const host = machine();
   writeFiles(host.cwd, { 't.json': 'earlier' });

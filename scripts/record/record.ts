@@ -14,7 +14,7 @@ import { EXIT_CODES } from '../exit-codes.ts';
 import { printJson, Terminal } from '../report/terminal.ts';
 import { startOwnAgent, withHarness, type HarnessFlags } from './agent.ts';
 
-const SECRET_NAME = /(^|_)(\w*KEY|\w*TOKEN|SECRET|PASSWORD|PASSWD|CREDENTIALS?|AUTH_JSON)($|_)/i;
+const SECRET_NAME = /(KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE)?|_PWD|CREDENTIALS?|AUTH_JSON)($|_)/i;
 const STOP_MS = 3000;
 
 export interface RecordFlags extends HarnessFlags {

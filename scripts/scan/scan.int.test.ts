@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, symlinkSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { writeFiles } from '../../drivers/testing/files.ts';
@@ -23,6 +23,32 @@ test('a hit names file and variable but never the value, and a withheld file lea
     ).length,
   ).toBeGreaterThanOrEqual(2);
   await host.expectNothingLeft();
+});
+
+test('a link is withheld itself, and hides no place from the guard', async () => {
+  const host = machine();
+  const at = (file: string) => path.join(host.cwd, file);
+  writeFiles(host.cwd, { 'out/real/f': TOKEN, 'out/z': TOKEN, 'mine/notes': TOKEN });
+  for (const [link, target] of [
+    ['out/latest', 'out/real'],
+    ['out/theirs', 'mine'],
+    ['alias', 'out'],
+  ] as const)
+    symlinkSync(at(target), at(link), 'junction');
+  const scan = (dir: string, aside: string) =>
+    host.cli(['scan', dir, '--secret-env', 'TOKEN', '--withhold', aside], { TOKEN });
+
+  expect(await scan('alias', 'out/aside')).toMatchObject({ exitCode: 2 });
+  expect(await scan('out', 'mine/notes')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('not a folder'),
+  });
+  expect(await scan('out', 'aside')).toMatchObject({
+    exitCode: 1,
+    stdout: expect.stringContaining('moved to'),
+  });
+  expect(readdirSync(at('out'), { recursive: true })).toEqual(['real']);
+  expect(readdirSync(at('mine'))).toEqual(['notes']);
 });
 
 test.each([
