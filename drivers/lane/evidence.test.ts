@@ -46,7 +46,7 @@ test('a failure names its stage, what was expected, and how to reproduce it, onc
       {
         stage: 'ui',
         check: 'ui.mirror',
-        expected: expect.stringContaining('event for event'),
+        expected: 'every UI shows what the journal or the resource holds',
         reproduce: 'rerun b',
       },
     ],

@@ -91,6 +91,8 @@ async function bendable(routed: object = {}, options = {}) {
     scopes: ['@acme'],
     packages: ['@acme/a'],
     observer: { package: '@acme/a', command: ['a'] },
+    consoleWeb: undefined,
+    cluster: undefined,
     install: { mode: 'routed', routed: { registry: registry.url, tokenEnv: 'MY_TOKEN', ...routed } },
   });
   return {
