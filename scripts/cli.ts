@@ -4,6 +4,7 @@ import { Command, CommanderError } from 'commander';
 import { ProblemError, toProblem } from '../drivers/support/errors.ts';
 import { ownFile } from '../drivers/support/own-files.ts';
 import { containCommand } from './commands/contain.ts';
+import { gateCommand } from './commands/gate.ts';
 import { installCommand } from './commands/install.ts';
 import { journalCommand } from './commands/journal.ts';
 import { mockAgentCommand } from './commands/mock-agent.ts';
@@ -36,6 +37,7 @@ const COMMANDS = [
   containCommand,
   proveCommand,
   scanCommand,
+  gateCommand,
   mockAgentCommand,
   recordCommand,
 ];

@@ -26,6 +26,10 @@ const dispatchSchema = z.strictObject({
       protocol: z.enum(['acp', 'hermes']),
     })
     .optional(),
+  /** Other values for the fields above, by the name that `--dispatch-mode` takes. */
+  modes: z
+    .record(text, z.strictObject({ via: z.string().optional(), harness: z.looseObject({}).optional() }))
+    .default({ 'vanilla-ni': {} }),
 });
 
 const selectors = z.record(text, text).default({});

@@ -15,6 +15,12 @@ export function wholeNumber(least: number): (value: string) => number {
   };
 }
 
+export function laneIdentifier(value: string): string {
+  if (!/^[a-z0-9][a-z0-9./-]*$/.test(value))
+    throw new InvalidArgumentError('It must look like "product-mock/ubuntu".');
+  return value;
+}
+
 export function folder(flag: string, description: string): Option {
   return new Option(`${flag} <dir>`, description).argParser(filled);
 }

@@ -1,6 +1,14 @@
 import { Command, Option } from 'commander';
 import type { RunFlags } from '../lane/plan.ts';
-import { cacheOption, commitOption, folder, modeOption, withConfig, withEvidence } from './options.ts';
+import {
+  cacheOption,
+  commitOption,
+  folder,
+  laneIdentifier,
+  modeOption,
+  withConfig,
+  withEvidence,
+} from './options.ts';
 
 export function runCommand(): Command {
   return withEvidence(withConfig(new Command('run')))
@@ -11,6 +19,9 @@ export function runCommand(): Command {
     .addOption(folder('--tarballs', 'install what "pack" wrote, instead of packing the workspace'))
     .addOption(commitOption())
     .addOption(cacheOption())
+    .option('--dispatch-mode <name>', "one of the config's dispatch.modes")
+    .option('--lane-id <id>', 'what the ledger calls this run (default: the lane)', laneIdentifier)
+    .option('--rerun', 'run a failed lane once more; the first try moves to previous/')
     .option('--scale', 'also test the UIs with 50 runs and 200 events')
     .option('--ledger', 'also ask which journal corruptions the platform refuses; the answers gate nothing')
     .option(

@@ -46,6 +46,7 @@ export function selfCommand(): string[] {
 export function typedFlags<Flags extends object>(flags: Flags, ...names: (keyof Flags & string)[]): string[] {
   return names.flatMap((name) => {
     const value = flags[name];
-    return typeof value === 'string' ? [`--${name}`, value] : value ? [`--${name}`] : [];
+    const flag = `--${name.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`)}`;
+    return typeof value === 'string' ? [flag, value] : value ? [flag] : [];
   });
 }

@@ -8,7 +8,8 @@ import { makeIgnoredFolder } from '../../drivers/support/files.ts';
 export const EVIDENCE_FILE = 'evidence.json';
 export const RUNNER_LOG = 'playwright.log';
 export const PROOF_FILE = 'proof.json';
-export const LANE_OUTPUTS = [EVIDENCE_FILE, RUNNER_LOG, 'report', 'artifacts'];
+export const BLOB_FOLDER = 'blob';
+export const LANE_OUTPUTS = [EVIDENCE_FILE, RUNNER_LOG, BLOB_FOLDER, 'report', 'artifacts'];
 const OUTPUTS = [...LANE_OUTPUTS, PROOF_FILE, 'controls'];
 
 function uniqueName(): string {

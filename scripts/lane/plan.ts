@@ -33,6 +33,9 @@ export interface RunFlags extends ConfigFlags {
   commit?: string;
   ledger?: boolean;
   scale?: boolean;
+  dispatchMode?: string;
+  laneId?: string;
+  rerun?: boolean;
   harness?: string;
   rehearse?: boolean;
   refuse?: '401' | '429';
@@ -76,13 +79,25 @@ async function chooseWithSource(flags: RunFlags): Promise<ChosenPlatform> {
     journal,
     ui,
     agent,
-    install: { ...install, commit },
+    install: { ...install, commit: commit ?? undefined },
   });
+}
+
+async function inDispatchMode(chosen: ChosenPlatform, flags: RunFlags): Promise<ChosenPlatform> {
+  const { dispatchMode: name } = flags;
+  if (name === undefined) return chosen;
+  const { modes } = chosen.platform.dispatch;
+  if (!Object.hasOwn(modes, name))
+    throw new UsageError(
+      `${chosen.configFile}: dispatch.modes has no "${name}".`,
+      `Add it there${Object.keys(modes).length ? `, or use ${Object.keys(modes).join(', ')}` : ''}.`,
+    );
+  return choosePlatform(flags, { ...chosen.overrides.settings, dispatch: modes[name] });
 }
 
 /** Finds every usage error before anything is created. */
 export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promise<Plan> {
-  const chosen = await chooseWithSource(flags);
+  const chosen = await inDispatchMode(await chooseWithSource(flags), flags);
   const { platform, configFile } = chosen;
   for (const arg of playwrightArgs) {
     const [flag = ''] = arg.split('=');
@@ -119,7 +134,7 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
     ...selfCommand(),
     'run',
     ...typedFlags(flags, 'demo', 'config', 'lane', 'mode', 'tarballs', 'commit', 'ledger', 'scale'),
-    ...typedFlags(flags, 'harness', 'rehearse', 'refuse', 'transcript'),
+    ...typedFlags(flags, 'harness', 'rehearse', 'refuse', 'transcript', 'dispatchMode'),
   ];
   const reproduce = (test?: TestRef): string => {
     const pattern = test?.title.replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replaceAll(' › ', ' ');

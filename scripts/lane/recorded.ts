@@ -4,10 +4,11 @@ import { assess, type Assessment, type Findings, type Observed } from '../../dri
 import { writeJson } from '../../drivers/support/json.ts';
 import { mapStrings } from '../../drivers/support/map-strings.ts';
 import { redact } from '../../drivers/support/redact.ts';
-import { exitCodeOf } from '../exit-codes.ts';
+import { EXIT_CODES, exitCodeOf } from '../exit-codes.ts';
 import { Interrupt } from '../interrupt.ts';
 import { printSummary } from '../report/summary.ts';
 import { printJson, Terminal } from '../report/terminal.ts';
+import { ciRun } from './ci.ts';
 import { EVIDENCE_FILE, prepareOutDir } from './out-dir.ts';
 
 /** What is known of a run before it starts. */
@@ -15,6 +16,9 @@ export interface Subject {
   command: 'run' | 'smoke';
   lane: string;
   platform: string;
+  /** What the ledger calls it, where that is not the lane's name. */
+  laneId?: string;
+  dispatchMode?: string;
   /** The id of the real harness, in a live lane. */
   harness?: string;
   /** Something real was replaced by a stand-in, so a pass says nothing about it. */
@@ -28,6 +32,7 @@ export interface Evidence extends Subject, Assessment {
   schemaVersion: 1;
   startedAt: string;
   durationMs: number;
+  ci?: ReturnType<typeof ciRun>;
   host: { os: string; arch: string; node: string };
 }
 
@@ -41,7 +46,7 @@ export interface RecordedRun {
   subject: Subject;
   checks: CheckPlan;
   reproduce: Observed['reproduce'];
-  flags: { out?: string; json?: boolean };
+  flags: { out?: string; json?: boolean; rerun?: boolean };
 }
 
 /** Runs `body`, writes its evidence and prints its verdict. Returns the exit code. */
@@ -62,6 +67,7 @@ export async function recorded(
       ...subject,
       startedAt: started.toISOString(),
       durationMs: Date.now() - started.getTime(),
+      ci: ciRun(),
       host: { os: process.platform, arch: process.arch, node: process.versions.node },
       ...details,
     };
@@ -87,6 +93,14 @@ export async function recorded(
   if (interrupt.signal && evidence.verdict === 'passed') evidence = await conclude();
 
   printSummary(terminal, evidence, out);
+  // A second try cannot take back a leak, nor undo an interrupt.
+  const worthIt =
+    exitCodeOf(evidence) === EXIT_CODES.failed &&
+    !evidence.failures.some(({ check }) => check === 'teardown.secrets');
+  if (flags.rerun && worthIt && !interrupt.signal) {
+    terminal.line(['yellow', '\nRunning it once more. This try stays on record, in previous/.\n']);
+    return await recorded({ subject, checks, reproduce, flags: { ...flags, out, rerun: false } }, body);
+  }
   if (flags.json) printJson(evidence);
   return interrupt.exitCode ?? exitCodeOf(evidence);
 }

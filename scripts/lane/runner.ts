@@ -9,7 +9,7 @@ import { compiledFile } from '../../drivers/support/own-files.ts';
 import { printable, tail } from '../../drivers/support/text.ts';
 import { BROWSER_VARIABLE } from '../../drivers/ui/browser.ts';
 import { CONFIG_VARIABLE, OUT_VARIABLE, OVERRIDES_VARIABLE, runnerHome } from '../../fixtures/lane-env.ts';
-import { RUNNER_LOG } from './out-dir.ts';
+import { BLOB_FOLDER, RUNNER_LOG } from './out-dir.ts';
 import type { Plan } from './plan.ts';
 
 /** Starts `playwright test` as a process of the site, so that it cannot outlive the supervisor. */
@@ -36,6 +36,7 @@ export async function startRunner(plan: Plan, site: Site, out: string, browser: 
       [CONFIG_VARIABLE]: plan.configFile,
       [OVERRIDES_VARIABLE]: JSON.stringify(plan.overrides),
       [OUT_VARIABLE]: out,
+      PLAYWRIGHT_BLOB_OUTPUT_DIR: path.join(out, BLOB_FOLDER),
       [BROWSER_VARIABLE]: browser,
     },
     owner: dir,

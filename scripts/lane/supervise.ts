@@ -67,6 +67,8 @@ export async function superviseLane(flags: RunFlags, playwrightArgs: string[]): 
         command: 'run',
         lane,
         platform: platform.name,
+        laneId: flags.laneId,
+        dispatchMode: flags.dispatchMode,
         harness: harness?.id,
         rehearsal,
         partial,

@@ -1,0 +1,60 @@
+import { appendFile } from 'node:fs/promises';
+import { printable } from '../../drivers/support/text.ts';
+import { EXIT_CODES } from '../exit-codes.ts';
+import { printJson, Terminal } from '../report/terminal.ts';
+
+export interface GateResult {
+  /** Each a sentence. The gate is open when there is none. */
+  problems: string[];
+  /** Said when it is open. */
+  summary: string;
+  /** The first row is the heading. */
+  table: string[][];
+  /** More fields for --json. */
+  data?: object;
+}
+
+/** In Actions, a line that begins with "::" or holds "##[" is a command to the runner. */
+const oneLine = (text: string): string =>
+  printable(text).replace(/\s+/g, ' ').replace(/^ ?::/, ': :').replaceAll('##[', '# #[');
+
+const asText = (text: string): string =>
+  oneLine(text).replace(/[&<>|\\`*_[\]~$@:]/g, (sign) => `&#${sign.charCodeAt(0)};`);
+
+export function markdownOf(
+  title: string,
+  { problems, summary, table: [heading = [], ...rows] }: GateResult,
+): string {
+  const row = (cells: readonly string[]): string => `| ${cells.map(asText).join(' | ')} |`;
+  const told = problems.length ? problems.map((problem) => `- ${asText(problem)}`) : [asText(summary)];
+  const table = rows.length ? [row(heading), row(heading.map(() => '---')), ...rows.map(row), ''] : [];
+  return [`### ${problems.length ? '❌' : '✅'} ${title}`, '', ...told, '', ...table, ''].join('\n');
+}
+
+/** Prints the table, adds it to the job's summary, and returns the exit code. */
+export async function report(gate: string, result: GateResult, flags: { json?: boolean }): Promise<number> {
+  const { problems, summary, data } = result;
+  const verdict = problems.length > 0 ? 'failed' : 'passed';
+  const terminal = Terminal.for(flags);
+  const table = result.table.length > 1 ? result.table.map((row) => row.map(oneLine)) : [];
+  const width = (column: number): number => Math.max(...table.map((row) => row[column]?.length ?? 0));
+  table.forEach((row, index) => {
+    const line = row
+      .map((cell, column) => cell.padEnd(width(column)))
+      .join('  ')
+      .trimEnd();
+    terminal.line(index === 0 ? ['bold', line] : line);
+  });
+  if (table.length > 0) terminal.line();
+  if (verdict === 'passed') terminal.line(['green', 'PASSED'], ` ${oneLine(summary)}`);
+  else
+    terminal.line(
+      ['red', 'FAILED'],
+      ` ${oneLine(problems[0] ?? '')}`,
+      problems.length > 1 ? ` And ${problems.length - 1} more.` : '',
+    );
+  if (process.env.GITHUB_STEP_SUMMARY)
+    await appendFile(process.env.GITHUB_STEP_SUMMARY, markdownOf(`gate ${gate}`, result));
+  if (flags.json) printJson({ schemaVersion: 1, gate, verdict, problems, ...data });
+  return EXIT_CODES[verdict];
+}
