@@ -33,7 +33,10 @@ export type PlatformConfig = PlatformSettings & {
   preset?: keyof typeof PRESETS;
   lanes?: Record<
     string,
-    Pick<PlatformSettings, 'install' | 'dispatch' | 'agent' | 'kind' | 'cluster' | 'ui' | 'env' | 'timeouts'>
+    Pick<
+      PlatformSettings,
+      'install' | 'dispatch' | 'agent' | 'kind' | 'cluster' | 'ui' | 'env' | 'timeouts' | 'budgets'
+    >
   >;
 };
 
@@ -57,6 +60,7 @@ const envelopeSchema = z.looseObject({
         ui: section,
         env: section,
         timeouts: section,
+        budgets: section,
       }),
     )
     .refine((lanes) => Object.keys(lanes).every((name) => /^[a-z0-9][a-z0-9-]*$/.test(name)), {

@@ -3,7 +3,9 @@ import validRange from 'semver/ranges/valid.js';
 import { z } from 'zod';
 import { clusterSchema } from '../cluster/schema.ts';
 import { agentSchema } from '../live/agent-schema.ts';
+import { budgetsSchema } from './budgets-schema.ts';
 import { binName, innerPath, pattern, scope, serviceSchema, template, text } from './fields.ts';
+import { goldensSchema } from './goldens-schema.ts';
 import { installSchema } from './install-schema.ts';
 
 const milliseconds = z
@@ -116,6 +118,8 @@ const settings = z.strictObject({
   faults: z.array(text).default([]),
   browser: z.strictObject({ executablePath: text.optional() }).prefault({}),
   testDir: text.optional(),
+  budgets: budgetsSchema.prefault({}),
+  goldens: goldensSchema.prefault({}),
   workers: z.number().int().positive().default(1),
   timeouts: z
     .strictObject({
