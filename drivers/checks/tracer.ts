@@ -20,10 +20,23 @@ export const checkResultSchema = z.object({
 export type CheckResult = z.infer<typeof checkResultSchema>;
 export type Attach = (name: string, text: string) => Promise<void>;
 
+/** Something that happened at one time, for the report's time axis. */
+export interface Moment {
+  kind: 'event' | 'frame' | 'screenshot';
+  /** Milliseconds since the epoch. */
+  at: number;
+  label: string;
+  /** Text to show on request. For a screenshot, the JPEG in base64. */
+  detail?: string;
+  /** The file that it was read from. */
+  file?: string;
+}
+
 /** How drivers report, without knowing whether a Playwright test or a command is listening. */
 export interface Tracer {
   step<T>(title: string, body: (attach: Attach) => Promise<T>): Promise<T>;
   record(result: CheckResult): void;
+  moment?(moment: Moment): void;
 }
 
 export const silentTracer: Tracer = {
