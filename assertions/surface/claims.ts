@@ -2,7 +2,7 @@
 import type { RunRef, RunStatus, Truth } from '../../drivers/run/truth.ts';
 import { CheckFailure, FinalFailure } from '../../drivers/support/errors.ts';
 import { count, excerpt, list } from '../../drivers/support/text.ts';
-import { Unobservable } from '../judge.ts';
+import { Disproved, Unobservable } from '../judge.ts';
 import { compare, squeezed, tableOf } from './compare.ts';
 import type { Surface } from './surface.ts';
 import { hasTruth, truthOf } from './truth.ts';
@@ -55,13 +55,16 @@ export async function showsApproval(surface: Surface, run: RunRef): Promise<stri
   throw new CheckFailure(`${surface.name} shows no pending approval for the run.`);
 }
 
+function requireNoReload({ name, watch }: Surface): void {
+  if (watch.loads === 0) return;
+  throw new Disproved(`${name} loaded again ${count(watch.loads, 'time')} instead of updating in place.`);
+}
+
 export async function hasStreamed(surface: Surface, run: RunRef): Promise<string> {
   const { name, watch, announces } = surface;
-  const view = await surface.read(run);
-  if (watch.loads > 0)
-    throw new CheckFailure(
-      `${name} loaded again ${count(watch.loads, 'time')} instead of updating in place.`,
-    );
+  // On both sides of the read: a reload can hold it up or break it, and is the cause either way.
+  requireNoReload(surface);
+  const view = await surface.read(run).finally(() => requireNoReload(surface));
   const truth = hasTruth(run) ? await truthOf(run) : undefined;
   if (!announces) {
     const [stale] = compare(view, await truthOf(run)).status ?? [];

@@ -13,6 +13,8 @@ type Result = Promise<MatcherReturnType>;
 interface Question extends MatcherOptions {
   name: string;
   id: CheckId;
+  /** The label of a screenshot for the report, where the answer is worth one. A failure always is. */
+  picture?: string;
   ask: (surface: Surface) => ReturnType<Claim[1]>;
 }
 
@@ -20,7 +22,7 @@ interface Question extends MatcherOptions {
 async function judgeEach(
   state: ExpectMatcherState,
   subject: Subject,
-  { name, id, ask, timeout }: Question,
+  { name, id, ask, timeout, picture }: Question,
 ): Result {
   for (const surface of membersOf(subject)) {
     const { tracer, cannot } = surface;
@@ -34,12 +36,15 @@ async function judgeEach(
       continue;
     }
     const result = await judge(state, { name, tracer, timeout, claims: [[id, () => ask(surface)]] });
-    if (result.pass === state.isNot) return result;
+    const failed = result.pass === state.isNot;
+    const label = failed ? `${name} failed` : !state.isNot && picture;
+    if (label) await surface.snapshot(label);
+    if (failed) return result;
   }
   return { name, pass: !state.isNot, message: () => '' };
 }
 
-function toMirrorRun(
+async function toMirrorRun(
   this: ExpectMatcherState,
   subject: Subject,
   run: RunRef,
@@ -52,12 +57,14 @@ function toMirrorRun(
     record: (result: Parameters<typeof first.record>[0]) =>
       first.record({ ...result, surfaces: members.map(({ name }) => name) }),
   };
-  return judge(this, {
+  const result = await judge(this, {
     name: 'toMirrorRun',
     tracer,
     timeout,
     claims: [['ui.mirror', () => claims.mirrorRun(members, run)]],
   });
+  if (result.pass === this.isNot) for (const surface of members) await surface.snapshot('toMirrorRun failed');
+  return result;
 }
 
 export const surfaceMatchers = {
@@ -83,6 +90,7 @@ export const surfaceMatchers = {
       ...options,
       name: 'toShowStatus',
       id: 'ui.status',
+      picture: status,
       ask: (surface) => claims.showsStatus(surface, run, status),
     });
   },

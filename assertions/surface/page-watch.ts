@@ -1,11 +1,16 @@
-import type { Page } from '@playwright/test';
+import type { Page, Request } from '@playwright/test';
 
 const FRAMES_KEPT = 2000;
 
+function isOfMainFrame(request: Request): boolean {
+  return request.frame().parentFrame() === null;
+}
+
 /** Watches a page from outside, so that it runs as it would for a user. */
 export class PageWatch {
-  /** Document loads since this was last set to 0. */
+  /** Documents asked for since this was last set to 0. A load that never ends counts too. */
   loads = 0;
+  crashed = false;
   /** Uncaught errors. */
   readonly errors: string[] = [];
   /** Server-sent events and WebSocket messages, with the time of their arrival. */
@@ -14,7 +19,10 @@ export class PageWatch {
   readonly blind: Promise<string | undefined>;
 
   constructor(page: Page) {
-    page.on('domcontentloaded', () => this.loads++);
+    page.on('request', (request) => {
+      if (request.isNavigationRequest() && !request.redirectedFrom() && isOfMainFrame(request)) this.loads++;
+    });
+    page.on('crash', () => (this.crashed = true));
     page.on('pageerror', ({ message }) => this.errors.push(message));
     page.on('websocket', (socket) =>
       socket.on('framereceived', ({ payload }) => this.#note(String(payload))),

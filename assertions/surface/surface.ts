@@ -12,6 +12,8 @@ import { inTransit } from './read-page.ts';
 import { hasTruth, truthOf } from './truth.ts';
 import type { RunView } from './view.ts';
 
+const SNAPSHOT_MS = 3000;
+
 export interface SurfaceOptions<Selectors = Record<string, string>> {
   /** A function is called on first use, so that the server can start after the test has created its run. */
   url: string | (() => Promise<string>);
@@ -45,6 +47,7 @@ export abstract class Surface {
     this.tracer = {
       step: (title, body) => tracer.step(title, body),
       record: (result) => tracer.record({ surfaces: [name], ...result }),
+      moment: tracer.moment?.bind(tracer),
     };
     this.watch = new PageWatch(page);
     [this.#options, this.#errorPage] = [options, errorPage];
@@ -69,7 +72,7 @@ export abstract class Surface {
     await check(this.tracer, 'ui.open', async () => {
       await this.visitList();
       await this.eventually(() => this.readList());
-    });
+    }).finally(() => this.snapshot('the list of runs'));
   }
 
   /** Opens the page that follows one run. */
@@ -80,7 +83,24 @@ export abstract class Surface {
       await this.eventually(() => this.read(run));
       this.watch.loads = 0;
     };
-    await check(this.tracer, 'ui.open', open, () => ({ note: `${this.name} has the run open` }));
+    await check(this.tracer, 'ui.open', open, () => ({ note: `${this.name} has the run open` })).finally(() =>
+      this.snapshot('the run, opened'),
+    );
+  }
+
+  /** Puts a picture of the page on the report's time axis. A page that gives none fails nothing here. */
+  async snapshot(label: string): Promise<void> {
+    if (!this.tracer.moment) return;
+    const at = Date.now();
+    const options = { type: 'jpeg', quality: 50, caret: 'initial', timeout: SNAPSHOT_MS } as const;
+    const picture = await this.page.screenshot(options).catch(() => undefined);
+    if (picture)
+      this.tracer.moment({
+        kind: 'screenshot',
+        at,
+        label: `${this.name}: ${label}`,
+        detail: picture.toString('base64'),
+      });
   }
 
   async showsApproval(run: RunRef): Promise<boolean> {
@@ -111,6 +131,7 @@ export abstract class Surface {
 
   /** Throws, for good, when the page has crashed or is an error page. Its HTTP status says nothing of that. */
   async requireHealthy(): Promise<void> {
+    if (this.watch.crashed) throw new FinalFailure(`The browser tab of ${this.name} crashed.`);
     const [shown] = await this.page
       .locator(this.#errorPage)
       .filter({ visible: true })
