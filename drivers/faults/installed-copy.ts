@@ -69,13 +69,13 @@ export async function inject(
     for (const { dir } of targets) await applyPatch(dir, patch);
   }
   const bins = {
-    orchestrator: platform.orchestrator.bin,
+    orchestrator: platform.orchestrator?.bin ?? '',
     harness: platform.dispatch.harness?.command[0] ?? '',
   };
   if (wrap) await wrapBin(sandbox, copy, bins[wrap.bin], wrap);
   if (!observer) return {};
   const preload = pathToFileURL(compiledFile('drivers/faults/intercept-main.js'));
   preload.searchParams.set('intercept', JSON.stringify(observer));
-  const own = platform.observer.env.NODE_OPTIONS ?? platform.env.NODE_OPTIONS ?? '';
+  const own = platform.observer?.env.NODE_OPTIONS ?? platform.env.NODE_OPTIONS ?? '';
   return { observer: { env: { NODE_OPTIONS: `${own} --import=${preload.href}` } } };
 }

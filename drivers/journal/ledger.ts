@@ -1,5 +1,6 @@
 import { check } from '../checks/tracer.ts';
 import { installedCommand } from '../install/installation.ts';
+import { orchestratorBin } from '../run/cli.ts';
 import type { Run } from '../run/run.ts';
 import { CheckFailure } from '../support/errors.ts';
 import { count } from '../support/text.ts';
@@ -24,7 +25,7 @@ async function ask(run: Run, corruption?: Corruption): Promise<Omit<LedgerRow, '
   for (const verb of VERBS) {
     await using copy = await copyRun(run);
     if (corruption) row.damage = await corrupt(copy.dir, corruption, SEED, platform.journal.signing?.field);
-    const argv = await installedCommand(installation, [platform.orchestrator.bin, verb, copy.dir, '--json']);
+    const argv = await installedCommand(installation, [orchestratorBin(platform), verb, copy.dir, '--json']);
     row.answers[verb] = await sandbox
       .exec(argv, { cwd: copy.cwd, timeoutMs: platform.timeouts.commandMs })
       .then(

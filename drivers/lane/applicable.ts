@@ -1,6 +1,7 @@
-import { CHECK_IDS, stageOf, type CheckId, type Stage } from '../checks/catalog.ts';
+import { CHECK_IDS, stageOf, STAGES, type CheckId, type Stage } from '../checks/catalog.ts';
 import type { InstallSettings } from '../platform/install-schema.ts';
 import type { Platform } from '../platform/schema.ts';
+import { whyWithout } from '../platform/stages.ts';
 import { secretVariables } from './secrets.ts';
 
 /** True for a check that must hold, or the reason why it does not apply. Any other check counts only if it runs. */
@@ -54,6 +55,25 @@ const CLUSTER_CHECKS: CheckPlan = {
   ]),
 };
 
+/** Checks that also need another stage than their own. */
+const ALSO_NEEDS: [CheckId, Stage][] = [
+  ['dispatch.output', 'journal'],
+  ['journal.replay', 'dispatch'],
+  ['ui.stream', 'dispatch'],
+  ['ui.pending', 'dispatch'],
+  ['ui.approve', 'dispatch'],
+];
+
+function leftOut(platform: Pick<Platform, 'stages'>): CheckPlan {
+  const needs = [...ALSO_NEEDS, ...CHECK_IDS.map((id) => [id, stageOf(id)] as const)];
+  return Object.fromEntries(
+    needs.flatMap(([id, stage]) => {
+      const why = whyWithout(platform, stage);
+      return why && !CLUSTER_ONLY.includes(id) ? [[id, why]] : [];
+    }),
+  );
+}
+
 export function laneChecks(platform: Platform): CheckPlan {
   if (platform.kind === 'cluster') return CLUSTER_CHECKS;
   return {
@@ -61,14 +81,19 @@ export function laneChecks(platform: Platform): CheckPlan {
     ...required(CHECK_IDS.filter((id) => stageOf(id) !== 'install' && !CLUSTER_ONLY.includes(id))),
     'teardown.secrets':
       secretVariables(platform).length > 0 || 'the lane uses no credential, and secretEnv is empty',
+    ...leftOut(platform),
   };
 }
 
-export function smokeChecks({ install }: { install: InstallSettings }): CheckPlan {
+export function smokeChecks({
+  install,
+  stages = [...STAGES],
+}: Pick<Platform, 'install'> & Partial<Platform>): CheckPlan {
   return {
     ...installChecks(install),
     ...required(['install.bins', 'create.run', 'dispatch.iterate', 'dispatch.output']),
     ...required(['journal.valid', 'journal.state', 'journal.replay', 'teardown.processes', 'teardown.files']),
     ...excused('ui', 'a smoke test opens no browser'),
+    ...leftOut({ stages }),
   };
 }

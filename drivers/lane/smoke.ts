@@ -12,16 +12,21 @@ import { openTarget } from './target.ts';
 
 async function trivialRun(target: Target): Promise<void> {
   const { tracer } = target.sandbox;
+  const { stages } = target.platform;
+  if (!stages.includes('create')) return;
   const inputs = { text: 'smoke' };
   const run = await createRun(target, 'echo', { inputs });
-  await iterate(run);
+  const advances = stages.includes('dispatch');
+  if (advances) await iterate(run);
+  if (!stages.includes('journal')) return;
   const journal = await check(
     tracer,
     'journal.valid',
     () => validJournal(run),
     ({ events }) => ({ note: count(events.length, 'valid event') }),
   );
-  await check(tracer, 'journal.state', () => requireState(journal, 'completed'));
+  await check(tracer, 'journal.state', () => requireState(journal, advances ? 'completed' : 'created'));
+  if (!advances) return;
   await check(tracer, 'dispatch.output', () => requireOutput(run.dir, journal, { echo: inputs }));
   await check(
     tracer,

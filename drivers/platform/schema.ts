@@ -1,12 +1,14 @@
 import picomatch from 'picomatch';
 import validRange from 'semver/ranges/valid.js';
 import { z } from 'zod';
+import type { Stage } from '../checks/catalog.ts';
 import { clusterSchema } from '../cluster/schema.ts';
 import { agentSchema } from '../live/agent-schema.ts';
 import { budgetsSchema } from './budgets-schema.ts';
 import { binName, innerPath, pattern, scope, serviceSchema, template, text } from './fields.ts';
 import { goldensSchema } from './goldens-schema.ts';
 import { installSchema } from './install-schema.ts';
+import { stagesSchema, whyWithout } from './stages.ts';
 
 const milliseconds = z
   .number()
@@ -70,26 +72,30 @@ export const sourceSchema = z.strictObject(sourceFields).superRefine(checkSource
 const settings = z.strictObject({
   name: text,
   ...sourceFields,
+  /** Those left out are not applicable, and their fields are not required. */
+  stages: stagesSchema,
   node: text
     .refine((range) => validRange(range) !== null, 'must be a version range, such as ">=22"')
     .optional(),
   env: z.record(text, z.string()).default({}),
-  orchestrator: z.strictObject({ bin: binName }),
+  orchestrator: z.strictObject({ bin: binName }).optional(),
   dispatch: dispatchSchema.prefault({}),
   agent: agentSchema.prefault({}),
   /** More variables whose values must stay out of the artifacts. */
   secretEnv: z.array(text).default([]),
-  layout: z.strictObject({
-    runsDir: innerPath,
-    allow: z
-      .array(
-        innerPath.refine(
-          (glob) => /^(home|project|tmp|prefix)(\/|$)/.test(picomatch.scan(glob).base),
-          'must start with home/, project/, tmp/ or prefix/',
-        ),
-      )
-      .default([]),
-  }),
+  layout: z
+    .strictObject({
+      runsDir: innerPath.optional(),
+      allow: z
+        .array(
+          innerPath.refine(
+            (glob) => /^(home|project|tmp|prefix)(\/|$)/.test(picomatch.scan(glob).base),
+            'must start with home/, project/, tmp/ or prefix/',
+          ),
+        )
+        .default([]),
+    })
+    .prefault({}),
   journal: z
     .strictObject({
       signing: z.strictObject({ publicKey: text, field: text.default('signature') }).optional(),
@@ -97,7 +103,7 @@ const settings = z.strictObject({
       ledger: z.boolean().default(false),
     })
     .prefault({}),
-  observer: serviceSchema,
+  observer: serviceSchema.optional(),
   consoleWeb: serviceSchema.optional(),
   ui: z
     .strictObject({
@@ -134,11 +140,42 @@ const settings = z.strictObject({
     .prefault({}),
 });
 
+type Settings = z.output<typeof settings>;
+
+/** A preset describes every stage, and what belongs to one that is left out must not be installed or asked for. */
+function withinStages(platform: Settings): Settings {
+  const { stages, agent } = platform;
+  return {
+    ...platform,
+    ...(!stages.includes('ui') && { observer: undefined, consoleWeb: undefined }),
+    ...(!stages.includes('dispatch') && { agent: { ...agent, harness: undefined } }),
+  };
+}
+
+function checkStageFields(
+  { stages, orchestrator, layout, observer }: Settings,
+  context: z.RefinementCtx,
+): void {
+  const missing = (stage: Stage, value: unknown, ...path: string[]): void => {
+    if (stages.includes(stage) && !value)
+      context.addIssue({ code: 'custom', path, message: `is missing, and the stage "${stage}" needs it` });
+  };
+  missing('create', orchestrator, 'orchestrator');
+  missing('create', layout.runsDir, 'layout', 'runsDir');
+  missing('ui', observer, 'observer');
+}
+
 /** A platform as one lane sees it: preset, config and the lane's own overrides merged. */
-export const platformSchema = settings.superRefine((platform, context) => {
-  if (platform.kind === 'cluster') return;
+export const platformSchema = settings.transform(withinStages).superRefine((platform, context) => {
+  if (platform.kind === 'cluster') {
+    const why = whyWithout(platform, 'create', 'dispatch', 'ui');
+    if (why)
+      context.addIssue({ code: 'custom', path: ['kind'], message: `there is no cluster lane, since ${why}` });
+    return;
+  }
   checkSource(platform, context);
-  requireInScope(context, platform, platform.observer.package, 'observer', 'package');
+  checkStageFields(platform, context);
+  if (platform.observer) requireInScope(context, platform, platform.observer.package, 'observer', 'package');
   if (platform.consoleWeb)
     requireInScope(context, platform, platform.consoleWeb.package, 'consoleWeb', 'package');
   // The live lane is routed without being asked, so there a missing registry is a prerequisite and no mistake.

@@ -3,14 +3,23 @@ import { installedCommand, type Installation } from '../install/installation.ts'
 import type { Platform } from '../platform/schema.ts';
 import { commandFailure } from '../sandbox/command.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
+import { UsageError } from '../support/errors.ts';
 import { parseJson } from '../support/json.ts';
 import { excerpt } from '../support/text.ts';
+import type { Run } from './run.ts';
 
 /** An installed platform in one sandbox: what stages 2 to 5 work on. */
 export interface Target {
   platform: Platform;
   installation: Installation;
   sandbox: Sandbox;
+  /** Those that were created in the sandbox. */
+  runs: Run[];
+}
+
+export function orchestratorBin({ orchestrator }: Platform): string {
+  if (orchestrator) return orchestrator.bin;
+  throw new UsageError('The config names no orchestrator.bin.');
 }
 
 export interface Call<Reply> {
@@ -26,7 +35,7 @@ export async function callCli<Reply>(
   { platform, installation, sandbox }: Target,
   call: Call<Reply>,
 ): Promise<Reply> {
-  const { bin } = platform.orchestrator;
+  const bin = orchestratorBin(platform);
   const argv = await installedCommand(installation, [bin, ...call.args, '--json']);
   const result = await sandbox.exec(argv, { cwd: call.cwd, timeoutMs: platform.timeouts.commandMs });
   const name = `${bin} ${call.args[0]}`;

@@ -13,7 +13,7 @@ export interface CreateOptions {
 }
 
 export function runsDirOf({ platform, sandbox }: Target): string {
-  return path.join(sandbox.project, platform.layout.runsDir);
+  return path.join(sandbox.project, platform.layout.runsDir ?? '.');
 }
 
 /** Stage 2. `process` is the name of a shipped process, or the path of a module that exports `process`. */
@@ -54,7 +54,9 @@ export async function createRun(
       if (!existsSync(path.join(dir, 'run.json'))) {
         throw new CheckFailure(`run:create reported the run ${runId}, but there is no run.json in ${dir}.`);
       }
-      return { id: runId, dir, target };
+      const run = { id: runId, dir, target };
+      target.runs.push(run);
+      return run;
     },
     (run) => ({ note: `created ${name} as ${run.id}` }),
   );

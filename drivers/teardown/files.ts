@@ -10,6 +10,7 @@ const isUnjudged = (dir: string): boolean => dir === 'scratch' || dir === 'prefi
 
 /** The layout as globs: the runs folder, whatever is inside a run, and what the config adds. */
 export function declaredFiles({ runsDir, allow }: Platform['layout']): string[] {
+  if (runsDir === undefined) return allow;
   const runs = literalGlob(path.posix.join('project', runsDir.replaceAll('\\', '/'), '.').replace(/\/$/, ''));
   return [runs, `${runs}/*/*`, `${runs}/*/*/**`, ...allow];
 }

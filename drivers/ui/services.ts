@@ -2,12 +2,13 @@ import { z } from 'zod';
 import { check } from '../checks/tracer.ts';
 import { installedCommand, packageDir } from '../install/installation.ts';
 import type { ServiceSettings } from '../platform/fields.ts';
+import type { Platform } from '../platform/schema.ts';
 import { fill } from '../platform/template.ts';
 import type { Target } from '../run/cli.ts';
 import { runsDirOf } from '../run/create.ts';
 import { freePort, LOOPBACK } from '../sandbox/loopback.ts';
 import { startService, type Service } from '../sandbox/service.ts';
-import { CheckFailure } from '../support/errors.ts';
+import { CheckFailure, UsageError } from '../support/errors.ts';
 import { parseJson } from '../support/json.ts';
 import { mapStrings } from '../support/map-strings.ts';
 import { excerpt } from '../support/text.ts';
@@ -73,13 +74,17 @@ function checkStart(
   return check(target.sandbox.tracer, 'ui.start', start, ({ ready }) => ({ note: `${surface} at ${ready}` }));
 }
 
+export function observerOf({ observer }: Platform): ServiceSettings {
+  if (observer) return observer;
+  throw new UsageError('The config has no "observer".', 'Add it, or use the fixture "surfaces".');
+}
+
 export function startObserver(target: Target): Promise<Service<string>> {
   const { platform, sandbox } = target;
+  const settings = observerOf(platform);
   const identify = (url: string): Promise<string | undefined> =>
     probe(url, sandbox.root, platform.timeouts.serviceStartMs);
-  return checkStart(target, 'observer', () =>
-    startServer(target, 'The observer', platform.observer, identify),
-  );
+  return checkStart(target, 'observer', () => startServer(target, 'The observer', settings, identify));
 }
 
 export function startConsole(target: Target, settings: ServiceSettings): Promise<Service<string>> {

@@ -22,11 +22,11 @@ async function approveIn(surface: Surface, orchestrator: Orchestrator, agent: Ag
 }
 
 export function approval(): void {
-  test('approval: a breakpoint approved in the browser lets the run complete', ({
-    orchestrator,
-    agent,
-    observer,
-  }) => approveIn(observer, orchestrator, agent));
+  test(
+    'approval: a breakpoint approved in the browser lets the run complete',
+    { tag: TAGS.ui },
+    ({ orchestrator, agent, observer }) => approveIn(observer, orchestrator, agent),
+  );
 
   test(
     'approval in console-web lets the run complete',

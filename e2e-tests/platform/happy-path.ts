@@ -1,50 +1,49 @@
 import { expect, test } from '../../fixtures/index.ts';
+import { TAGS } from '../../fixtures/lane-env.ts';
 
 /** Quotes, markup, shell syntax and any script must reach the agent and the pages as they are. */
 const NAME = `"wörld" & <b>友達</b> $HOME`;
 
 export function happyPath(): void {
-  test('happy path: a run goes from created to completed, visibly', async ({
-    orchestrator,
-    agent,
-    observer,
-    surfaces,
-    sandbox,
-  }) => {
-    const file = 'greeting.txt';
-    sandbox.allow(`project/${file}`);
-    const run = await orchestrator.createRun('one-task', { inputs: { name: NAME, file } });
-    await expect(run).toHaveValidJournal({ endsIn: 'created' });
-    await expect(run).toBeDiscoveredBy(orchestrator);
+  test(
+    'happy path: a run goes from created to completed, visibly',
+    { tag: TAGS.ui },
+    async ({ orchestrator, agent, observer, surfaces, sandbox }) => {
+      const file = 'greeting.txt';
+      sandbox.allow(`project/${file}`);
+      const run = await orchestrator.createRun('one-task', { inputs: { name: NAME, file } });
+      await expect(run).toHaveValidJournal({ endsIn: 'created' });
+      await expect(run).toBeDiscoveredBy(orchestrator);
 
-    await surfaces.openList();
-    await expect(run).toBeDiscoveredBy(observer);
-    await expect(surfaces).toListRun(run);
-    await surfaces.open(run);
-    await expect(surfaces).toShowStatus(run, 'pending');
-    await expect(surfaces).toMirrorJournal(run);
-
-    // The run stands still between these steps, so the pages have to show each of them.
-    const expectOnPages = async (status: 'pending' | 'waiting' | 'completed'): Promise<void> => {
-      await expect(surfaces).toHaveStreamed(run);
-      await expect(surfaces).toShowStatus(run, status);
+      await surfaces.openList();
+      await expect(run).toBeDiscoveredBy(observer);
+      await expect(surfaces).toListRun(run);
+      await surfaces.open(run);
+      await expect(surfaces).toShowStatus(run, 'pending');
       await expect(surfaces).toMirrorJournal(run);
-    };
 
-    await orchestrator.iterate(run);
-    await expect(run).toHaveValidJournal({ endsIn: 'waiting' });
-    await expectOnPages('waiting');
-    await expect(surfaces).toShowText(run, NAME);
+      // The run stands still between these steps, so the pages have to show each of them.
+      const expectOnPages = async (status: 'pending' | 'waiting' | 'completed'): Promise<void> => {
+        await expect(surfaces).toHaveStreamed(run);
+        await expect(surfaces).toShowStatus(run, status);
+        await expect(surfaces).toMirrorJournal(run);
+      };
 
-    const turn = await agent.start(run, { transcript: 'greets-in-a-file' });
-    await turn.finish();
-    await expect(run).toHaveFile(file);
-    await expectOnPages('pending');
+      await orchestrator.iterate(run);
+      await expect(run).toHaveValidJournal({ endsIn: 'waiting' });
+      await expectOnPages('waiting');
+      await expect(surfaces).toShowText(run, NAME);
 
-    await orchestrator.iterate(run);
-    await expect(run).toHaveValidJournal({ endsIn: 'completed' });
-    await expect(run).toHaveOutput({ greeting: agent.answers[0] });
-    await expectOnPages('completed');
-    await expect(run).toReplayDeterministically();
-  });
+      const turn = await agent.start(run, { transcript: 'greets-in-a-file' });
+      await turn.finish();
+      await expect(run).toHaveFile(file);
+      await expectOnPages('pending');
+
+      await orchestrator.iterate(run);
+      await expect(run).toHaveValidJournal({ endsIn: 'completed' });
+      await expect(run).toHaveOutput({ greeting: agent.answers[0] });
+      await expectOnPages('completed');
+      await expect(run).toReplayDeterministically();
+    },
+  );
 }

@@ -1,21 +1,26 @@
 import { expect, test } from '../../fixtures/index.ts';
+import { TAGS } from '../../fixtures/lane-env.ts';
 
 export function replay(): void {
-  test('replay: the journal alone decides where a run stands', async ({ orchestrator, agent }) => {
-    const inputs = { topics: ['cats', 'dogs'] };
-    const run = await orchestrator.createRun('fan-out', { inputs });
-    await agent.dispatch(run, { transcript: 'greets' });
-    await expect(run).toHaveValidJournal({ endsIn: 'waiting' });
-    await expect(run).toReplayDeterministically();
+  test(
+    'replay: the journal alone decides where a run stands',
+    { tag: TAGS.runs },
+    async ({ orchestrator, agent }) => {
+      const inputs = { topics: ['cats', 'dogs'] };
+      const run = await orchestrator.createRun('fan-out', { inputs });
+      await agent.dispatch(run, { transcript: 'greets' });
+      await expect(run).toHaveValidJournal({ endsIn: 'waiting' });
+      await expect(run).toReplayDeterministically();
 
-    const twin = await orchestrator.createRun('fan-out', { inputs });
-    await agent.dispatch(twin, { transcript: 'greets' });
-    await expect(twin).toMatchRun(run);
+      const twin = await orchestrator.createRun('fan-out', { inputs });
+      await agent.dispatch(twin, { transcript: 'greets' });
+      await expect(twin).toMatchRun(run);
 
-    await orchestrator.approve(run);
-    await orchestrator.iterate(run);
-    await expect(run).toHaveValidJournal({ endsIn: 'completed' });
-    await expect(run).toHaveOutput({ notes: agent.answers.slice(0, 2), approved: true });
-    await expect(run).toReplayDeterministically();
-  });
+      await orchestrator.approve(run);
+      await orchestrator.iterate(run);
+      await expect(run).toHaveValidJournal({ endsIn: 'completed' });
+      await expect(run).toHaveOutput({ notes: agent.answers.slice(0, 2), approved: true });
+      await expect(run).toReplayDeterministically();
+    },
+  );
 }

@@ -7,6 +7,7 @@ import { happyPath } from './happy-path.ts';
 import { ledger } from './ledger.ts';
 import { replay } from './replay.ts';
 import { scale } from './scale.ts';
+import { withoutUi } from './without-ui.ts';
 
 /** Declares the standard tests, of which each lane runs its own. Call it from a spec file. */
 export function platformSuites(): void {
@@ -18,4 +19,5 @@ export function platformSuites(): void {
   ledger();
   scale();
   cluster();
+  withoutUi();
 }

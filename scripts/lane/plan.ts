@@ -14,6 +14,7 @@ import { requireRehearsal } from '../../drivers/live/harness-schema.ts';
 import { readTranscript, transcriptFile } from '../../drivers/mock-agent/transcript.ts';
 import { os } from '../../drivers/os/index.ts';
 import { DEFAULT_LANE, LIVE_LANE, merge } from '../../drivers/platform/resolve.ts';
+import { requireStage, requireSuiteStages } from '../../drivers/platform/stages.ts';
 import type { Site } from '../../drivers/sandbox/site.ts';
 import { requireSecrets } from '../../drivers/scan/secrets.ts';
 import { UsageError } from '../../drivers/support/errors.ts';
@@ -107,6 +108,11 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
   if (platform.testDir && !(await isDirectory(platform.testDir))) {
     throw new UsageError(`${configFile}: testDir: ${platform.testDir} is not a folder.`);
   }
+  if (!platform.testDir) requireSuiteStages(platform);
+  if (flags.harness ?? flags.rehearse ?? flags.transcript)
+    requireStage(platform, 'dispatch', 'Each of --harness, --rehearse and --transcript');
+  if (flags.scale) requireStage(platform, 'ui', '--scale');
+  if (flags.ledger) requireStage(platform, 'journal', '--ledger');
   const { harness, transcript } = platform.agent;
   const attaches = platform.kind === 'cluster';
   if (

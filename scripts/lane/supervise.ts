@@ -7,7 +7,7 @@ import { requireCredential } from '../../drivers/live/credentials.ts';
 import { ProblemError } from '../../drivers/support/errors.ts';
 import { closeSite } from '../../drivers/teardown/clear-site.ts';
 import { openSite } from '../../drivers/teardown/guarded-site.ts';
-import { browserFor } from '../setup/downloaded-browser.ts';
+import { laneBrowser } from './browser.ts';
 import { planRun, withStandIn, type Plan, type RunFlags } from './plan.ts';
 import { playLane } from './play.ts';
 import { recorded, type Recording } from './recorded.ts';
@@ -36,9 +36,9 @@ async function runLane(plan: Plan, flags: RunFlags, recording: Recording): Promi
   const attaches = plan.platform.kind === 'cluster';
   if (attaches && !flags.rehearse) await attempt('create', () => requireAccess(plan.platform.cluster));
   else await attempt('install', () => requireInstallable(plan.platform));
-  const browser = await attempt('ui', () => browserFor(plan.platform));
+  const browser = await attempt('ui', () => laneBrowser(plan.platform));
   await using site = problems.length === 0 ? await attempt('install', openSite) : undefined;
-  if (!site || !browser) return { records: [], problems };
+  if (!site || browser === undefined) return { records: [], problems };
 
   let preparing = true;
   void interrupt.happened.then(() => preparing && closeSite(site));

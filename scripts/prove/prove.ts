@@ -9,12 +9,12 @@ import { closeSite } from '../../drivers/teardown/clear-site.ts';
 import { openSite } from '../../drivers/teardown/guarded-site.ts';
 import { EXIT_CODES } from '../exit-codes.ts';
 import { Interrupt } from '../interrupt.ts';
+import { laneBrowser } from '../lane/browser.ts';
 import type { ConfigFlags } from '../lane/config-flags.ts';
 import { prepareOutDir, PROOF_FILE } from '../lane/out-dir.ts';
 import { planRun, type Plan } from '../lane/plan.ts';
 import { printBaseline, printControl, printFaults, printProof } from '../report/proof.ts';
 import { printJson, Terminal } from '../report/terminal.ts';
-import { browserFor } from '../setup/downloaded-browser.ts';
 import { runControls, unjudged, type Baseline, type Control, type Schedule } from './controls.ts';
 import { installOriginal } from './original.ts';
 import { selectFaults, type Selection } from './selection.ts';
@@ -55,7 +55,7 @@ async function tryFaults(
   let controls = faults.map((fault) => unjudged(fault, 'There is no green baseline.'));
   try {
     requireInstallable(plan.platform);
-    const browser = await browserFor(plan.platform);
+    const browser = await laneBrowser(plan.platform);
     await using site = await openSite();
     void interrupt.happened.then(() => closeSite(site));
     const original = await installOriginal(site, plan.platform);
