@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { ProblemError, toProblem } from '../drivers/support/errors.ts';
 import { ownFile } from '../drivers/support/own-files.ts';
+import { auditCommand } from './commands/audit.ts';
 import { containCommand } from './commands/contain.ts';
 import { gateCommand } from './commands/gate.ts';
 import { installCommand } from './commands/install.ts';
@@ -38,6 +39,7 @@ const COMMANDS = [
   proveCommand,
   scanCommand,
   gateCommand,
+  auditCommand,
   mockAgentCommand,
   recordCommand,
 ];
