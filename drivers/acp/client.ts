@@ -4,6 +4,7 @@ import { CheckFailure, messageOf } from '../support/errors.ts';
 import { inTime, WaitTimeout, within } from '../support/poll.ts';
 import { duration, excerpt, tail } from '../support/text.ts';
 import { clientApp, type PermissionAnswer } from './client-app.ts';
+import { frameMoment } from './moments.ts';
 import { stopPeer, type Peer } from './peer.ts';
 import { notificationOf, textOf } from './updates.ts';
 import { Wire, type WireOptions } from './wire.ts';
@@ -66,6 +67,7 @@ export class AcpClient implements AsyncDisposable {
       onFault: (fault) => giveUp(`sent ${fault}`),
       onFrame: (frame, from, method) => {
         options.onFrame?.(frame, from, method);
+        place.tracer?.moment?.(frameMoment({ frame, from, method }));
         // From the wire, where an update cannot be overtaken by the answer that follows it.
         const notification = notificationOf(frame);
         if (notification) this.#listeners.get(notification.sessionId)?.(notification.update);

@@ -1,4 +1,6 @@
+import { channel } from 'node:diagnostics_channel';
 import { z } from 'zod';
+import { FRAME_CHANNEL, type Followed } from './moments.ts';
 import { payloadFault } from './schema.ts';
 
 export const frameSchema = z
@@ -20,6 +22,8 @@ export const frameSchema = z
 export type Frame = z.infer<typeof frameSchema>;
 export type Side = 'agent' | 'client';
 
+const frames = channel(FRAME_CHANNEL);
+
 /** Follows a conversation, since only its request says which method a response belongs to. */
 export class Conversation {
   readonly #open: Record<Side, Map<Frame['id'], string>> = { agent: new Map(), client: new Map() };
@@ -31,6 +35,12 @@ export class Conversation {
 
   /** Returns the method that the frame calls or answers. */
   follow(frame: Frame, from: Side): string | undefined {
+    const method = this.#methodOf(frame, from);
+    frames.publish({ frame, from, method } satisfies Followed);
+    return method;
+  }
+
+  #methodOf(frame: Frame, from: Side): string | undefined {
     if (frame.method !== undefined) {
       if (frame.id !== undefined) this.#open[from].set(frame.id, frame.method);
       return frame.method;

@@ -20,7 +20,7 @@ function realPathOf(file: string): string | undefined {
   }
 }
 
-export type Place = Pick<Sandbox, 'project' | 'home' | 'tmp' | 'spawn'>;
+export type Place = Pick<Sandbox, 'project' | 'home' | 'tmp' | 'spawn'> & Partial<Pick<Sandbox, 'tracer'>>;
 
 export class Workspace implements AsyncDisposable {
   readonly #place: Place;

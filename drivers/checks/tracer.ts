@@ -20,17 +20,19 @@ export const checkResultSchema = z.object({
 export type CheckResult = z.infer<typeof checkResultSchema>;
 export type Attach = (name: string, text: string) => Promise<void>;
 
-/** Something that happened at one time, for the report's time axis. */
-export interface Moment {
-  kind: 'event' | 'frame' | 'screenshot';
+export const momentSchema = z.object({
+  kind: z.enum(['event', 'frame', 'screenshot']),
   /** Milliseconds since the epoch. */
-  at: number;
-  label: string;
+  at: z.number(),
+  label: z.string(),
   /** Text to show on request. For a screenshot, the JPEG in base64. */
-  detail?: string;
+  detail: z.string().optional(),
   /** The file that it was read from. */
-  file?: string;
-}
+  file: z.string().optional(),
+});
+
+/** Something that happened at one time, for the report's time axis. */
+export type Moment = z.infer<typeof momentSchema>;
 
 /** How drivers report, without knowing whether a Playwright test or a command is listening. */
 export interface Tracer {

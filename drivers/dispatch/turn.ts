@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { FrameLog } from '../acp/frame-log.ts';
 import { check } from '../checks/tracer.ts';
 import { harnessFailure } from '../live/classify.ts';
 import type { Receipt } from '../mock-agent/control.ts';
@@ -35,6 +36,7 @@ interface TurnParts {
   source: AgentSource;
   controller: Controller;
   launch: Launch;
+  frames: FrameLog;
 }
 
 /** One agent session for one effect. The agent waits at each gate until it is released, killed or told to finish. */
@@ -50,13 +52,14 @@ export class Turn implements AsyncDisposable {
     const source = await openAgentSource(target, transcript);
     const controller = await Controller.listen();
     const agent = source.command(controller.port);
+    const frames = new FrameLog(target.sandbox);
     try {
       const prompt = (await readRunFile(run.dir, effect.taskDefRef, taskSchema)).agent.prompt;
       const { via, harness } = target.platform.dispatch;
       const launch = await (via === 'harness-cli' && harness
-        ? launchViaHarness(target, harness, agent, prompt)
+        ? launchViaHarness(target, harness, frames.around(agent), prompt)
         : launchViaAcp(target, agent, prompt));
-      return new Turn({ run, effect, prompt, source, controller, launch });
+      return new Turn({ run, effect, prompt, source, controller, launch, frames });
     } catch (error) {
       controller[Symbol.dispose]();
       await source[Symbol.asyncDispose]();
@@ -165,8 +168,9 @@ export class Turn implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    const { launch, controller, source } = this.#parts;
+    const { launch, controller, source, frames } = this.#parts;
     await launch.child.kill();
+    await frames[Symbol.asyncDispose]();
     controller[Symbol.dispose]();
     await source[Symbol.asyncDispose]();
   }
