@@ -1,9 +1,14 @@
 import { CHECK_IDS, CHECKS, stageOf, STAGES, type CheckId, type Stage } from '../checks/catalog.ts';
 import type { CheckResult } from '../checks/tracer.ts';
+import type { Budgets } from '../platform/budgets-schema.ts';
+import type { Platform } from '../platform/schema.ts';
+import type { Secret } from '../scan/secrets.ts';
 import type { Problem } from '../support/errors.ts';
 import { count, list } from '../support/text.ts';
 import type { CheckPlan } from './applicable.ts';
-import type { LaneRecord, TestRef } from './records.ts';
+import { chargeBudget, type Budget } from './budgets.ts';
+import { busyMs, type CheckRecord } from './busy.ts';
+import type { LaneRecord, Location, TestMoment, TestRef } from './records.ts';
 
 export type Verdict = 'passed' | 'failed' | 'blocked';
 export type Status = Verdict | 'not-applicable' | 'not-run';
@@ -13,6 +18,8 @@ export interface Failure extends Problem {
   stage?: Stage;
   check?: CheckId;
   test?: string;
+  location?: Location;
+  overBudget?: boolean;
   reproduce: string;
 }
 
@@ -20,6 +27,7 @@ export interface StageEvidence {
   name: Stage;
   status: Status;
   durationMs: number;
+  budget?: Budget;
   checks: { id: CheckId; status: Status; runs: number; reason?: string }[];
   warnings: string[];
   /** Facts that the stage's checks reported, such as the packages, or the way of dispatch. */
@@ -30,7 +38,7 @@ export interface Assessment {
   verdict: Verdict;
   stages: StageEvidence[];
   tests: { title: string; status: 'passed' | 'failed' | 'skipped'; durationMs: number }[];
-  /** In the order in which they happened, so the first is the likeliest cause. */
+  /** In the order in which they happened. */
   failures: Failure[];
 }
 
@@ -40,6 +48,10 @@ export interface Findings {
   problems: readonly (Problem & { stage?: Stage })[];
   /** Why the runner's exit was no success. It counts only when nothing else explains it. */
   runnerProblem?: Problem;
+  /** For the report. No verdict rests on them. */
+  moments?: readonly TestMoment[];
+  /** What the lane ran on, once it got that far. */
+  basis?: { configFile: string; platform: Platform; browser?: string; secrets: readonly Secret[] };
 }
 
 export interface Observed extends Findings {
@@ -47,6 +59,7 @@ export interface Observed extends Findings {
   /** The user selected tests, so checks that those do not reach are not required. */
   partial: boolean;
   reproduce: (test?: TestRef) => string;
+  budgets?: Budgets;
 }
 
 type Optional<T, Key extends keyof T> = Omit<T, Key> & Partial<Pick<T, Key>>;
@@ -75,11 +88,12 @@ function surfacesOf(results: readonly CheckResult[]): { surfaces?: object[] } {
 
 function stageEvidence(
   name: Stage,
-  all: readonly CheckResult[],
+  all: readonly CheckRecord[],
   plan: CheckPlan,
   problem?: Problem,
 ): StageEvidence {
-  const ofStage = all.filter(({ id }) => stageOf(id) === name);
+  const records = all.filter(({ result }) => stageOf(result.id) === name);
+  const ofStage = records.map(({ result }) => result);
   const results = ofStage.filter(({ notApplicable }) => !notApplicable);
   const checks = CHECK_IDS.filter((id) => stageOf(id) === name).flatMap((id): StageEvidence['checks'] => {
     const [own, wanted] = [results.filter((result) => result.id === id), plan[id]];
@@ -93,7 +107,7 @@ function stageEvidence(
   return {
     name,
     status: problem ? (problem.kind === 'failed' ? 'failed' : 'blocked') : (worst ?? 'not-applicable'),
-    durationMs: results.reduce((sum, { durationMs }) => sum + durationMs, 0),
+    durationMs: busyMs(records.filter(({ result }) => !result.notApplicable)),
     ...Object.fromEntries(results.flatMap(({ facts }) => Object.entries(facts ?? {}))),
     ...surfacesOf(ofStage),
     checks,
@@ -101,7 +115,7 @@ function stageEvidence(
   };
 }
 
-function endingsOf(records: readonly LaneRecord[]): Ending[] {
+export function endingsOf(records: readonly LaneRecord[]): Ending[] {
   const endings = new Map<string, Ending>();
   for (const record of records) {
     const problem: Problem = { kind: 'failed', message: 'The test began but never reported its end.' };
@@ -151,23 +165,22 @@ export function assess(observed: Observed): Assessment {
     ...problem,
     reproduce: observed.reproduce(),
   }));
-  for (const { test, status, problem } of endings) {
-    const where = { test: test.title, reproduce: observed.reproduce(test) };
+  for (const { test, status, problem, location } of endings) {
+    const where = { test: test.title, ...(location && { location }), reproduce: observed.reproduce(test) };
     const failed = checks.flatMap(({ test: { key }, result: { id, problem: own } }) =>
       key === test.key && own
         ? [{ stage: stageOf(id), check: id, expected: CHECKS[id], ...own, ...where }]
         : [],
     );
-    const explained = failed.some(({ message }) => problem?.message.includes(message));
+    const explained = failed.some(({ message }) => problem?.message.includes(message.split('\n')[0] ?? ''));
     if (status === 'failed' && problem && !explained) found.push({ ...problem, ...where });
     found.push(...failed);
   }
 
-  const results = checks.map(({ result }) => result);
   const stages = STAGES.map((name) =>
     stageEvidence(
       name,
-      results,
+      checks,
       observed.checks,
       observed.problems.find(({ stage }) => stage === name),
     ),
@@ -177,6 +190,12 @@ export function assess(observed: Observed): Assessment {
     .map(({ test, status, durationMs }) => ({ title: test.title, status, durationMs }));
   const lacking = found.length === 0 ? shortfall(observed, { tests, stages }) : undefined;
   if (lacking) found.push({ ...lacking, reproduce: observed.reproduce() });
+  for (const stage of stages) {
+    const { gating = false, stages: limits } = observed.budgets ?? {};
+    const limitMs = limits?.[stage.name];
+    const over = limitMs === undefined ? [] : chargeBudget(stage, { limitMs, gating });
+    found.push(...over.map((problem) => ({ ...problem, reproduce: observed.reproduce() })));
+  }
   // Under --retries or --repeat-each. It still fails the lane.
   const flaky = (title?: string): boolean =>
     tests.some((test) => test.title === title && test.status === 'passed');

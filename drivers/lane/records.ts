@@ -1,9 +1,11 @@
 import { appendFileSync } from 'node:fs';
+import path from 'node:path';
 import { z } from 'zod';
-import { checkResultSchema } from '../checks/tracer.ts';
+import { checkResultSchema, momentSchema, silentTracer, type Moment, type Tracer } from '../checks/tracer.ts';
 import type { Site } from '../sandbox/site.ts';
-import { problemSchema } from '../support/errors.ts';
-import { readJsonLines } from '../support/json.ts';
+import { problemSchema, toProblem, type Problem } from '../support/errors.ts';
+import { parseJson, readJsonLines, readTextIfPresent } from '../support/json.ts';
+import { redact } from '../support/redact.ts';
 
 const testSchema = z.object({
   /** Unique to one attempt at one test. */
@@ -11,18 +13,33 @@ const testSchema = z.object({
   title: z.string(),
   /** The lane's own set-up or teardown, which does not count as a test that ran. */
   housekeeping: z.boolean(),
+  /** Plain Playwright may run several lanes in one site. */
+  lane: z.string().optional(),
 });
 export type TestRef = z.infer<typeof testSchema>;
 
+export const locationSchema = z.object({ file: z.string(), line: z.number() });
+export type Location = z.infer<typeof locationSchema>;
+
+/** `at` is when the record was made, in ms since the epoch. For a check, that is its end. */
+const common = { test: testSchema, at: z.number().optional() };
+
 const recordSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('begin'), test: testSchema }),
-  z.object({ type: z.literal('check'), test: testSchema, result: checkResultSchema }),
+  z.object({
+    type: z.literal('begin'),
+    ...common,
+    /** Playwright's id of the test, and its folder for traces. */
+    playwright: z.object({ id: z.string(), outputDir: z.string() }).optional(),
+  }),
+  z.object({ type: z.literal('check'), ...common, result: checkResultSchema }),
   z.object({
     type: z.literal('end'),
-    test: testSchema,
+    ...common,
     status: z.enum(['passed', 'failed', 'skipped']),
     durationMs: z.number(),
     problem: problemSchema.optional(),
+    /** Where a test of the user's own failed. */
+    location: locationSchema.optional(),
   }),
 ]);
 
@@ -30,9 +47,51 @@ const recordSchema = z.discriminatedUnion('type', [
 export type LaneRecord = z.infer<typeof recordSchema>;
 
 export function appendRecord(site: Site, record: LaneRecord): void {
-  appendFileSync(site.records, `${JSON.stringify(record)}\n`);
+  appendFileSync(site.records, `${JSON.stringify({ at: Date.now(), ...record })}\n`);
 }
 
 export function readRecords(site: Site): Promise<LaneRecord[]> {
   return readJsonLines(site.records, recordSchema);
+}
+
+/** Records a step of the lane's own, outside any Playwright test. Returns what went wrong. */
+export async function housekeep(
+  record: (record: LaneRecord) => void,
+  { title, lane }: Pick<TestRef, 'title' | 'lane'>,
+  body: (tracer: Tracer) => Promise<void>,
+): Promise<Problem | undefined> {
+  const test = { key: title, title, housekeeping: true, lane };
+  const started = Date.now();
+  const tracer: Tracer = {
+    ...silentTracer,
+    record: (result) => record({ type: 'check', test, at: Date.now(), result }),
+  };
+  const problem = await body(tracer).then(() => undefined, toProblem);
+  const at = Date.now();
+  record({ type: 'end', test, at, status: problem ? 'failed' : 'passed', durationMs: at - started, problem });
+  return problem;
+}
+
+const testMomentSchema = momentSchema.extend({ key: z.string() });
+/** With the key of its test. */
+export type TestMoment = z.infer<typeof testMomentSchema>;
+
+/** Apart from the records, which are read again at every change and must stay small. */
+const momentsFile = (site: Site): string => path.join(site.root, 'moments.jsonl');
+
+export function appendMoment(site: Site, { key }: TestRef, moment: Moment): void {
+  // Here, since only this process may know a secret that its test came by.
+  const detail = moment.kind === 'screenshot' ? moment.detail : moment.detail && redact(moment.detail);
+  appendFileSync(
+    momentsFile(site),
+    `${JSON.stringify({ ...moment, label: redact(moment.label), detail, key })}\n`,
+  );
+}
+
+/** Moments only illustrate, so a line that a killed worker tore is passed over. */
+export async function readMoments(site: Site): Promise<TestMoment[]> {
+  return ((await readTextIfPresent(momentsFile(site))) ?? '')
+    .split('\n')
+    .map((line) => parseJson(line, testMomentSchema))
+    .flatMap((parsed) => (parsed.ok ? [parsed.value] : []));
 }

@@ -47,19 +47,25 @@ async function npmSecrets({ workspace = process.cwd(), scopes }: Platform): Prom
   return credentialsIn(settings).flatMap((value) => secretsIn('a credential in the npm config', value));
 }
 
-/** Scans the lane's own outputs, and deletes each one that is not clean, so that no upload can take it. */
-export async function checkArtifacts(
-  { platform, site }: { platform: Platform; site: Site },
-  out: string,
-  outputs: readonly string[],
-  tracer: Tracer,
-): Promise<void> {
+/** All that the lane's outputs must not hold. They are concealed from now on. */
+export async function laneSecrets({ platform, site }: { platform: Platform; site: Site }): Promise<Secret[]> {
   const noted = await readJsonLines(site.secrets, z.object({ variable: z.string(), value: z.string() }));
   const secrets = [
     ...concealSecrets(platform),
     ...(await npmSecrets(platform)),
     ...noted.flatMap(({ variable, value }) => secretsIn(variable, value)),
   ];
+  conceal(secrets.map(({ value }) => value));
+  return secrets;
+}
+
+/** Scans the lane's own outputs, and deletes each one that is not clean, so that no upload can take it. */
+export async function checkArtifacts(
+  secrets: readonly Secret[],
+  out: string,
+  outputs: readonly string[],
+  tracer: Tracer,
+): Promise<void> {
   if (secrets.length === 0) return;
   const { describeScan, scan, taintedFiles } = await import('../scan/scan.ts');
   const requireClean = async (): Promise<number> => {

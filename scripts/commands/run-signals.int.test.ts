@@ -107,7 +107,10 @@ describe.runIf(process.platform === 'linux')('nothing is left', () => {
     await host.expectNothingLeft();
     expect(await isAlive(daemon)).toBe(false);
     expect((await running).failed).toBe(true);
-    if (runner !== 'playwright')
-      expect(JSON.parse(readFileSync(path.join(out, 'evidence.json'), 'utf8')).verdict).toBe('failed');
+    if (runner === 'playwright') return;
+    const read = (file: string) => readFileSync(path.join(out, file), 'utf8');
+    expect(JSON.parse(read('evidence.json')).verdict).toBe('failed');
+    for (const file of ['summary.html', 'junit.xml'])
+      expect(read(file)).toContain(signal === 'SIGKILL' ? 'has not finished' : `interrupted by ${signal}`);
   });
 });

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { writeFiles } from '../../drivers/testing/files.ts';
+import { expectValidEvidence } from '../report/testing/runs.ts';
 import { expectNoStackTrace, machine, platformCopy, statuses } from '../testing/cli.ts';
 import { published } from '../testing/registry.ts';
 
@@ -12,6 +13,7 @@ async function smoke(args: string[], env = {}) {
   expectNoStackTrace(stderr);
   await host.expectNothingLeft();
   const evidence = JSON.parse(stdout);
+  if (evidence.stages) expectValidEvidence(evidence);
   return {
     exitCode,
     ...evidence,

@@ -5,12 +5,14 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
+import { firstCause } from '../../drivers/lane/cause.ts';
 import { namesIn, removeTree } from '../../drivers/support/files.ts';
 import { writeJson } from '../../drivers/support/json.ts';
 import { count, tail } from '../../drivers/support/text.ts';
 import { BLOB_FOLDER, EVIDENCE_FILE, prepareOutDir } from '../lane/out-dir.ts';
 import { findEvidence, readEvidence } from './evidence.ts';
 import { mergeShards } from './merge.ts';
+import { reportMerged } from './merged-report.ts';
 import type { GateResult } from './result.ts';
 
 /** Stage 6 alone, which must have run and held whatever became of the rest. */
@@ -24,8 +26,12 @@ export async function teardownGate(dir: string): Promise<GateResult> {
   const unknown = stage
     ? `Teardown is ${stage.status}, so it is not known what the lane left.`
     : `There is no evidence in ${dir}, so it is not known what the lane left.`;
+  // A slow teardown fails the lane, but has left nothing.
+  const onlySlow =
+    stage?.budget?.exceeded &&
+    stage.checks.every(({ status }) => ['passed', 'not-applicable'].includes(status));
   return {
-    problems: stage?.status === 'passed' ? [] : failures.length ? failures : [unknown],
+    problems: stage?.status === 'passed' || onlySlow ? [] : failures.length ? failures : [unknown],
     summary: 'The lane left nothing behind.',
     table: [['check', 'status'], ...(stage?.checks ?? []).map(({ id, status }) => [id, status])],
   };
@@ -78,12 +84,12 @@ export async function mergeGate(
     const merged = one && mergeShards([one, ...others], total);
     const messages = merged?.failures.map(({ message }) => message) ?? ['No shard left evidence.'];
     if (merged) {
+      messages.unshift(...messages.splice(firstCause(merged.failures) ?? 0, 1));
+      const dirs = own.map((shard) => shard.dir);
       const folder = await prepareOutDir(path.join(out, id.replaceAll('/', '-')));
       await writeJson(path.join(folder, EVIDENCE_FILE), merged);
-      const unmerged = await mergeReports(
-        own.map((shard) => shard.dir),
-        folder,
-      );
+      const unmerged = await mergeReports(dirs, folder);
+      result.markdown = (result.markdown ?? '') + (await reportMerged(merged, dirs, folder));
       if (unmerged) messages.push(unmerged);
       if (merged.verdict !== 'passed' && messages.length === 0)
         messages.push(`A shard is ${merged.verdict}.`);

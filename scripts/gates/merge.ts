@@ -1,4 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
+import { chargeBudget } from '../../drivers/lane/budgets.ts';
+import { firstCause } from '../../drivers/lane/cause.ts';
 import { list } from '../../drivers/support/text.ts';
 import { selectsTests } from '../lane/selection.ts';
 import type { StoredEvidence } from './evidence.ts';
@@ -34,8 +36,19 @@ function mergeStages(shards: readonly StoredEvidence[]): StoredEvidence['stages'
       name,
       status,
       checks,
+      warnings: [...new Set(parts.flatMap(({ warnings }) => warnings))],
+      budget: parts.findLast(({ budget }) => budget?.exceeded)?.budget ?? parts[0]?.budget,
       durationMs: parts.reduce((sum, part) => sum + part.durationMs, 0),
     };
+  });
+}
+
+/** A shard knows only its share of a stage's time. Each installs anew, so the install is not summed. */
+function judgeBudgets(stages: StoredEvidence['stages']): StoredEvidence['failures'] {
+  return stages.flatMap((stage) => {
+    const { name, budget } = stage;
+    if (!budget || budget.exceeded || name === 'install') return [];
+    return chargeBudget(stage, budget).map((problem) => ({ ...problem, class: 'red' }));
   });
 }
 
@@ -76,13 +89,18 @@ export function mergeShards(
 ): StoredEvidence {
   const stages = mergeStages(shards);
   const gaps = gapsIn(shards, total, stages).map((message) => ({ kind: 'failed', message, class: 'red' }));
-  const failures = [...shards.flatMap((shard) => shard.failures), ...gaps];
+  const added: StoredEvidence['failures'] = [...gaps, ...judgeBudgets(stages)];
+  const own = shards.flatMap((shard) => shard.failures);
+  // As in one run, a budget comes after all that broke.
+  const failures = [...own, ...added].sort(
+    (a, b) => Number(a.overBudget ?? false) - Number(b.overBudget ?? false),
+  );
   const started = Math.min(...shards.map(({ startedAt }) => Date.parse(startedAt)));
   return {
     ...shards[0],
     verdict: first(
       ['failed', 'blocked', 'passed'],
-      [...shards.map(({ verdict }) => ({ status: verdict })), ...gaps.map(() => ({ status: 'failed' }))],
+      [...shards.map(({ verdict }) => ({ status: verdict })), ...added.map(() => ({ status: 'failed' }))],
     ) as StoredEvidence['verdict'],
     rehearsal: shards.some(({ rehearsal }) => rehearsal),
     partial: false,
@@ -94,5 +112,6 @@ export function mergeShards(
     stages,
     tests: shards.flatMap(({ tests }) => tests),
     failures,
+    cause: firstCause(failures),
   };
 }

@@ -1,6 +1,7 @@
-import { appendFile } from 'node:fs/promises';
 import { printable } from '../../drivers/support/text.ts';
 import { EXIT_CODES } from '../exit-codes.ts';
+import { addToJobSummary } from '../report/github.ts';
+import { asList, asTable, asText, paragraphs } from '../report/markdown.ts';
 import { printJson, Terminal } from '../report/terminal.ts';
 
 export interface GateResult {
@@ -10,25 +11,20 @@ export interface GateResult {
   summary: string;
   /** The first row is the heading. */
   table: string[][];
+  /** More for the job's summary. */
+  markdown?: string;
   /** More fields for --json. */
   data?: object;
 }
 
-/** In Actions, a line that begins with "::" or holds "##[" is a command to the runner. */
-const oneLine = (text: string): string =>
-  printable(text).replace(/\s+/g, ' ').replace(/^ ?::/, ': :').replaceAll('##[', '# #[');
+const oneLine = (text: string): string => printable(text).replace(/\s+/g, ' ');
 
-const asText = (text: string): string =>
-  oneLine(text).replace(/[&<>|\\`*_[\]~$@:]/g, (sign) => `&#${sign.charCodeAt(0)};`);
-
-export function markdownOf(
-  title: string,
-  { problems, summary, table: [heading = [], ...rows] }: GateResult,
-): string {
-  const row = (cells: readonly string[]): string => `| ${cells.map(asText).join(' | ')} |`;
-  const told = problems.length ? problems.map((problem) => `- ${asText(problem)}`) : [asText(summary)];
-  const table = rows.length ? [row(heading), row(heading.map(() => '---')), ...rows.map(row), ''] : [];
-  return [`### ${problems.length ? '❌' : '✅'} ${title}`, '', ...told, '', ...table, ''].join('\n');
+export function markdownOf(title: string, { problems, summary, table }: GateResult): string {
+  return paragraphs(
+    `### ${problems.length ? '❌' : '✅'} ${title}`,
+    problems.length ? asList(problems) : asText(summary),
+    asTable(table),
+  );
 }
 
 /** Prints the table, adds it to the job's summary, and returns the exit code. */
@@ -53,8 +49,7 @@ export async function report(gate: string, result: GateResult, flags: { json?: b
       ` ${oneLine(problems[0] ?? '')}`,
       problems.length > 1 ? ` And ${problems.length - 1} more.` : '',
     );
-  if (process.env.GITHUB_STEP_SUMMARY)
-    await appendFile(process.env.GITHUB_STEP_SUMMARY, markdownOf(`gate ${gate}`, result));
+  await addToJobSummary(markdownOf(`gate ${gate}`, result) + (result.markdown ?? ''));
   if (flags.json) printJson({ schemaVersion: 1, gate, verdict, problems, ...data });
   return EXIT_CODES[verdict];
 }

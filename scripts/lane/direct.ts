@@ -1,6 +1,6 @@
 import { silentTracer, type Tracer } from '../../drivers/checks/tracer.ts';
 import type { Findings } from '../../drivers/lane/evidence.ts';
-import type { LaneRecord } from '../../drivers/lane/records.ts';
+import type { LaneRecord, TestMoment } from '../../drivers/lane/records.ts';
 import type { Site } from '../../drivers/sandbox/site.ts';
 import { ProblemError } from '../../drivers/support/errors.ts';
 import { within } from '../../drivers/support/poll.ts';
@@ -18,15 +18,17 @@ export async function runDirectly(
 ): Promise<Findings> {
   const test = { key: title, title, housekeeping: false };
   const records: LaneRecord[] = [];
+  const moments: TestMoment[] = [];
   const started = performance.now();
   const tracer: Tracer = {
     ...silentTracer,
     record(result) {
       // What fails after an interrupt was cut off by us.
       if (interrupt.signal) return;
-      records.push({ type: 'check', test, result });
+      records.push({ type: 'check', test, at: Date.now(), result });
       if (terminal) printCheck(terminal, result);
     },
+    moment: (moment) => void moments.push({ ...moment, key: test.key }),
   };
   let failure: ProblemError | undefined;
   try {
@@ -44,6 +46,6 @@ export async function runDirectly(
   }
   const durationMs = Math.round(performance.now() - started);
   const status = failure ? 'failed' : interrupt.signal ? 'skipped' : 'passed';
-  records.push({ type: 'end', test, status, durationMs, problem: failure?.problem });
-  return { records, problems: interrupt.problems };
+  records.push({ type: 'end', test, at: Date.now(), status, durationMs, problem: failure?.problem });
+  return { records, moments, problems: interrupt.problems };
 }

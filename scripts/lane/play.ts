@@ -1,13 +1,13 @@
 import { watch } from 'node:fs';
 import { writeFile } from 'node:fs/promises';
-import { silentTracer, type Tracer } from '../../drivers/checks/tracer.ts';
+import type { Tracer } from '../../drivers/checks/tracer.ts';
 import { tearDownCluster } from '../../drivers/cluster/teardown.ts';
 import type { Findings } from '../../drivers/lane/evidence.ts';
-import { appendRecord, readRecords } from '../../drivers/lane/records.ts';
-import { checkArtifacts } from '../../drivers/lane/secrets.ts';
+import { appendRecord, housekeep, readMoments, readRecords } from '../../drivers/lane/records.ts';
+import { checkArtifacts, laneSecrets } from '../../drivers/lane/secrets.ts';
 import { tearDownInstall } from '../../drivers/lane/shared-install.ts';
 import type { Site } from '../../drivers/sandbox/site.ts';
-import { toProblem } from '../../drivers/support/errors.ts';
+import type { Secret } from '../../drivers/scan/secrets.ts';
 import { sweepProcesses } from '../../drivers/teardown/processes.ts';
 import { runnerDir } from '../../fixtures/lane-env.ts';
 import { WIND_DOWN_MS, type Interrupt } from '../interrupt.ts';
@@ -17,17 +17,6 @@ import { LANE_OUTPUTS } from './out-dir.ts';
 import type { Plan } from './plan.ts';
 import { runnerProblem, saveRunnerLog, startRunner } from './runner.ts';
 import { wantsRunnerOutput } from './selection.ts';
-
-/** A step of the lane's own, outside Playwright, which may be dead by now. */
-async function housekeep(site: Site, title: string, body: (tracer: Tracer) => Promise<void>): Promise<void> {
-  const test = { key: title, title, housekeeping: true };
-  const tracer: Tracer = {
-    ...silentTracer,
-    record: (result) => appendRecord(site, { type: 'check', test, result }),
-  };
-  const problem = await body(tracer).then(() => undefined, toProblem);
-  appendRecord(site, { type: 'end', test, status: problem ? 'failed' : 'passed', durationMs: 0, problem });
-}
 
 export interface Stand {
   site: Site;
@@ -51,6 +40,9 @@ export async function playLane(
       () => undefined,
     );
   const watcher = progress && watch(site.records, showNew);
+  // Outside Playwright, which may be dead by then.
+  const step = (title: string, body: (tracer: Tracer) => Promise<void>): Promise<unknown> =>
+    housekeep((record) => appendRecord(site, record), { title }, body);
   try {
     const runner = await startRunner(plan, site, out, browser);
     await Promise.race([runner.exited, interrupt.happened]);
@@ -62,19 +54,29 @@ export async function playLane(
     if (plan.platform.kind === 'cluster') {
       // A worker that lives on could still be making something.
       await sweepProcesses(site, runnerDir(site), { settleMs: 0, stopMs: WIND_DOWN_MS });
-      await housekeep(site, 'the cluster is left as it was', (tracer) => tearDownCluster(site, tracer));
+      await step('the cluster is left as it was', (tracer) => tearDownCluster(site, tracer));
     } else if (!interrupt.signal) {
       // After an interrupt, what still runs was cut off by us, and is not the platform's fault.
-      await housekeep(site, 'the install leaves nothing behind', (tracer) => tearDownInstall(lane, tracer));
+      await step('the install leaves nothing behind', (tracer) => tearDownInstall(lane, tracer));
     }
-    await housekeep(site, 'the artifacts can be uploaded', (tracer) =>
-      checkArtifacts(lane, out, LANE_OUTPUTS, tracer),
-    );
+    let secrets: Secret[] = [];
+    await step('the artifacts can be uploaded', async (tracer) => {
+      secrets = await laneSecrets(lane);
+      await checkArtifacts(secrets, out, LANE_OUTPUTS, tracer);
+    });
     const records = await readRecords(site);
     progress?.show(records);
+    progress?.finish();
     if (wantsRunnerOutput(plan.playwrightArgs)) terminal?.line(log);
-    return { records, problems: [], runnerProblem: runnerProblem(await runner.exited, log) };
+    return {
+      records,
+      problems: [],
+      runnerProblem: runnerProblem(await runner.exited, log),
+      moments: await readMoments(site),
+      basis: { configFile: plan.configFile, platform: plan.platform, browser, secrets },
+    };
   } finally {
     watcher?.close();
+    terminal?.status('');
   }
 }

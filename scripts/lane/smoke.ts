@@ -1,5 +1,6 @@
 import { smokeChecks } from '../../drivers/lane/applicable.ts';
 import { startRehearsalRegistry } from '../../drivers/lane/rehearsal-registry.ts';
+import { concealSecrets } from '../../drivers/lane/secrets.ts';
 import { smoke } from '../../drivers/lane/smoke.ts';
 import { os } from '../../drivers/os/index.ts';
 import { choosePlatform, selfCommand, typedFlags, type ConfigFlags } from './config-flags.ts';
@@ -18,12 +19,13 @@ export interface SmokeFlags extends ConfigFlags {
 export async function runSmoke(flags: SmokeFlags): Promise<number> {
   const { lane, commit, release } = flags;
   const rehearsal = Boolean(flags.rehearse ?? flags.demo);
-  const { platform } = await choosePlatform(flags, {
+  const { platform, configFile } = await choosePlatform(flags, {
     install: rehearsal
       ? { commit, mode: 'verdaccio' }
       : { commit, mode: 'routed', routed: release && { version: release } },
   });
   const install = { ...platform.install, mode: 'routed' as const };
+  const basis = { configFile, platform, secrets: concealSecrets({ ...platform, install }) };
   const argv = [
     ...selfCommand(),
     'smoke',
@@ -43,11 +45,13 @@ export async function runSmoke(flags: SmokeFlags): Promise<number> {
       reproduce: () => os.commandLine(argv),
       flags,
     },
-    (recording) =>
-      runDirectly('smoke', recording, async (site, tracer) => {
+    async (recording) => ({
+      basis,
+      ...(await runDirectly('smoke', recording, async (site, tracer) => {
         await using registry = rehearsal ? await startRehearsalRegistry(site, platform) : undefined;
         const routed = registry ? { ...registry.routed, version: release ?? 'latest' } : install.routed;
         await smoke({ name: lane, site, platform: { ...platform, install: { ...install, routed } } }, tracer);
-      }),
+      })),
+    }),
   );
 }

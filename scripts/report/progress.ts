@@ -1,31 +1,70 @@
-import { stageOf } from '../../drivers/checks/catalog.ts';
+import { stageOf, STAGES, type Stage } from '../../drivers/checks/catalog.ts';
 import type { CheckResult } from '../../drivers/checks/tracer.ts';
-import type { LaneRecord } from '../../drivers/lane/records.ts';
+import { busyMs, type CheckRecord } from '../../drivers/lane/busy.ts';
+import type { LaneRecord, TestRef } from '../../drivers/lane/records.ts';
 import { duration } from '../../drivers/support/text.ts';
 import type { Terminal } from './terminal.ts';
+import { firstLine } from './wording.ts';
+
+type Ending = Extract<LaneRecord, { type: 'end' }>;
+const SIGNS = { green: '✓', red: '✗', yellow: '!', dim: '-' };
+
+function printRow(
+  terminal: Terminal,
+  style: keyof typeof SIGNS,
+  name: string,
+  ms: number | undefined,
+  text: string,
+): void {
+  const time = (ms === undefined ? '' : duration(ms)).padStart(7);
+  terminal.line(
+    [style, `  ${SIGNS[style]} `],
+    name.padEnd(9),
+    ['dim', time],
+    '  ',
+    style === 'green' ? text : [style, text],
+  );
+}
 
 export function printCheck(
   terminal: Terminal,
   { id, note, problem, warnings, durationMs, surfaces, notApplicable }: CheckResult,
 ): void {
-  const stage = stageOf(id).padEnd(9);
-  if (problem) terminal.line(['red', `  ✗ ${stage} ${problem.message.split('\n')[0] ?? ''}`]);
+  const stage = stageOf(id);
+  if (problem) printRow(terminal, 'red', stage, durationMs, firstLine(problem.message));
   else if (notApplicable)
-    terminal.line([
+    printRow(
+      terminal,
       'dim',
-      `  - ${stage} ${id} does not apply to ${surfaces?.join(', ') ?? ''}: ${notApplicable}`,
-    ]);
-  else if (note)
-    terminal.line(['green', '  ✓ '], `${stage} ${note}`, [
-      'dim',
-      durationMs >= 100 ? ` (${duration(durationMs)})` : '',
-    ]);
-  for (const warning of warnings ?? []) terminal.line(['yellow', `  ! ${stage} ${warning}`]);
+      stage,
+      undefined,
+      `${id} does not apply to ${surfaces?.join(', ') ?? ''}: ${notApplicable}`,
+    );
+  else if (note) printRow(terminal, 'green', stage, durationMs, note);
+  for (const warning of warnings ?? []) printRow(terminal, 'yellow', stage, undefined, warning);
 }
 
-/** Prints each check as it is recorded, under the title of its test. */
+function byStage(checks: readonly CheckRecord[]): [Stage, CheckRecord[]][] {
+  return STAGES.map((stage): [Stage, CheckRecord[]] => [
+    stage,
+    checks.filter(({ result }) => stageOf(result.id) === stage && !result.notApplicable),
+  ]).filter(([, own]) => own.length > 0);
+}
+
+/** What says most about a stage that held. */
+function headline(stage: Stage, results: readonly CheckResult[]): string {
+  const noted = results.filter(({ note }) => note);
+  if (stage === 'teardown') return noted.map(({ note }) => note).join(', ');
+  return (noted.findLast(({ id }) => id === 'dispatch.agent') ?? noted.at(-1))?.note ?? '';
+}
+
+/**
+ * Prints a line for each stage of a test when the test ends, and on a terminal the running totals until then.
+ * The lane's own steps may take minutes, so they are printed check by check.
+ */
 export class Progress {
   readonly #terminal: Terminal;
+  readonly #running = new Map<string, { test: TestRef; checks: CheckRecord[] }>();
   #shown = 0;
   #heading?: string;
 
@@ -35,12 +74,72 @@ export class Progress {
 
   /** Takes all records so far, and prints the new ones. */
   show(records: readonly LaneRecord[]): void {
-    for (const record of records.slice(this.#shown)) {
-      if (record.type === 'end') continue;
-      if (record.test.key !== this.#heading) this.#terminal.line(['bold', `\n${record.test.title}`]);
-      this.#heading = record.test.key;
-      if (record.type === 'check') printCheck(this.#terminal, record.result);
-    }
+    for (const record of records.slice(this.#shown)) this.#take(record);
     this.#shown = Math.max(this.#shown, records.length);
+    const totals = byStage([...this.#running.values()].flatMap(({ checks }) => checks)).map(
+      ([stage, own]) => `${stage} ${duration(busyMs(own))}`,
+    );
+    const several = this.#running.size > 1 ? `${this.#running.size} tests: ` : '';
+    this.#terminal.status(this.#running.size > 0 ? `  … ${several}${totals.join(', ')}` : '');
+  }
+
+  /** Prints how far the tests came that never ended. */
+  finish(): void {
+    for (const { test } of this.#running.values()) this.#printTest(test);
+    this.#terminal.status('');
+  }
+
+  #take(record: LaneRecord): void {
+    const { test } = record;
+    if (record.type === 'begin') {
+      // Beside another test, its title would stand above that one's lines.
+      if (this.#running.size === 0) this.#head(test);
+      this.#running.set(test.key, { test, checks: [] });
+    } else if (record.type === 'end') {
+      if (test.housekeeping) this.#running.delete(test.key);
+      else this.#printTest(test, record);
+    } else if (test.housekeeping) {
+      this.#head(test);
+      printCheck(this.#terminal, record.result);
+    } else this.#running.get(test.key)?.checks.push(record);
+  }
+
+  #head({ key, title }: TestRef): void {
+    if (key !== this.#heading) this.#terminal.line(['bold', `\n${title}`]);
+    this.#heading = key;
+  }
+
+  #printTest(test: TestRef, ending?: Ending): void {
+    const terminal = this.#terminal;
+    // A test that passed after a failed check had caught that failure on purpose.
+    const checks = (this.#running.get(test.key)?.checks ?? []).filter(
+      ({ result }) => !result.problem || ending?.status !== 'passed',
+    );
+    this.#running.delete(test.key);
+    this.#head(test);
+    for (const [stage, own] of byStage(checks)) {
+      const results = own.map(({ result }) => result);
+      const problem = results.find((result) => result.problem)?.problem;
+      printRow(
+        terminal,
+        problem ? 'red' : 'green',
+        stage,
+        busyMs(own),
+        problem ? firstLine(problem.message) : headline(stage, results),
+      );
+      for (const warning of new Set(results.flatMap(({ warnings = [] }) => warnings)))
+        printRow(terminal, 'yellow', stage, undefined, warning);
+    }
+    if (!ending) {
+      printRow(terminal, 'red', 'test', undefined, 'It was cut off.');
+      return;
+    }
+    const { status, durationMs, problem } = ending;
+    const told = checks.some(
+      ({ result }) => result.problem && problem?.message.includes(firstLine(result.problem.message)),
+    );
+    if (status === 'skipped') printRow(terminal, 'dim', 'test', undefined, 'skipped');
+    else if (problem && !told) printRow(terminal, 'red', 'test', durationMs, problem.message);
+    else if (checks.length === 0) printRow(terminal, 'green', 'test', durationMs, 'passed');
   }
 }

@@ -1,11 +1,22 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import type { Failure, Status } from '../../drivers/lane/evidence.ts';
+import type { Evidence, StoredFailure, StoredStage } from '../../drivers/lane/evidence-schema.ts';
+import type { Status } from '../../drivers/lane/evidence.ts';
 import { describeProblem } from '../../drivers/support/errors.ts';
-import { count, duration } from '../../drivers/support/text.ts';
-import { EVIDENCE_FILE } from '../lane/out-dir.ts';
-import type { Evidence } from '../lane/recorded.ts';
+import { count, duration, excerpt, list } from '../../drivers/support/text.ts';
+import { EVIDENCE_FILE, PAGE_FILE, PLAYWRIGHT_PAGE } from '../lane/out-dir.ts';
 import type { Style, Terminal } from './terminal.ts';
+import {
+  budgetOf,
+  checksOf,
+  diagnose,
+  factsOf,
+  hasRun,
+  nameOf,
+  REHEARSAL,
+  scopeOf,
+  statusOf,
+} from './wording.ts';
 
 export const STYLES: Record<Status, Style> = {
   passed: 'green',
@@ -15,59 +26,68 @@ export const STYLES: Record<Status, Style> = {
   'not-run': 'dim',
 };
 
+/** So that the verdict, the cause and the command fit one screen. The page has the rest. */
+const MOST_LINES = 12;
+const MOST_OTHERS = 5;
+
 export function shortPath(file: string): string {
   const relative = path.relative(process.cwd(), file);
   return relative.startsWith('..') ? file : relative;
 }
 
-function printFailures(terminal: Terminal, failures: readonly Failure[]): void {
-  // One cause usually breaks several tests alike, so each check is told in full once.
-  const told = new Set<string>();
-  for (const failure of failures) {
-    const { stage, check, test, reproduce } = failure;
-    if (told.has(check ?? failure.message)) continue;
-    told.add(check ?? failure.message);
-    const alike = failures.filter((other) => check && other.check === check).length - 1;
-    const more = {
-      class: failure.class === 'red' ? '' : failure.class,
-      test: [test, alike > 0 ? `(and ${count(alike, 'more failure')} of this check)` : '']
-        .filter(Boolean)
-        .join(' '),
-      reproduce,
-    };
-    terminal.line();
-    terminal.line(
-      ['bold', stage ? `${stage}${check ? ` (${check})` : ''}: ` : ''],
-      describeProblem(failure, more),
-    );
-  }
+function printStage(terminal: Terminal, stage: StoredStage, index: number): void {
+  const time = hasRun(stage) ? duration(stage.durationMs) : '';
+  const checks = checksOf(stage);
+  const budget = hasRun(stage) ? budgetOf(stage) : '';
+  terminal.line(
+    `  ${index + 1} ${stage.name.padEnd(9)} `,
+    [STYLES[stage.status], statusOf(stage).padEnd(checks ? 10 : 0)],
+    time && time.padStart(8),
+    ['dim', checks && `${time ? '' : '    '}  ${checks}`],
+    [stage.budget?.exceeded ? 'yellow' : 'dim', budget && `, ${budget}`],
+  );
+}
+
+function printCause(terminal: Terminal, failure: StoredFailure, withCommand: boolean): void {
+  const facts = factsOf(failure).map(([label, text]): [string, string] => [
+    label,
+    list(text.split('\n'), '\n', MOST_LINES),
+  ]);
+  const name = nameOf(failure);
+  terminal.line();
+  terminal.line(['red', name && `${name}: `], ['bold', list(failure.message.split('\n'), '\n', MOST_LINES)]);
+  if (facts.length > 0) terminal.line(describeProblem({ message: '' }, Object.fromEntries(facts)).slice(1));
+  if (withCommand && failure.reproduce) terminal.line('  reproduce: ', ['bold', failure.reproduce]);
 }
 
 export function printSummary(terminal: Terminal, evidence: Evidence, out: string): void {
-  const { verdict, stages, tests, failures, partial } = evidence;
+  const { verdict, stages, rehearsal } = evidence;
+  const { causes, others } = diagnose(evidence);
   terminal.line();
-  stages.forEach(({ name, status, durationMs, checks }, index) => {
-    const held = checks.filter((check) => check.status === 'passed').length;
-    const applicable = checks.filter((check) => check.status !== 'not-applicable').length;
-    const ran = checks.some((check) => check.runs > 0);
-    const detail = ran ? `${held} of ${count(applicable, 'check')} held, ${duration(durationMs)}` : '';
-    terminal.line(
-      `  ${index + 1} ${name.padEnd(9)} `,
-      [STYLES[status], ran ? status.padEnd(8) : status],
-      ['dim', detail && ` ${detail}`],
-    );
-  });
-  printFailures(terminal, failures);
+  stages.forEach((stage, index) => printStage(terminal, stage, index));
+  terminal.line();
+  terminal.line([STYLES[verdict], verdict.toUpperCase()], ` ${scopeOf(evidence)}`);
+  if (rehearsal) terminal.line(['yellow', REHEARSAL]);
+  causes.forEach((cause, index) =>
+    printCause(terminal, cause, cause.reproduce !== causes[index + 1]?.reproduce),
+  );
 
-  const passed = tests.filter(({ status }) => status === 'passed').length;
-  const scope = tests.length
-    ? ` ${passed} of ${count(tests.length, partial ? 'selected test' : 'test')} passed,`
-    : '';
+  if (others.length > 0) terminal.line(['dim', '\nAlso, perhaps as a result:']);
+  // A leak is never cut from the list.
+  const shown = others.filter(
+    ({ failure }, index) => index < MOST_OTHERS || failure.check === 'teardown.secrets',
+  );
+  for (const { failure, text } of shown)
+    terminal.line(['dim', `  ${[nameOf(failure), excerpt(text, 160, false)].filter(Boolean).join(': ')}`]);
+  if (others.length > shown.length)
+    terminal.line(['dim', `  and ${count(others.length - shown.length, 'other')}`]);
+
   terminal.line();
-  terminal.line([STYLES[verdict], verdict.toUpperCase()], `${scope} in ${duration(evidence.durationMs)}`);
-  if (evidence.rehearsal)
-    terminal.line(['yellow', 'This was a rehearsal on stand-ins. It never counts as a live pass.']);
-  terminal.line(['dim', `evidence: ${shortPath(path.join(out, EVIDENCE_FILE))}`]);
-  const report = path.join(out, 'report', 'index.html');
-  if (existsSync(report)) terminal.line(['dim', `report:   ${shortPath(report)}`]);
+  for (const [label, file] of Object.entries({
+    summary: PAGE_FILE,
+    report: PLAYWRIGHT_PAGE,
+    evidence: EVIDENCE_FILE,
+  }))
+    if (existsSync(path.join(out, file)))
+      terminal.line(['dim', `${label}:`.padEnd(10)], shortPath(path.join(out, file)));
 }

@@ -1,0 +1,139 @@
+import { STAGES } from '../../../drivers/checks/catalog.ts';
+import type { Moment } from '../../../drivers/checks/tracer.ts';
+import type { StoredFailure } from '../../../drivers/lane/evidence-schema.ts';
+import { count, duration } from '../../../drivers/support/text.ts';
+import type { Story } from '../timeline.ts';
+import { Axis, chart, stageIn } from './chart.ts';
+import { h, hrefOf, type Content, type Html } from './html.ts';
+import { badge, code, failureCard, table } from './parts.ts';
+
+const TRACKS = { frame: 'agent frames', event: 'journal events', screenshot: 'screenshots' } as const;
+
+export const anchorOf = (index: number): string => `test-${index + 1}`;
+
+/** Nothing but base64 may go into the URL. */
+const isPicture = ({ kind, detail = '' }: Moment): boolean =>
+  kind === 'screenshot' && /^[A-Za-z0-9+/]+=*$/.test(detail);
+
+function tracks(axis: Axis, { spans, moments }: Story): Html {
+  const stages = STAGES.map((stage): [string, Html[]] => [
+    stage,
+    spans.filter(({ check }) => stageIn(check) === stage).map((span) => axis.bar(span)),
+  ]);
+  const others = Object.entries(TRACKS).map(([kind, name]): [string, Html[]] => [
+    name,
+    moments
+      .filter((moment) => moment.kind === kind)
+      .map(
+        ({ at, label }) =>
+          h`<i class="dot ${kind}" style="${axis.place(at)}" title="${axis.offset(at)}: ${label}"></i>`,
+      ),
+  ]);
+  return chart(
+    axis,
+    [...stages, ...others].filter(([, marks]) => marks.length > 0),
+    'tracks',
+  );
+}
+
+/** It grows when its `details` opens, which needs no script. */
+function picture({ label, detail }: Moment, time?: string): Html {
+  return h`<details class="picture"><summary>
+    <img alt="Screenshot" src="data:image/jpeg;base64,${detail}">
+    <small>${time && h`<b>${time}</b> `}${label}</small>
+  </summary></details>`;
+}
+
+function pictures(axis: Axis, { moments }: Story): Content {
+  const shots = moments.filter(isPicture).map((moment) => picture(moment, axis.offset(moment.at)));
+  return shots.length > 0 && h`<div class="pictures">${shots}</div>`;
+}
+
+/** The first one taken since this check began to fail. An earlier one would show another state. */
+export function pictureOfFailure({ spans, moments }: Story, check?: string): Content {
+  const span = spans.find((one) => one.check === check && one.status === 'failed');
+  const shot = span && moments.find((moment) => isPicture(moment) && moment.at >= span.at);
+  return shot && picture(shot);
+}
+
+function failuresOf([first, ...later]: readonly StoredFailure[]): Content {
+  const card = (failure: StoredFailure): Html => failureCard({ ...failure, test: undefined });
+  return [
+    first && card(first),
+    later.length > 0 &&
+      h`<details class="log"><summary>${count(later.length, 'later failure')}</summary>${later.map(card)}</details>`,
+  ];
+}
+
+function log(axis: Axis, { spans, moments, omitted, housekeeping }: Story): Content {
+  const rows = [
+    ...spans.map(({ check, at, durationMs, status, text }) => ({
+      at: at + durationMs,
+      cells: [
+        h`<i class="key ${stageIn(check)}"></i>${code(check)}`,
+        h`${status !== 'passed' && badge(status)} ${text || 'held'} <small>${durationMs > 0 && `(${duration(durationMs)})`}</small>`,
+      ],
+    })),
+    ...moments.map(({ kind, at, label, detail, file }) => {
+      const more = [kind !== 'screenshot' && detail, file].filter(Boolean).join('\n');
+      return {
+        at,
+        cells: [
+          h`<i class="key ${kind}"></i>${kind}`,
+          more ? h`<details><summary>${label}</summary><pre>${more}</pre></details>` : label,
+        ],
+      };
+    }),
+  ].sort((a, b) => a.at - b.at);
+  const sizes = [
+    [spans.length, 'check'] as const,
+    ...Object.keys(TRACKS).map(
+      (kind) => [moments.filter((moment) => moment.kind === kind).length, kind] as const,
+    ),
+  ];
+  return (
+    rows.length > 0 &&
+    h`<details class="log" ${housekeeping && 'open'}>
+      <summary>In order: ${sizes.flatMap(([n, noun]) => (n ? [count(n, noun)] : [])).join(', ')}</summary>
+      ${omitted > 0 && h`<p class="muted">${omitted} more from the middle of the test are left out.</p>`}
+      ${table(
+        ['Time', 'Source', 'What'],
+        rows.map(({ at, cells }) => [axis.offset(at), ...cells]),
+      )}
+    </details>`
+  );
+}
+
+function links({ playwrightId, trace }: Story, report?: string): Content {
+  const page = report && playwrightId && `${hrefOf(report)}#?testId=${encodeURIComponent(playwrightId)}`;
+  return (
+    (page ?? trace) &&
+    h`<p class="links">
+      ${page && h`<a href="${page}">Steps and commands in Playwright's report</a>`}
+      ${trace && h`<span><a href="${hrefOf(trace)}">Trace</a>, for ${code('npx playwright show-trace')}</span>`}
+    </p>`
+  );
+}
+
+export interface StoryOptions {
+  index: number;
+  open: boolean;
+  failures: readonly StoredFailure[];
+  report?: string;
+}
+
+export function storyOf(story: Story, { index, open, failures, report }: StoryOptions): Html {
+  const axis = new Axis(story.at, story.at + story.durationMs);
+  const drawn = story.spans.length + story.moments.length > 0;
+  // The anchor is inside, so that a link to it opens the details.
+  return h`<details class="story" ${open && 'open'}>
+    <summary>${badge(story.status)} <b>${story.title}</b> <small>${duration(story.durationMs)}</small></summary>
+    <div id="${anchorOf(index)}">
+      ${drawn ? tracks(axis, story) : h`<p class="muted">It ran none of the chain's checks.</p>`}
+      ${pictures(axis, story)}
+      ${failuresOf(failures)}
+      ${log(axis, story)}
+      ${links(story, report)}
+    </div>
+  </details>`;
+}

@@ -1,0 +1,106 @@
+import { afterEach, expect, test, vi } from 'vitest';
+import type { LaneRecord } from '../../drivers/lane/records.ts';
+import { Progress } from './progress.ts';
+import { printSummary } from './summary.ts';
+import { printJson } from './terminal.ts';
+import { broke, concluded, HOSTILE, played, screen, START } from './testing/runs.ts';
+
+afterEach(() => {
+  vi.restoreAllMocks();
+  vi.unstubAllEnvs();
+});
+
+function progressOf(records: LaneRecord[], options = {}) {
+  const { terminal, text } = screen(options);
+  const progress = new Progress(terminal);
+  records.forEach((_, index) => progress.show(records.slice(0, index + 1)));
+  progress.finish();
+  return text();
+}
+
+async function summaryOf(findings: Parameters<typeof concluded>[0]) {
+  const { terminal, text } = screen();
+  const { evidence, out } = await concluded(findings);
+  printSummary(terminal, evidence, out);
+  return text();
+}
+
+test('a test gets a line for each stage, where checks that ran side by side count once', () => {
+  const records = played('a', [
+    'create.run',
+    'ui.open',
+    { id: 'ui.status', durationMs: 1500, problem: broke('Wrong.\nMore.') },
+  ]);
+  expect(progressOf(records)).toBe(
+    '\na\n  ✓ create     1.0 s  create.run held\n  ✗ ui         2.0 s  Wrong.\n',
+  );
+});
+
+test('tests that run at once keep their lines apart, and one that never ends says so', () => {
+  const [a, b] = [played('a', ['create.run']), played('b', ['ui.open'], broke('Not 2.'))];
+  const mixed = [
+    ...played('c', ['journal.valid']).slice(0, -1),
+    ...a.flatMap((record, index) => [record, b[index] ?? record]),
+  ];
+  expect(progressOf(mixed)).toMatch(
+    /\na\n.*create.*\n\nb\n.*✓ ui.*\n.*✗ test.*Not 2\.\n\nc\n.*journal.*\n.*cut off\.\n$/,
+  );
+});
+
+test('a failure that a passing test caught is not shown as one', () => {
+  const records = played('a', [{ id: 'create.run', problem: broke('Meant.') }]).slice(0, -1);
+  const test = { key: 'a', title: 'a', housekeeping: false };
+  expect(progressOf([...records, { type: 'end', test, at: START, status: 'passed', durationMs: 5 }])).toBe(
+    '\na\n  ✓ test        5 ms  passed\n',
+  );
+});
+
+test('only a terminal gets running totals, within its width, and only one with colours gets escape codes', () => {
+  vi.stubEnv('TERM', 'xterm');
+  const records = played('a', ['create.run', 'dispatch.post', 'journal.valid', 'ui.open']);
+  const plain = progressOf(records, { isTTY: true });
+  expect(plain).toContain('\r  … create 1.0 s, dispatch 1.0 s, journ\r');
+  expect(plain).not.toContain('\x1b');
+  expect(plain.replace(/\r.*\r/gs, '')).toBe(progressOf(records));
+  expect(progressOf(records, { isTTY: true, colours: true })).toContain('\x1b[32m  ✓ \x1b[0m');
+});
+
+test('the end gives the verdict, one cause in full with its command, and the rest in a line each', async () => {
+  const litter = { id: 'teardown.files', problem: broke('A file is left.', { seen: 'LONG LIST' }) } as const;
+  const mute = { id: 'dispatch.agent', problem: broke('No answer.', { seen: 'line\n'.repeat(50) }) } as const;
+  const text = await summaryOf({
+    records: [
+      ...played('a', [{ id: 'ui.status', problem: broke('Still waiting.') }, litter]),
+      ...played('b', [mute, litter]),
+      ...played('c', [mute]),
+    ],
+  });
+  expect(text).toMatch(
+    /FAILED 0 of 3 tests passed.*\n\ndispatch\.agent: No answer\.\n[^]*and 39 more\n {2}test: +b\n {2}reproduce: rerun b\n/,
+  );
+  expect(text).toContain(
+    '  ui.status: Still waiting. (in "a")\n  teardown.files: A file is left. (2 times)\n  dispatch.agent: failed 1 more time\n',
+  );
+  expect(text).not.toMatch(/LONG LIST|rerun [ac]/);
+  expect(text).toMatch(/summary: +.*summary\.html\nevidence: /);
+});
+
+test('every missing prerequisite is told with its fix', async () => {
+  const missing = (name: string) =>
+    ({ kind: 'blocked', message: `No ${name}.`, fix: `Get a ${name}.` }) as const;
+  expect(await summaryOf({ problems: [missing('key'), missing('browser')] })).toMatch(
+    /BLOCKED no test ran[^]*Get a key\.\n\nNo browser\.\n.*Get a browser\.\n {2}reproduce: rerun all\n/,
+  );
+});
+
+test("the platform's text is no command to a terminal or to GitHub's runner, and JSON keeps its value", async () => {
+  const records = played(`::a${HOSTILE}`, [{ id: 'create.run', problem: broke(HOSTILE, { seen: HOSTILE }) }]);
+  const write = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
+  printJson({ text: HOSTILE });
+  const json = String(write.mock.calls[0]?.[0]);
+  expect(JSON.parse(json)).toEqual({ text: HOSTILE });
+  for (const text of [progressOf(records), await summaryOf({ records }), json]) {
+    expect(text).toContain('stop-commands');
+    expect(text).not.toMatch(/^\s*::|##\[|[^\P{Cc}\n]/mu);
+  }
+});

@@ -1,0 +1,66 @@
+import { readFile } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import path from 'node:path';
+import { execa } from 'execa';
+import { z } from 'zod';
+import { locateNpm } from '../../drivers/install/npm/locate.ts';
+import type { Evidence } from '../../drivers/lane/evidence-schema.ts';
+import { sha256 } from '../../drivers/support/files.ts';
+import { readJsonInput } from '../../drivers/support/json.ts';
+import { ownFile } from '../../drivers/support/own-files.ts';
+
+const ASK_TIMEOUT_MS = 10_000;
+
+/** What cannot be found out is left out: no verdict rests on it. */
+async function ifKnown(find: () => Promise<string>): Promise<string | undefined> {
+  try {
+    return (await find()).trim() || undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+async function versionIn(manifest: string, name: string): Promise<string> {
+  return (await readJsonInput(manifest, z.object({ name: z.literal(name), version: z.string() }))).version;
+}
+
+async function ask(file: string, args: string[], env = {}): Promise<string> {
+  return (await execa(file, args, { env, stdin: 'ignore', timeout: ASK_TIMEOUT_MS })).stdout;
+}
+
+function npmVersion(): Promise<string> {
+  const { root, executable } = locateNpm();
+  return versionIn(path.join(root, 'package.json'), 'npm').catch(() => ask(executable, ['--version']));
+}
+
+function browserVersion(file: string): Promise<string> {
+  if (process.platform !== 'win32') return ask(file, ['--version']);
+  // There, --version opens a window.
+  const script =
+    '$v = (Get-Item -LiteralPath $env:BROWSER_FILE).VersionInfo; $v.ProductName, $v.ProductVersion -join [char]32';
+  return ask('powershell', ['-NoProfile', '-NonInteractive', '-Command', script], { BROWSER_FILE: file });
+}
+
+export async function versionsOf(browser?: string): Promise<Evidence['versions']> {
+  const playwright = (): string => createRequire(import.meta.url).resolve('@playwright/test/package.json');
+  return {
+    platformE2e: await versionIn(ownFile('package.json'), 'platform-e2e'),
+    playwright: await ifKnown(() => versionIn(playwright(), '@playwright/test')),
+    node: process.versions.node,
+    npm: await ifKnown(npmVersion),
+    browser: browser ? await ifKnown(() => browserVersion(browser)) : undefined,
+  };
+}
+
+export async function digestsOf(
+  { stages }: Pick<Evidence, 'stages'>,
+  configFile?: string,
+): Promise<Evidence['digests']> {
+  const lines = stages
+    .flatMap(({ packages = [] }) => packages)
+    .map(({ name, version, integrity = '' }) => `${name}@${version} ${integrity}\n`);
+  return {
+    config: configFile && (await ifKnown(async () => `sha256:${sha256(await readFile(configFile))}`)),
+    packages: lines.length > 0 ? `sha256:${sha256(lines.sort().join(''))}` : undefined,
+  };
+}
