@@ -7,6 +7,7 @@ import { pollUntilItHolds } from '../../drivers/support/poll.ts';
 import { excerpt } from '../../drivers/support/text.ts';
 import { Unobservable } from '../judge.ts';
 import { squeezed } from './compare.ts';
+import { ErrorPage } from './error-page.ts';
 import { PageWatch } from './page-watch.ts';
 import { inTransit } from './read-page.ts';
 import { hasTruth, truthOf } from './truth.ts';
@@ -38,7 +39,7 @@ export abstract class Surface {
   /** @internal */
   readonly watch: PageWatch;
   readonly #options: Omit<SurfaceOptions, 'selectors'>;
-  readonly #errorPage: string;
+  readonly #errorPage: ErrorPage;
   #url?: Promise<string>;
 
   constructor(name: string, page: Page, errorPage: string, options: Omit<SurfaceOptions, 'selectors'>) {
@@ -50,7 +51,7 @@ export abstract class Surface {
       moment: tracer.moment?.bind(tracer),
     };
     this.watch = new PageWatch(page);
-    [this.#options, this.#errorPage] = [options, errorPage];
+    [this.#options, this.#errorPage] = [options, new ErrorPage(page, errorPage)];
   }
 
   /** The ids of the runs in the open list. It throws unless a list has loaded, so an empty one means something. */
@@ -66,26 +67,37 @@ export abstract class Surface {
     return (this.#url ??= typeof url === 'string' ? Promise.resolve(url.replace(/\/+$/, '')) : url());
   }
 
-  /** Opens the page that lists every run. */
-  async openList(): Promise<void> {
+  async #open(what: string, open: () => Promise<void>, note?: string): Promise<void> {
     await this.url();
-    await check(this.tracer, 'ui.open', async () => {
+    await check(
+      this.tracer,
+      'ui.open',
+      () => open().then(() => this.#errorPage.takeFlash()),
+      (flash) => ({
+        note,
+        warnings: flash
+          ? [`${this.name} flashed an error as it opened ${what}: ${excerpt(squeezed(flash), 80)}.`]
+          : [],
+      }),
+    ).finally(() => this.snapshot(what));
+  }
+
+  /** Opens the page that lists every run. */
+  openList(): Promise<void> {
+    return this.#open('the list of runs', async () => {
       await this.visitList();
       await this.eventually(() => this.readList());
-    }).finally(() => this.snapshot('the list of runs'));
+    });
   }
 
   /** Opens the page that follows one run. */
-  async open(run: RunRef): Promise<void> {
-    await this.url();
+  open(run: RunRef): Promise<void> {
     const open = async (): Promise<void> => {
       await this.visit(run);
       await this.eventually(() => this.read(run));
       this.watch.loads = 0;
     };
-    await check(this.tracer, 'ui.open', open, () => ({ note: `${this.name} has the run open` })).finally(() =>
-      this.snapshot('the run, opened'),
-    );
+    return this.#open('the run', open, `${this.name} has the run open`);
   }
 
   /** Puts a picture of the page on the report's time axis. A page that gives none fails nothing here. */
@@ -132,11 +144,7 @@ export abstract class Surface {
   /** Throws, for good, when the page has crashed or is an error page. Its HTTP status says nothing of that. */
   async requireHealthy(): Promise<void> {
     if (this.watch.crashed) throw new FinalFailure(`The browser tab of ${this.name} crashed.`);
-    const [shown] = await this.page
-      .locator(this.#errorPage)
-      .filter({ visible: true })
-      .allInnerTexts()
-      .catch(inTransit);
+    const shown = await this.#errorPage.text(this.timeoutMs);
     const ignored = (message: string): boolean =>
       (this.#options.ignorePageErrors ?? []).some((pattern) => new RegExp(pattern).test(message));
     const thrown = this.watch.errors.find((message) => !ignored(message));
@@ -185,7 +193,7 @@ export abstract class Surface {
   }
 
   protected async goto(path: string): Promise<void> {
-    const [url] = await Promise.all([this.url(), this.watch.blind]);
+    const [url] = await Promise.all([this.url(), this.watch.blind, this.#errorPage.watching]);
     const response = await this.page.goto(url + path, { timeout: this.timeoutMs }).catch((error: unknown) => {
       throw new FinalFailure(
         `${this.name} does not answer at ${url + path}: ${/net::\w+|Timeout \w+ exceeded/.exec(messageOf(error))?.[0] ?? messageOf(error)}.`,

@@ -1,5 +1,6 @@
 // What can happen to a page while it is being read.
 import { test, type Page } from '@playwright/test';
+import { silentTracer, type Tracer } from '../../drivers/checks/tracer.ts';
 import { expect, Observer } from '../../fixtures/index.ts';
 
 const url = 'http://127.0.0.1/app';
@@ -36,5 +37,39 @@ test('a crashed tab fails at once, but a reload before it is named as the cause'
   await expect(expect(observer).toHaveStreamed(run, NEVER)).rejects.toThrow('loaded again 1 time');
   await expect(expect(observer).toShowStatus(run, 'waiting', NEVER)).rejects.toThrow(
     'The browser tab of observer crashed.',
+  );
+});
+
+test('an error that the page draws over is a warning every time, and one that stays fails', async ({
+  page,
+}) => {
+  const error = '<p data-testid="run-error-message">Run not found</p>';
+  // As React does, it draws in slices of work, and is not idle between them.
+  const drawing = `<script>
+    const { port1, port2 } = new MessageChannel();
+    let slices = 100;
+    port1.onmessage = () => {
+      for (const end = performance.now() + 5; performance.now() < end; );
+      if (slices--) port2.postMessage(0);
+      else document.body.innerHTML = ${JSON.stringify(RUN_PAGE)};
+    };
+    port2.postMessage(0);
+  </script>`;
+  let body = error + drawing;
+  await page.route('**/*', (route) => route.fulfill({ contentType: 'text/html', body }));
+  const warnings: string[] = [];
+  const tracer: Tracer = {
+    ...silentTracer,
+    record: (result) => void warnings.push(...(result.warnings ?? [])),
+  };
+  const observer = new Observer(page, { url, tracer });
+  await observer.open(run);
+  body = RUN_PAGE;
+  await observer.open(run);
+  expect(warnings).toEqual(['observer flashed an error as it opened the run: "Run not found".']);
+
+  body = error;
+  await expect(observer.open(run)).rejects.toThrow(
+    'shows an error page in place of /app/runs/r1: "Run not found"',
   );
 });
