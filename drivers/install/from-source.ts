@@ -17,9 +17,12 @@ const FORMS = { verdaccio: throughVerdaccio, tarball: fromTarballs, installer: b
 // Loaded once a registry is starting. Up here, since tsc rewrites no import path inside a `using` scope.
 const packing = (): Promise<typeof import('./pack/pack.ts')> => import('./pack/pack.ts');
 
-async function deliver({ sandbox }: Job, form: Form, packages: StampedPackage[]): Promise<Receipt> {
+async function deliver(job: Job, form: Form, packages: StampedPackage[]): Promise<Receipt> {
   const { writeTarballs } = await packing();
-  const packed = await writeTarballs(packages, sandbox.scratchPath('tarballs'));
+  const [packed] = await Promise.all([
+    writeTarballs(packages, job.sandbox.scratchPath('tarballs')),
+    job.failFastIfOffline(packages.map(({ manifest }) => manifest)),
+  ]);
   const integrities = Object.fromEntries(packed.map(({ name, integrity }) => [name, integrity]));
   return { trail: await form.deliver(packed), integrities };
 }

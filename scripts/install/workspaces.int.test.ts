@@ -157,7 +157,7 @@ test.runIf(which.sync('openssl', { nothrow: true }))(
     expect(await runInstall(flags, { env: { npm_config_cafile: path.join(cwd, 'cert') } })).toMatchObject(
       PASSED,
     );
-    expect(await runInstall(flags, { env: { npm_config_fetch_retries: '0' } })).toMatchObject({
+    expect(await runInstall(flags)).toMatchObject({
       exitCode: 3,
       failure: { message: expect.stringMatching(/self.signed certificate/) },
     });

@@ -5,11 +5,13 @@ import type { Sandbox, SpawnOptions } from '../../sandbox/sandbox.ts';
 import { CheckFailure } from '../../support/errors.ts';
 import { removeTree } from '../../support/files.ts';
 import { redact } from '../../support/redact.ts';
+import type { Manifest } from '../manifest.ts';
 import type { InstallRequest } from '../request.ts';
 import { parseLogs, readLogTexts, type NpmLog } from './debug-log.ts';
 import { npmFailure } from './failure.ts';
 import { locateNpm, type Npm } from './locate.ts';
 import { writeNpmrc } from './npmrc.ts';
+import { ANSWER_MS, askOnce, neededRegistries } from './reach.ts';
 import { credentialsIn, readUserSettings, type NpmSettings } from './user-settings.ts';
 
 /** What every form of install works with. */
@@ -19,6 +21,8 @@ export interface Job {
   npm: Npm;
   /** How third-party packages are reached. */
   settings(): Promise<NpmSettings>;
+  /** With no way to a registry that these need, npm would back off for minutes in silence. Then it gets one try. */
+  failFastIfOffline(manifests: readonly Manifest[]): Promise<void>;
 }
 
 export function openJob(sandbox: Sandbox, request: InstallRequest): Job {
@@ -30,7 +34,14 @@ export function openJob(sandbox: Sandbox, request: InstallRequest): Job {
   };
   // On first use, so that it does not hold up the start of a registry.
   let settings: Promise<NpmSettings> | undefined;
-  return { sandbox, request, npm, settings: () => (settings ??= read()) };
+  const current = (): Promise<NpmSettings> => (settings ??= read());
+  const failFastIfOffline = async (manifests: readonly Manifest[]): Promise<void> => {
+    const own = await current();
+    const asked = [...neededRegistries(manifests, scopes, own)].map(([url, name]) => askOnce(url, name, own));
+    if ((await Promise.all(asked)).some((answer) => typeof answer === 'string'))
+      settings = Promise.resolve({ ...own, 'fetch-retries': 0, 'fetch-timeout': ANSWER_MS });
+  };
+  return { sandbox, request, npm, settings: current, failFastIfOffline };
 }
 
 /** Where the scopes under test are sent. */
