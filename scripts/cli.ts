@@ -5,7 +5,9 @@ import { ProblemError, toProblem } from '../drivers/support/errors.ts';
 import { ownFile } from '../drivers/support/own-files.ts';
 import { auditCommand } from './commands/audit.ts';
 import { containCommand } from './commands/contain.ts';
+import { doctorCommand } from './commands/doctor.ts';
 import { gateCommand } from './commands/gate.ts';
+import { initCommand } from './commands/init.ts';
 import { installCommand } from './commands/install.ts';
 import { journalCommand } from './commands/journal.ts';
 import { mockAgentCommand } from './commands/mock-agent.ts';
@@ -15,6 +17,7 @@ import { recordCommand } from './commands/record.ts';
 import { runCommand } from './commands/run.ts';
 import { scanCommand } from './commands/scan.ts';
 import { smokeCommand } from './commands/smoke.ts';
+import { upCommand } from './commands/up.ts';
 import { EXIT_CODES } from './exit-codes.ts';
 import { printJson, printProblem } from './report/terminal.ts';
 
@@ -30,7 +33,10 @@ const program = new Command('platform-e2e')
   )
   .exitOverride();
 const COMMANDS = [
+  initCommand,
+  doctorCommand,
   runCommand,
+  upCommand,
   installCommand,
   packCommand,
   smokeCommand,

@@ -1,5 +1,6 @@
 import satisfies from 'semver/functions/satisfies.js';
 import { requireToken } from '../install/routed/route.ts';
+import type { RoutedSettings } from '../platform/install-schema.ts';
 import type { Platform } from '../platform/schema.ts';
 import { Blocked } from '../support/errors.ts';
 
@@ -13,15 +14,16 @@ export function requireNode({ name, node }: Platform, version = process.versions
   }
 }
 
+export function requireRoute({ install }: Platform): RoutedSettings {
+  if (install.routed) return install.routed;
+  throw new Blocked(
+    'This lane installs a published release, and the config names no registry for it.',
+    'Set install.routed.registry.',
+  );
+}
+
 /** What would block stage 1, known before anything is started. */
 export function requireInstallable(platform: Platform): void {
   requireNode(platform);
-  const { mode, routed } = platform.install;
-  if (mode !== 'routed') return;
-  if (routed) requireToken(routed);
-  else
-    throw new Blocked(
-      'This lane installs a published release, and the config names no registry for it.',
-      'Set install.routed.registry.',
-    );
+  if (platform.install.mode === 'routed') requireToken(requireRoute(platform));
 }

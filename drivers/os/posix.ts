@@ -25,6 +25,13 @@ export const posix: Omit<Os, keyof ProcessTable | 'browsers'> = {
   }),
   binFileName: (name) => name,
   shim: (argv) => `#!/bin/sh\nexec ${commandLine(argv)} "$@"\n`,
+  entrance: (cwd, env) =>
+    [
+      '#!/bin/sh',
+      `cd ${commandLine([cwd])} || exit`,
+      '[ $# -gt 0 ] || set -- "${SHELL:-sh}"',
+      `exec env -i TERM="$TERM" ${commandLine(Object.entries(env).map((pair) => pair.join('=')))} "$@"\n`,
+    ].join('\n'),
   scriptKind: 'posix',
   scriptCommand: (file) => [file],
   commandLine,

@@ -47,6 +47,8 @@ export interface Os extends ProcessTable {
   binFileName(name: string): string;
   /** The text of an executable that runs `argv`, followed by its own arguments. */
   shim(argv: readonly string[]): string;
+  /** A script that opens the user's shell in `cwd` with just `env`, or runs its own arguments there. */
+  entrance(cwd: string, env: Record<string, string>): string;
   /** Which of a platform's installers this OS runs, and how. */
   scriptKind: 'posix' | 'windows';
   scriptCommand(file: string): [string, ...string[]];

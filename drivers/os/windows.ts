@@ -71,6 +71,20 @@ export const windows: Os = {
   prefixLayout: (prefix) => ({ bin: prefix, modules: path.win32.join(prefix, 'node_modules') }),
   binFileName: (name) => `${name}.cmd`,
   shim: (argv) => `@${commandLine(argv).replaceAll('%', '%%')} %*\r\n`,
+  entrance: (cwd, env) =>
+    [
+      '@echo off',
+      'setlocal',
+      `for /f "delims==" %%v in ('set') do set "%%v="`,
+      ...[...Object.entries(env).map(([name, value]) => `set "${name}=${value}"`), `cd /d "${cwd}"`].map(
+        (line) => line.replaceAll('%', '%%'),
+      ),
+      'if "%~1"=="" goto shell',
+      'call %*',
+      'exit /b',
+      ':shell',
+      '"%ComSpec%"\r\n',
+    ].join('\r\n'),
   scriptKind: 'windows',
   scriptCommand: (file) => [
     'powershell.exe',

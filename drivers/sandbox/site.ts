@@ -20,6 +20,8 @@ export interface Site {
   closed: string;
   /** Exists when it must not be removed, since a process may still be using it. */
   kept: string;
+  /** Exists when the user asked to keep the sandboxes, and lists them. */
+  keeping: string;
 }
 
 export const SITE_PREFIX = 'pe2e-';
@@ -34,6 +36,7 @@ export function siteAt(root: string): Site {
     owner: file('owner.json'),
     closed: file('closed'),
     kept: file('kept'),
+    keeping: file('keeping.jsonl'),
   };
 }
 

@@ -4,6 +4,7 @@ import { silentTracer } from '../checks/tracer.ts';
 import { createdFiles, removeCreated } from '../cluster/created.ts';
 import type { Site } from '../sandbox/site.ts';
 import { removeTree } from '../support/files.ts';
+import { handOver, isKeeping } from './keep.ts';
 import { sweepProcesses } from './processes.ts';
 
 const STOP_MS = 2000;
@@ -23,10 +24,10 @@ async function clearCluster(site: Site): Promise<boolean> {
   return outcomes.every(({ status }) => status === 'fulfilled');
 }
 
-/** The last resort, which judges nothing: closes the site and removes it. False when it is kept. */
+/** The last resort, which judges nothing: closes the site and removes it. False when that is not safe. */
 export async function clearSite(site: Site): Promise<boolean> {
   const closed = await closeSite(site);
   if (!(await clearCluster(site)) || !closed || existsSync(site.kept)) return false;
-  await removeTree(site.root);
+  await (isKeeping(site) ? handOver(site) : removeTree(site.root));
   return true;
 }

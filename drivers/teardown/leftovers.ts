@@ -5,6 +5,7 @@ import { removeTree } from '../support/files.ts';
 import { changesBetween, snapshotTree, type Snapshot } from '../support/snapshot.ts';
 import { excerpt } from '../support/text.ts';
 import { strayFiles } from './files.ts';
+import { isKeeping, noteKept } from './keep.ts';
 import { sweepProcesses, type Survivor } from './processes.ts';
 
 export interface TeardownOptions {
@@ -13,6 +14,8 @@ export interface TeardownOptions {
   settleMs?: number;
   /** The prefix as stage 1 left it. When given, later writes to it count as strays. */
   installed?: Snapshot;
+  /** What to call the sandbox if it is kept. Without this it is kept, but not offered. */
+  label?: string;
 }
 
 export interface Leftovers {
@@ -45,7 +48,7 @@ export function lockedFile(error: unknown): string | undefined {
 /** Finds what is left in a sandbox, ends the processes and removes the folder. */
 export async function clearSandbox(
   sandbox: Sandbox,
-  { stopMs, settleMs = stopMs, installed }: TeardownOptions,
+  { stopMs, settleMs = stopMs, installed, label }: TeardownOptions,
 ): Promise<Leftovers> {
   const { found, doubts } = await sweepProcesses(sandbox.site, sandbox.root, { settleMs, stopMs });
   for (const service of sandbox.services) {
@@ -54,7 +57,9 @@ export async function clearSandbox(
       doubts.push(`"${service.name}" still answers on its port, from a process that cannot be traced`);
   }
   const files = [...(await strayFiles(sandbox)), ...(await prefixWrites(sandbox, installed))];
-  if (doubts.length === 0) {
+  if (isKeeping(sandbox.site)) {
+    if (label) await noteKept(sandbox, label);
+  } else if (doubts.length === 0) {
     await removeTree(sandbox.root).catch((error: unknown) => {
       const locked = lockedFile(error);
       if (!locked) throw error;

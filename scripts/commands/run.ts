@@ -22,6 +22,7 @@ export function runCommand(): Command {
     .option('--dispatch-mode <name>', "one of the config's dispatch.modes")
     .option('--lane-id <id>', 'what the ledger calls this run (default: the lane)', laneIdentifier)
     .option('--rerun', 'run a failed lane once more; the first try moves to previous/')
+    .option('--keep', "keep each test's sandbox, and print how to enter it")
     .option('--scale', 'also test the UIs with 50 runs and 200 events')
     .option('--ledger', 'also ask which journal corruptions the platform refuses; the answers gate nothing')
     .option(

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import { findConfig, loadConfig } from '../../drivers/platform/load.ts';
-import { platformOf, type LaneOverrides } from '../../drivers/platform/resolve.ts';
+import { platformOf, type LaneOverrides, type ResolvedConfig } from '../../drivers/platform/resolve.ts';
 import type { Platform } from '../../drivers/platform/schema.ts';
+import { SUITE_STAGES, whyWithout } from '../../drivers/platform/stages.ts';
 import { UsageError } from '../../drivers/support/errors.ts';
 import { ownFile } from '../../drivers/support/own-files.ts';
 
@@ -18,14 +19,14 @@ export interface ChosenPlatform {
   platform: Platform;
 }
 
-function configFileOf({ config, demo }: ConfigFlags): string {
+export function configFileOf({ config, demo }: Omit<ConfigFlags, 'lane'>): string {
   const file = demo
     ? ownFile('fixtures/reference-platform/platform.config.json')
     : (config ?? findConfig(process.cwd()));
   if (file !== undefined) return file;
   throw new UsageError(
     `There is no platform.config.ts in ${process.cwd()}.`,
-    'Write one, name one with --config, or try --demo.',
+    'Write one with "platform-e2e init", name one with --config, or try --demo.',
   );
 }
 
@@ -33,6 +34,10 @@ export async function choosePlatform(flags: ConfigFlags, settings: object = {}):
   const overrides = { lane: flags.lane, settings };
   const config = await loadConfig(configFileOf(flags), overrides);
   return { configFile: config.file, overrides, platform: platformOf(config, flags.lane) };
+}
+
+export function takesRuns({ lanes }: ResolvedConfig): boolean {
+  return [...lanes.values()].some((platform) => !whyWithout(platform, ...SUITE_STAGES));
 }
 
 /** How this program was reached, in the form that works when it is typed again. */

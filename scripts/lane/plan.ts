@@ -37,6 +37,7 @@ export interface RunFlags extends ConfigFlags {
   dispatchMode?: string;
   laneId?: string;
   rerun?: boolean;
+  keep?: boolean;
   harness?: string;
   rehearse?: boolean;
   refuse?: '401' | '429';

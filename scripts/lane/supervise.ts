@@ -7,7 +7,9 @@ import { requireCredential } from '../../drivers/live/credentials.ts';
 import { ProblemError } from '../../drivers/support/errors.ts';
 import { closeSite } from '../../drivers/teardown/clear-site.ts';
 import { openSite } from '../../drivers/teardown/guarded-site.ts';
+import { Terminal } from '../report/terminal.ts';
 import { laneBrowser } from './browser.ts';
+import { KeptSites } from './kept.ts';
 import { planRun, withStandIn, type Plan, type RunFlags } from './plan.ts';
 import { playLane } from './play.ts';
 import { recorded, type Recording } from './recorded.ts';
@@ -16,7 +18,12 @@ import { selectsTests } from './selection.ts';
 // Up here, since tsc rewrites no import path inside a `using` scope.
 const liveLanes = (): Promise<typeof import('./live.ts')> => import('./live.ts');
 
-async function runLane(plan: Plan, flags: RunFlags, recording: Recording): Promise<Findings> {
+async function runLane(
+  plan: Plan,
+  flags: RunFlags,
+  recording: Recording,
+  kept: KeptSites,
+): Promise<Findings> {
   const { terminal, interrupt } = recording;
   const { harness, rehearsalUrl } = plan.platform.agent;
   const problems: Findings['problems'][number][] = [];
@@ -40,6 +47,8 @@ async function runLane(plan: Plan, flags: RunFlags, recording: Recording): Promi
   await using site = problems.length === 0 ? await attempt('install', openSite) : undefined;
   if (!site || browser === undefined) return { records: [], problems };
 
+  if (flags.keep) await kept.add(site);
+
   let preparing = true;
   void interrupt.happened.then(() => preparing && closeSite(site));
   await using live =
@@ -61,7 +70,8 @@ export async function superviseLane(flags: RunFlags, playwrightArgs: string[]): 
   const { harness, rehearsalUrl } = platform.agent;
   const rehearsal = Boolean(flags.rehearse ?? rehearsalUrl);
   const partial = selectsTests(playwrightArgs);
-  return recorded(
+  const kept = new KeptSites();
+  const exitCode = await recorded(
     {
       subject: {
         command: 'run',
@@ -80,6 +90,8 @@ export async function superviseLane(flags: RunFlags, playwrightArgs: string[]): 
       reproduce,
       flags,
     },
-    (recording) => runLane(plan, flags, recording),
+    (recording) => runLane(plan, flags, recording, kept),
   );
+  await kept.print(Terminal.for(flags));
+  return exitCode;
 }

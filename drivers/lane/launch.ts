@@ -1,0 +1,105 @@
+import { silentTracer, type CheckResult, type Tracer } from '../checks/tracer.ts';
+import { Agent } from '../dispatch/agent.ts';
+import { Orchestrator } from '../dispatch/orchestrator.ts';
+import { loadConfig } from '../platform/load.ts';
+import { DEFAULT_LANE, platformOf } from '../platform/resolve.ts';
+import type { Platform } from '../platform/schema.ts';
+import { requireStage } from '../platform/stages.ts';
+import { cliOf, type Cli } from '../run/bins.ts';
+import type { Target } from '../run/cli.ts';
+import type { Sandbox } from '../sandbox/sandbox.ts';
+import type { Service } from '../sandbox/service.ts';
+import { UsageError } from '../support/errors.ts';
+import { openSite } from '../teardown/guarded-site.ts';
+import { tearDown } from '../teardown/teardown.ts';
+import { startConsole, startObserver } from '../ui/services.ts';
+import { concealSecrets } from './secrets.ts';
+import { sharedInstall, tearDownInstall, type Lane } from './shared-install.ts';
+import { openTarget } from './target.ts';
+
+/** An installed platform in one sandbox. Closing it is stage 6, which throws when something was left. */
+export interface RunningPlatform extends AsyncDisposable {
+  readonly sandbox: Pick<Sandbox, 'home' | 'tmp' | 'project' | 'allow'>;
+  readonly cli: Cli;
+  readonly orchestrator: Orchestrator;
+  readonly agent: Agent;
+  /** Starts the UIs, and returns their URLs by name. */
+  serve(): Promise<Record<string, string>>;
+  close(): Promise<void>;
+}
+
+export interface LaunchOptions {
+  lane?: string;
+  /** Is told of each check as it ends. */
+  onCheck?: (result: CheckResult) => void;
+}
+
+/** A real harness and a cluster need what only `run` sets up. */
+export function requireLaunchable({ kind, agent }: Platform, lane: string): void {
+  if (kind === 'node' && !agent.harness) return;
+  throw new UsageError(
+    `The lane "${lane}" ${kind === 'node' ? 'has a real harness' : 'attaches to a cluster'}, so only "run" can start it.`,
+    `Use ${DEFAULT_LANE}, or "run --keep".`,
+  );
+}
+
+async function startUis(target: Target, started: Map<string, Service<string>>): Promise<void> {
+  requireStage(target.platform, 'ui', 'Serving the UIs');
+  const { consoleWeb } = target.platform;
+  started.set('observer', await startObserver(target));
+  if (consoleWeb) started.set('console-web', await startConsole(target, consoleWeb));
+}
+
+/** Installs into a site that the caller owns. `afterwards` is the last step of closing it. */
+export async function startPlatform(
+  lane: Lane,
+  tracer: Tracer,
+  afterwards?: () => PromiseLike<void>,
+): Promise<RunningPlatform & { sandbox: Sandbox }> {
+  const { platform } = lane;
+  const target = await openTarget(lane, await sharedInstall(lane, tracer), tracer);
+  const agent = new Agent(tracer);
+  const services = new Map<string, Service<string>>();
+  let serving: Promise<void> | undefined;
+  let closing: Promise<void> | undefined;
+  const stop = async (): Promise<void> => {
+    for (const running of [agent, ...services.values()]) await running[Symbol.asyncDispose]();
+    await tearDown(target.sandbox, { stopMs: platform.timeouts.stopMs }).finally(() =>
+      tearDownInstall(lane, tracer),
+    );
+  };
+  const close = (): Promise<void> => (closing ??= stop().finally(afterwards));
+  return {
+    sandbox: target.sandbox,
+    cli: cliOf(target),
+    get orchestrator() {
+      requireStage(platform, 'create', 'The orchestrator');
+      return new Orchestrator(target);
+    },
+    get agent() {
+      requireStage(platform, 'dispatch', 'The agent');
+      return agent;
+    },
+    async serve() {
+      await (serving ??= startUis(target, services));
+      return Object.fromEntries([...services].map(([name, { ready }]) => [name, ready]));
+    },
+    close,
+    [Symbol.asyncDispose]: close,
+  };
+}
+
+/** Installs the platform of a config file, with stage 1's proof. If this process dies, a watchdog clears up. */
+export async function launch(configFile: string, options: LaunchOptions = {}): Promise<RunningPlatform> {
+  const { lane = DEFAULT_LANE, onCheck } = options;
+  const platform = platformOf(await loadConfig(configFile, { lane, settings: {} }), lane);
+  requireLaunchable(platform, lane);
+  concealSecrets(platform);
+  const site = await openSite();
+  const tracer = { ...silentTracer, ...(onCheck && { record: onCheck }) };
+  const clear = (): PromiseLike<void> => site[Symbol.asyncDispose]();
+  return startPlatform({ name: lane, platform, site }, tracer, clear).catch(async (error: unknown) => {
+    await clear();
+    throw error;
+  });
+}

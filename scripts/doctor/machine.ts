@@ -1,0 +1,66 @@
+// What every lane needs of this machine.
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import satisfies from 'semver/functions/satisfies.js';
+import { z } from 'zod';
+import { locateNpm } from '../../drivers/install/npm/locate.ts';
+import { Sandbox } from '../../drivers/sandbox/sandbox.ts';
+import type { Site } from '../../drivers/sandbox/site.ts';
+import { Blocked } from '../../drivers/support/errors.ts';
+import { readJsonInput } from '../../drivers/support/json.ts';
+import { ownFile } from '../../drivers/support/own-files.ts';
+import { tail } from '../../drivers/support/text.ts';
+import { look, type Finding } from './finding.ts';
+
+const PLAYWRIGHT = '@playwright/test';
+const NPM_MS = 30_000;
+const ownSchema = z.object({
+  engines: z.object({ node: z.string() }),
+  peerDependencies: z.object({ [PLAYWRIGHT]: z.string() }),
+});
+
+/** The manifest of the Playwright that a file in this folder would load. */
+export function playwrightSeenFrom(dir: string): string | undefined {
+  try {
+    return createRequire(`${dir}/`).resolve(`${PLAYWRIGHT}/package.json`);
+  } catch {
+    return undefined;
+  }
+}
+
+async function npmVersion(site: Site): Promise<string> {
+  const sandbox = await Sandbox.create(site);
+  const { stdout, stderr } = await sandbox.exec([locateNpm().executable, '--version'], { timeoutMs: NPM_MS });
+  if (satisfies(stdout.trim(), '>=10')) return stdout.trim();
+  throw new Blocked(
+    stdout.trim() ? `npm ${stdout.trim()} is too old.` : 'npm does not start with a fresh HOME.',
+    'Install npm 10 or later, and put it on PATH itself, not a shim that needs your HOME.',
+    { seen: tail(stderr) },
+  );
+}
+
+/** `site` is the error when none could be made. */
+export async function checkMachine(site: Site | Error): Promise<Finding[]> {
+  const own = await readJsonInput(ownFile('package.json'), ownSchema);
+  const [node, wanted] = [process.versions.node, own.peerDependencies[PLAYWRIGHT]];
+  return Promise.all([
+    look('node', () => {
+      if (satisfies(node, own.engines.node, { includePrerelease: true })) return node;
+      throw new Blocked(`Node ${node} is too old.`, `Use Node ${own.engines.node}.`);
+    }),
+    ...(site instanceof Error ? [] : [look('npm', () => npmVersion(site))]),
+    look('playwright', async () => {
+      const manifest = playwrightSeenFrom(ownFile());
+      const found = manifest && (await readJsonInput(manifest, z.object({ version: z.string() }))).version;
+      if (found && satisfies(found, wanted)) return found;
+      throw new Blocked(
+        found ? `${PLAYWRIGHT} is at ${found}, and ${wanted} is needed.` : `${PLAYWRIGHT} is not installed.`,
+        `Add ${PLAYWRIGHT}@${wanted} to your dev dependencies.`,
+      );
+    }),
+    look('temp folder', () => {
+      if (site instanceof Error) throw site;
+      return tmpdir();
+    }),
+  ]);
+}

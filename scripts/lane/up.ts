@@ -1,0 +1,101 @@
+import { once } from 'node:events';
+import path from 'node:path';
+import { MessageChannel } from 'node:worker_threads';
+import { silentTracer, type Tracer } from '../../drivers/checks/tracer.ts';
+import { requireUsable } from '../../drivers/install/preflight.ts';
+import { installRequestOf } from '../../drivers/install/request.ts';
+import { requireLaunchable, startPlatform, type RunningPlatform } from '../../drivers/lane/launch.ts';
+import { concealSecrets } from '../../drivers/lane/secrets.ts';
+import type { Platform } from '../../drivers/platform/schema.ts';
+import { CheckFailure } from '../../drivers/support/errors.ts';
+import { closeSite } from '../../drivers/teardown/clear-site.ts';
+import { openSite } from '../../drivers/teardown/guarded-site.ts';
+import { writeEntrance } from '../../drivers/teardown/keep.ts';
+import { EXIT_CODES } from '../exit-codes.ts';
+import { Interrupt } from '../interrupt.ts';
+import { printCheck } from '../report/progress.ts';
+import { printJson, Terminal } from '../report/terminal.ts';
+import { choosePlatform, type ConfigFlags } from './config-flags.ts';
+
+export interface UpFlags extends ConfigFlags {
+  process: string;
+  mode?: string;
+  cache?: string;
+  json?: boolean;
+}
+
+interface Scene {
+  run?: { id: string; dir: string };
+  urls: Record<string, string>;
+}
+
+/** As far as the platform's stages go. The mock agent takes the run to its end, or to an approval. */
+async function setScene(running: RunningPlatform, { stages }: Platform, process: string): Promise<Scene> {
+  const run = stages.includes('create') ? await running.orchestrator.createRun(process) : undefined;
+  if (run && stages.includes('dispatch')) await running.agent.dispatch(run, { transcript: 'greets' });
+  return {
+    run: run && { id: run.id, dir: run.dir },
+    urls: stages.includes('ui') ? await running.serve() : {},
+  };
+}
+
+function printScene(terminal: Terminal, { run, urls }: Scene, shell: string): void {
+  terminal.line();
+  for (const [name, value] of Object.entries({ ...urls, ...(run && { run: run.dir }), shell }))
+    terminal.line(['bold', `  ${name.padEnd(13)}`], value);
+  terminal.line();
+  terminal.line(['green', 'UP'], ' Press Ctrl-C to tear it down.');
+}
+
+/** A signal listener alone does not keep a process alive, and an open port does. */
+async function until(event: Promise<void>): Promise<void> {
+  const { port1: port } = new MessageChannel();
+  await Promise.race([event, once(port, 'message')]);
+  port.close();
+}
+
+/** `platform-e2e up`. Returns the exit code. */
+export async function runUp(flags: UpFlags): Promise<number> {
+  const install = { mode: flags.mode, cache: flags.cache && path.resolve(flags.cache) };
+  const { platform } = await choosePlatform(flags, { install });
+  requireLaunchable(platform, flags.lane);
+  concealSecrets(platform);
+  await requireUsable(installRequestOf(platform));
+  const terminal = Terminal.for(flags);
+  terminal.line(['bold', 'platform-e2e'], ` up on ${platform.name}\n`);
+
+  using interrupt = new Interrupt();
+  await using site = await openSite();
+  let up = false;
+  const cutOff = (): boolean => !up && interrupt.signal !== undefined;
+  // With its processes gone, what is starting soon fails.
+  void interrupt.happened.then(() => cutOff() && closeSite(site));
+  const tracer: Tracer = {
+    ...silentTracer,
+    record: (result) => void (interrupt.signal ?? result.problem ?? printCheck(terminal, result)),
+  };
+  let running: RunningPlatform | undefined;
+  try {
+    const started = (running = await startPlatform({ name: flags.lane, platform, site }, tracer));
+    const scene = await setScene(started, platform, flags.process);
+    const shell = await writeEntrance(started.sandbox);
+    if (interrupt.exitCode) return interrupt.exitCode;
+    up = true;
+    printScene(terminal, scene, shell);
+    if (flags.json) printJson({ schemaVersion: 1, ...scene, project: started.sandbox.project, shell });
+  } catch (error) {
+    if (interrupt.exitCode) return interrupt.exitCode;
+    throw error;
+  } finally {
+    if (!up) await running?.close().catch(() => undefined);
+  }
+  await until(interrupt.happened);
+  terminal.line('\nTearing down.');
+  // What is left may be the person's own doing, so it is told and not judged.
+  await running.close().catch((error: unknown) => {
+    if (!(error instanceof CheckFailure)) throw error;
+    terminal.line(['yellow', `  ! teardown  ${error.problem.message}`]);
+  });
+  terminal.line(['green', 'DOWN']);
+  return EXIT_CODES.passed;
+}
