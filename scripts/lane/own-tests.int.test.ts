@@ -5,12 +5,7 @@ import { compiledFile, ownFile } from '../../drivers/support/own-files.ts';
 import { writeFiles } from '../../drivers/testing/files.ts';
 import { machine, platformCopy } from '../testing/cli.ts';
 
-function example(doc: string, holding: string) {
-  const blocks = [...readFileSync(ownFile(doc), 'utf8').matchAll(/```ts\n([^]*?)```/g)].map(
-    ([, code = '']) => code,
-  );
-  return blocks.find((code) => code.includes(holding)) ?? `throw new Error('${doc} has no such example');`;
-}
+const example = (name: string) => readFileSync(ownFile('examples/consumer', name), 'utf8');
 
 const FLAKY = `import { expect, test } from 'platform-e2e';
   test('flaky', ({}, info) => expect(info.retry).toBe(1));`;
@@ -30,8 +25,8 @@ test("the docs' examples run from a user's own folder, where a test that passes 
     'packages/harness-cli/agent.js': `#!/usr/bin/env node
       process.argv.splice(1, 9, '', 'mock-agent', '--transcript', 'asks-first');
       await import('node:url').then((url) => import(url.pathToFileURL(${JSON.stringify(compiledFile('scripts/cli.js'))})));`,
-    'specs/readme.spec.ts': example('README.md', 'a dead agent'),
-    'specs/client.spec.ts': example('docs/agents.md', 'acp.connect'),
+    'specs/readme.spec.ts': example('dead-agent.spec.ts'),
+    'specs/client.spec.ts': example('acp-client.spec.ts'),
     'specs/flaky.spec.ts': FLAKY,
     'specs/node_modules/.keep': '',
   });

@@ -58,27 +58,40 @@ if (major < 20 || (major === 20 && minor < 19)) {
   process.exit(BLOCKED);
 }
 
-unlessDone({
-  title: 'Installing dependencies',
-  stamp: 'node_modules/.setup-stamp',
-  inputs: ['package-lock.json'],
-  work: () =>
-    run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']),
-  failure: BLOCKED,
-});
+// Under "prepare", npm has just installed them.
+const buildOnly = process.argv.includes('--build-only');
+if (!buildOnly)
+  unlessDone({
+    title: 'Installing dependencies',
+    stamp: 'node_modules/.setup-stamp',
+    inputs: ['package-lock.json'],
+    work: () =>
+      run('npm', ['ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error']),
+    failure: BLOCKED,
+  });
 
 unlessDone({
   title: 'Building',
   stamp: 'dist/.setup-stamp',
-  inputs: [...sources(), 'playwright.config.ts', 'tsconfig.json', 'tsconfig.build.json', 'package-lock.json'],
+  inputs: [
+    ...sources(),
+    'playwright.config.ts',
+    'tsconfig.json',
+    'tsconfig.build.json',
+    'package.json',
+    'package-lock.json',
+  ],
   work() {
     rmSync(path.join(root, 'dist'), { recursive: true, force: true });
-    return run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json']);
+    return (
+      run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json']) ||
+      run(process.execPath, ['dist/scripts/setup/commonjs-entries.js'])
+    );
   },
   failure: 1,
 });
 // npx links the bin once, and marks it executable only then.
 chmodSync(path.join(root, 'dist/scripts/cli.js'), 0o755);
 
-if (!process.argv.includes('--no-browser'))
+if (!buildOnly && !process.argv.includes('--no-browser'))
   process.exitCode = run(process.execPath, ['dist/scripts/setup/install-browser.js']);

@@ -1,0 +1,81 @@
+import { cp, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { expect } from '@playwright/test';
+import { listTree } from '../../drivers/support/files.ts';
+import { ownFile } from '../../drivers/support/own-files.ts';
+import { sh, test } from './projects.ts';
+
+const tool = (name: string): string => ownFile('node_modules', '.bin', name);
+const PASSED = /^PASSED (\d+) of \1 tests passed/m;
+
+async function filesOf(project: string): Promise<string[]> {
+  const entries = await listTree(
+    path.join(project, 'node_modules/platform-e2e'),
+    (dir) => dir === 'node_modules',
+  );
+  return entries.map((entry) => entry.path);
+}
+
+test('publint and arethetypeswrong find nothing', async ({ tarball }) => {
+  expect(await sh(ownFile(), tool('publint'), 'run', '--strict', '--level=warning', tarball)).toContain(
+    'All good',
+  );
+  expect(await sh(ownFile(), tool('attw'), '--no-definitely-typed', tarball)).toContain('No problems found');
+});
+
+test('from the tarball, the demo passes and init has its templates', async ({ fromTarball }) => {
+  expect(await sh(fromTarball, 'npx', 'platform-e2e', 'run', '--demo')).toMatch(PASSED);
+  expect(
+    (await filesOf(fromTarball)).filter((file) => /\.test\.|\/testing\/|(?<!\.d)\.ts$/.test(file)),
+  ).toEqual([]);
+  const demo = 'node_modules/platform-e2e/fixtures/reference-platform';
+  expect(await sh(fromTarball, 'npx', 'platform-e2e', 'init', demo, '--dry-run')).toContain('publish.yml');
+});
+
+for (const [type, module] of [
+  ['module', 'nodenext'],
+  ['commonjs', 'node16'],
+] as const) {
+  test(`a project of type ${type} merges our test and expect with its own, and type-checks`, async ({
+    fromTarball,
+  }) => {
+    const dir = path.join(fromTarball, type);
+    await cp(ownFile('examples/consumer'), dir, { recursive: true });
+    // Under node16, TypeScript objects to the CommonJS declarations handing on ESM ones, and reads them all the same.
+    const compilerOptions = {
+      module,
+      target: 'es2022',
+      strict: true,
+      noEmit: true,
+      types: ['node'],
+      skipLibCheck: type === 'commonjs',
+    };
+    await writeFile(path.join(dir, 'package.json'), JSON.stringify({ type }));
+    await writeFile(path.join(dir, 'tsconfig.json'), JSON.stringify({ compilerOptions }));
+    await writeFile(
+      path.join(dir, 'misuse.ts'),
+      `import { test } from './fixtures.js';
+      // @ts-expect-error Were the fixtures untyped, this would pass.
+      test('', ({ orchestrator }) => orchestrator.createRun(1));`,
+    );
+    await sh(dir, tool('tsc'));
+
+    const byUs = ['platform-e2e', 'run', '--', 'merged.spec.ts'];
+    const output = await sh(
+      dir,
+      'npx',
+      ...(type === 'module' ? byUs : ['playwright', 'test', 'merged.spec.ts']),
+    );
+    expect(output).toMatch(/^PASSED 1 of 1 /m);
+  });
+}
+
+test('the drivers run without Playwright', async ({ fromTarball }) => {
+  await cp(ownFile('examples/consumer'), path.join(fromTarball, 'script'), { recursive: true });
+  expect(await sh(path.join(fromTarball, 'script'), process.execPath, 'script.mjs')).toBe('completed');
+});
+
+test('from a git URL, the same files arrive, and the demo passes', async ({ fromGit, fromTarball }) => {
+  expect(await filesOf(fromGit)).toEqual(await filesOf(fromTarball));
+  expect(await sh(fromGit, 'npx', 'platform-e2e', 'run', '--demo')).toMatch(PASSED);
+});

@@ -1,0 +1,10 @@
+import { defineConfig } from '@playwright/test';
+import { ownFile } from '../../drivers/support/own-files.ts';
+
+export default defineConfig({
+  testMatch: 'package.spec.ts',
+  outputDir: ownFile('e2e-results', 'package'),
+  reporter: 'list',
+  timeout: 120_000,
+  workers: 1,
+});

@@ -1,0 +1,76 @@
+// Whatever is in the snapshot is promised to users. A line may be added; none may go.
+import { readdirSync, readFileSync } from 'node:fs';
+import type { Command } from 'commander';
+import ts from 'typescript';
+import { expect, test } from 'vitest';
+import { ownFile } from '../drivers/support/own-files.ts';
+
+const { exports: entries } = JSON.parse(readFileSync(ownFile('package.json'), 'utf8'));
+const typed = Object.keys(entries).filter((name) => entries[name].import);
+const program = ts.createProgram(
+  typed.map((name) => ownFile(entries[name].import.types)),
+  { module: ts.ModuleKind.NodeNext, strict: true, types: ['node'] },
+);
+const checker = program.getTypeChecker();
+
+function isOurs({ name, declarations = [] }: ts.Symbol) {
+  const hidden = declarations.some(
+    (node) =>
+      node.getSourceFile().fileName.includes('/node_modules/') ||
+      ts.getJSDocTags(node).some(({ tagName }) => tagName.text === 'internal') ||
+      ts.getCombinedModifierFlags(node) & ts.ModifierFlags.NonPublicAccessibilityModifier,
+  );
+  return !hidden && !/^(_|#|prototype$)/.test(name);
+}
+
+function membersOf(type: ts.Type, depth: number): string[] {
+  const own = checker.getPropertiesOfType(checker.getNonNullableType(type)).filter(isOurs);
+  return own.flatMap((member) => {
+    const inner = checker.getTypeOfSymbol(member);
+    const nested = depth > 1 && !checker.isArrayLikeType(checker.getNonNullableType(inner));
+    const below = nested ? membersOf(inner, depth - 1) : [];
+    return below.length ? below.map((name) => `${member.name}.${name}`) : [member.name];
+  });
+}
+
+function describeExport(exported: ts.Symbol) {
+  const symbol = exported.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
+  const value = checker.getTypeOfSymbol(symbol);
+  // The fixtures and matchers are the type arguments of `test` and `expect`.
+  const types =
+    symbol.flags & ts.SymbolFlags.Variable
+      ? (value.aliasTypeArguments ?? (value as ts.TypeReference).typeArguments ?? [])
+      : [checker.getDeclaredTypeOfSymbol(symbol)];
+  const members = types.flatMap((type) => membersOf(type, exported.name === 'PlatformConfig' ? 3 : 1));
+  const [call] = symbol.flags & ts.SymbolFlags.Function ? value.getCallSignatures() : [];
+  const parameters = call ? `(${call.parameters.map(({ name }) => name).join(', ')})` : '';
+  return [exported.name + parameters, ...members.sort().map((name) => `  ${name}`)];
+}
+
+function describeCommand(command: Command, parent = ''): string[] {
+  const name = parent + command.name();
+  return [
+    name,
+    ...command.options.map(({ flags }) => `  ${flags}`).sort(),
+    ...command.commands.flatMap((inner) => describeCommand(inner, `${name} `)),
+  ];
+}
+
+test('the exports, fixtures, matchers, config fields, commands and flags are the promised ones', async () => {
+  const lines = typed.flatMap((name) => {
+    const source = program.getSourceFile(ownFile(entries[name].import.types));
+    const module = source && checker.getSymbolAtLocation(source);
+    if (!module) throw new Error(`The entry ${name} is not built.`);
+    const exported = checker.getExportsOfModule(module).sort((a, b) => (a.name < b.name ? -1 : 1));
+    return [`\n# platform-e2e${name.slice(1)}`, ...exported.flatMap(describeExport)];
+  });
+  lines.push('\n# The command line');
+  for (const file of readdirSync(ownFile('scripts/commands'))
+    .filter((name) => !name.includes('.test.'))
+    .sort()) {
+    const exported: Record<string, () => Command> = await import(ownFile('scripts/commands', file));
+    for (const [name, make] of Object.entries(exported))
+      if (name.endsWith('Command')) lines.push(...describeCommand(make()));
+  }
+  await expect(`${lines.join('\n').trim()}\n`).toMatchFileSnapshot('api.snapshot.txt');
+});
