@@ -6,8 +6,9 @@ import { EXIT_CODES } from '../exit-codes.ts';
 import { Terminal } from '../report/terminal.ts';
 import { benchInstall } from './install.ts';
 import { benchJournal } from './journal.ts';
+import { benchLane } from './lane.ts';
 
-const BENCHES = { install: benchInstall, journal: benchJournal };
+const BENCHES = { install: benchInstall, journal: benchJournal, lane: benchLane };
 const chosen = process.argv.slice(2);
 const terminal = new Terminal(process.stdout);
 
