@@ -6,6 +6,12 @@ export default defineConfig({
   test: {
     // The default keeps a core free, which on two cores is half of them.
     maxWorkers: '100%',
+    // For the floor in testing/floors.json. It is taken from the unit project: the rest runs in child processes.
+    coverage: {
+      include: ['{drivers,assertions,scripts}/**/*.ts'],
+      exclude: ['**/testing/**', '**/*.d.ts'],
+      reporter: ['text-summary', 'json-summary'],
+    },
     projects: [
       { test: { name: 'unit', include: ['**/*.test.ts'], exclude: [...exclude, '**/*.int.test.ts'] } },
       {

@@ -1,6 +1,11 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
 import { execa } from 'execa';
 import { UsageError } from '../../drivers/support/errors.ts';
 import { decodeText } from '../../drivers/support/json.ts';
+
+export const inCheckout = (dir: string): boolean =>
+  existsSync(path.join(dir, '.git')) || (dir !== path.dirname(dir) && inCheckout(path.dirname(dir)));
 
 export async function git(root: string, ...args: string[]): Promise<string | undefined> {
   // A checkout's config can name a program as its file monitor, and a hook exports another repository's paths.

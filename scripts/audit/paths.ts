@@ -17,19 +17,29 @@ export function resolve(dir: string, target: string): string {
   return posix.relative(ROOT, posix.resolve(ROOT, dir, target)) || '.';
 }
 
-export const relative = (dir: string, file: string): string => posix.relative(absolute(dir), absolute(file));
+export function relative(dir: string, file: string): string {
+  // The usual cases are spelt out, since this runs for each test file and command.
+  if (file.startsWith(`${dir}/`)) return file.slice(dir.length + 1);
+  return dir === '.' && file !== '.' ? file : posix.relative(absolute(dir), absolute(file));
+}
 
 export const isWithin = (dir: string, file: string): boolean =>
   dir === '.' || file === dir || file.startsWith(`${dir}/`);
 
 export const isGlob = (text: string): boolean => picomatch.scan(text).isGlob;
 
+// Every command that names a package tries its pattern on all of them.
+const compiled = new Map<string, picomatch.Matcher>();
+
 /** The last pattern that matches decides, and one that starts with "!" takes away. */
 export function matcher(patterns: readonly string[]): (file: string) => boolean {
   const rules = patterns.flatMap((pattern) => {
     const adds = !/^!(?!\()/.test(pattern);
     const glob = pattern.slice(adds ? 0 : 1).replace(/^\.\/|\/+$/g, '');
-    return glob ? [{ adds, matches: picomatch(glob, { dot: true, windows: false }) }] : [];
+    if (!glob) return [];
+    const matches = compiled.get(glob) ?? picomatch(glob, { dot: true, windows: false });
+    compiled.set(glob, matches);
+    return [{ adds, matches }];
   });
   return (file) => rules.findLast(({ matches }) => matches(file))?.adds ?? false;
 }

@@ -4,7 +4,7 @@ import { glob } from 'tinyglobby';
 import { z } from 'zod';
 import { UsageError } from '../../drivers/support/errors.ts';
 import { readDocument, type Place } from './documents.ts';
-import { git } from './git.ts';
+import { git, inCheckout } from './git.ts';
 import { matcher, treeMatcher } from './paths.ts';
 
 export interface Package {
@@ -25,6 +25,8 @@ export interface Repo {
   tests: string[];
   /** The nearest package at or above a path. */
   owner(file: string): Package;
+  /** False for what is ignored, and for the data of tests. */
+  counts(file: string): boolean;
 }
 
 const names = z.record(z.string(), z.unknown()).catch({});
@@ -41,7 +43,7 @@ const manifestSchema = z.looseObject({
 type Manifest = z.infer<typeof manifestSchema>;
 
 export const CODE = /\.[cm]?[jt]sx?$/;
-const TEST_NAME = /[._-](test|spec)\.[cm]?[jt]sx?$|\.cy\.[jt]sx?$/;
+const TEST_NAME = /(^|[/._-])(test|spec)(-[^/]*)?\.[cm]?[jt]sx?$|\.cy\.[jt]sx?$/;
 const TEST_FOLDER = /(^|\/)(__tests__|tests?)\//;
 /** Sample projects that tests work on. Their own tests are data, and their manifests may be broken on purpose. */
 const TEST_DATA = /(^|\/)(__fixtures__|testdata|(__tests__|tests?)\/(.*\/)?fixtures)\//;
@@ -49,7 +51,8 @@ const OUTPUT = ['node_modules', '.git', 'dist', 'build', 'coverage', '.next', '.
 
 /** What git would commit, so that a built checkout reads like a fresh one. Links are not followed. */
 async function listFiles(root: string): Promise<string[]> {
-  const listed = await git(root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
+  const listed =
+    inCheckout(root) && (await git(root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard'));
   if (listed) return listed.split('\0').filter((file) => file && !/(^|\/)node_modules\//.test(file));
   const ignore = OUTPUT.map((name) => `**/${name}/**`);
   return glob('**', { cwd: root, dot: true, followSymbolicLinks: false, ignore });
@@ -115,5 +118,5 @@ export async function readRepo(
       (/\.(test|spec)\.\w+$/.test(file) || declaresTests(file)),
   );
   for (const file of tests) owner(file).tests.push(file);
-  return { root, files, dirs, packages: [...byDir.values()], tests, owner };
+  return { root, files, dirs, packages: [...byDir.values()], tests, owner, counts };
 }

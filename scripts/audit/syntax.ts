@@ -29,7 +29,9 @@ const isNode = (value: unknown): value is Node => typeof (value as Partial<Node>
 export function walk(node: Node, visit: (node: Node, parents: Node[]) => void, parents: Node[] = []): void {
   visit(node, parents);
   parents.push(node);
-  for (const value of Object.values(node) as unknown[]) {
+  for (const key in node) {
+    const value: unknown = node[key as keyof Node];
+    if (typeof value !== 'object') continue;
     if (isNode(value)) walk(value, visit, parents);
     else if (Array.isArray(value)) for (const item of value) if (isNode(item)) walk(item, visit, parents);
   }
