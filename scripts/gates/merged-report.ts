@@ -2,9 +2,11 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { evidenceSchema } from '../../drivers/lane/evidence-schema.ts';
 import { readJsonInput } from '../../drivers/support/json.ts';
+import { describeIssues } from '../../drivers/support/text.ts';
 import { TIMELINE_FILE } from '../lane/out-dir.ts';
 import { writeViews } from '../report/files.ts';
 import { markdownOf } from '../report/github.ts';
+import { Terminal } from '../report/terminal.ts';
 import { timelineSchema, type Story } from '../report/timeline.ts';
 import type { StoredEvidence } from './evidence.ts';
 
@@ -22,8 +24,14 @@ export async function reportMerged(
   out: string,
 ): Promise<string> {
   // The gate itself needs fewer fields than a report does, and must not fail for want of the others.
-  const { data: evidence } = evidenceSchema.safeParse(merged);
-  if (!evidence) return '';
+  const { data: evidence, error } = evidenceSchema.safeParse(merged);
+  if (!evidence) {
+    new Terminal(process.stderr).line([
+      'yellow',
+      `${out} gets no page and no JUnit file: ${describeIssues(error)}.`,
+    ]);
+    return '';
+  }
   await writeViews(out, evidence, (await Promise.all(shardDirs.map(storiesIn))).flat());
   return markdownOf(evidence);
 }

@@ -93,6 +93,10 @@ describe.runIf(process.platform !== 'win32')("the product-mock jobs' own steps",
         JSON.parse(readFileSync(at('e2e-results/product-mock-ubuntu/evidence.json'), 'utf8')),
       ).toMatchObject({ verdict: 'passed', partial: false });
       expect(existsSync(at('e2e-results/product-mock-ubuntu/report/index.html'))).toBe(true);
+      // The first test is of one shard, and the last of the other.
+      expect(readFileSync(at('e2e-results/product-mock-ubuntu/summary.html'), 'utf8')).toMatch(
+        /2 shards[^]*happy path[^]*accessibility: /,
+      );
 
       rmSync(at('shards/windows-2'), { recursive: true });
       expect(await verdict()).toMatchObject({

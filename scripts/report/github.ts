@@ -96,7 +96,7 @@ export function annotate(terminal: Terminal, evidence: Evidence, notes: readonly
   const lane = titleOf(evidence);
   const { causes, others } = diagnose(evidence);
   for (const cause of causes) {
-    const title = `${nameOf(cause) || 'the lane'} ${evidence.verdict}: ${lane}`;
+    const title = `${nameOf(cause) || (cause.test ?? 'the lane')} ${evidence.verdict}: ${lane}`;
     const lines = [
       brief(firstLine(cause.message)),
       detailsOf(cause),

@@ -73,14 +73,10 @@ export function printSummary(terminal: Terminal, evidence: Evidence, out: string
   );
 
   if (others.length > 0) terminal.line(['dim', '\nAlso, perhaps as a result:']);
-  // A leak is never cut from the list.
-  const shown = others.filter(
-    ({ failure }, index) => index < MOST_OTHERS || failure.check === 'teardown.secrets',
-  );
-  for (const { failure, text } of shown)
+  for (const { failure, text } of others.slice(0, MOST_OTHERS))
     terminal.line(['dim', `  ${[nameOf(failure), excerpt(text, 160, false)].filter(Boolean).join(': ')}`]);
-  if (others.length > shown.length)
-    terminal.line(['dim', `  and ${count(others.length - shown.length, 'other')}`]);
+  if (others.length > MOST_OTHERS)
+    terminal.line(['dim', `  and ${count(others.length - MOST_OTHERS, 'other')}`]);
 
   terminal.line();
   for (const [label, file] of Object.entries({

@@ -85,6 +85,13 @@ test('the end gives the verdict, one cause in full with its command, and the res
   expect(text).toMatch(/summary: +.*summary\.html\nevidence: /);
 });
 
+test('a leak is told in full, even after another cause', async () => {
+  const leak = { id: 'teardown.secrets', problem: broke('A leak.', { seen: 'in a.zip' }) } as const;
+  const text = await summaryOf({ records: [...played('a', [], broke('Not 2.')), ...played('scan', [leak])] });
+  expect(text).toMatch(/\nNot 2\.\n[^]*\nteardown\.secrets: A leak\.\n[^]*in a\.zip/);
+  expect(text).not.toContain('Also');
+});
+
 test('every missing prerequisite is told with its fix', async () => {
   const missing = (name: string) =>
     ({ kind: 'blocked', message: `No ${name}.`, fix: `Get a ${name}.` }) as const;

@@ -57,7 +57,7 @@ export function factsOf(failure: StoredFailure): [label: string, text: string][]
 }
 
 export interface Diagnosis {
-  /** To tell in full: the first cause, and each other prerequisite that is missing. */
+  /** To tell in full: the first cause, each other prerequisite that is missing, and a leak, which must be acted on anyway. */
   causes: StoredFailure[];
   /** To tell in a line each. */
   others: { failure: StoredFailure; text: string }[];
@@ -67,9 +67,12 @@ export function diagnose({ failures }: Pick<Evidence, 'failures'>): Diagnosis {
   const cause = failures[firstCause(failures) ?? 0];
   if (!cause) return { causes: [], others: [] };
   const missing = failures.filter((one) => one !== cause && one.kind !== 'failed' && one.test === undefined);
-  const causes = [cause, ...missing.filter(({ message }) => message !== cause.message)];
+  const leak = failures.find(({ check }) => check === 'teardown.secrets');
+  const causes = [
+    ...new Set([cause, ...missing.filter(({ message }) => message !== cause.message), leak ?? cause]),
+  ];
   const keyOf = ({ check, message }: StoredFailure): string => check ?? message;
-  const rest = failures.filter((failure) => failure !== cause && !missing.includes(failure));
+  const rest = failures.filter((failure) => !causes.includes(failure) && !missing.includes(failure));
   const others = rest
     .filter((failure, index) => rest.findIndex((one) => keyOf(one) === keyOf(failure)) === index)
     .map((failure) => {
