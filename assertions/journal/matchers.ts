@@ -1,26 +1,19 @@
 import path from 'node:path';
 import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
 import type { Discovery } from '../../drivers/journal/discovery.ts';
-import { readJournal } from '../../drivers/journal/read.ts';
+import { journalOf } from '../../drivers/journal/journal-of.ts';
 import { outcomeOf, replayTwice, requireSameOutcome, type Outcome } from '../../drivers/journal/replay.ts';
 import type { RunState } from '../../drivers/journal/states.ts';
 import { requireOutput, requireState, validJournal } from '../../drivers/journal/verify.ts';
+import { whyNoReplay } from '../../drivers/lane/applicable.ts';
+import { requireStage } from '../../drivers/platform/stages.ts';
 import type { Run } from '../../drivers/run/run.ts';
 import { CheckFailure } from '../../drivers/support/errors.ts';
 import { namesIn } from '../../drivers/support/files.ts';
 import { readTextIfPresent } from '../../drivers/support/json.ts';
 import { count, list } from '../../drivers/support/text.ts';
-import { judge, Unobservable, type Claim, type MatcherOptions } from '../judge.ts';
-
-function judgeRun(
-  state: ExpectMatcherState,
-  name: string,
-  run: Run,
-  options: MatcherOptions,
-  ...claims: Claim[]
-): Promise<MatcherReturnType> {
-  return judge(state, { name, tracer: run.target.sandbox.tracer, claims, timeout: options.timeout });
-}
+import { Unobservable, type Claim, type MatcherOptions } from '../judge.ts';
+import { excuse, judgeRun } from './judge-run.ts';
 
 export const journalMatchers = {
   /** The journal is where the layout says and breaks no rule. With `endsIn`, it leaves the run in that state. */
@@ -37,7 +30,7 @@ export const journalMatchers = {
       claims.push([
         'journal.state',
         async () => {
-          requireState(await readJournal(run.dir), endsIn);
+          requireState(await journalOf(run), endsIn);
           return `the run is ${endsIn}`;
         },
       ]);
@@ -55,10 +48,10 @@ export const journalMatchers = {
     return judgeRun(this, 'toHaveOutput', run, options, [
       'dispatch.output',
       async () => {
-        const journal = await readJournal(run.dir);
+        const journal = await journalOf(run);
         if (journal.state !== 'completed')
           throw new Unobservable(`The run has no output: its journal leaves it ${journal.state}.`);
-        await requireOutput(run.dir, journal, expected);
+        await requireOutput(journal, expected);
         return 'the output holds the results';
       },
     ]);
@@ -87,6 +80,9 @@ export const journalMatchers = {
 
   /** Two copies replay to the run's state. It does not retry: a second try could agree by luck. */
   toReplayDeterministically(this: ExpectMatcherState, run: Run): Promise<MatcherReturnType> {
+    requireStage(run.target.platform, 'dispatch', 'toReplayDeterministically');
+    const why = whyNoReplay(run.target.platform);
+    if (why) return excuse(this, 'toReplayDeterministically', run, 'journal.replay', why);
     return judgeRun(this, 'toReplayDeterministically', run, { timeout: 0 }, [
       'journal.replay',
       async () => {
@@ -103,7 +99,7 @@ export const journalMatchers = {
     other: Run,
     options: MatcherOptions = {},
   ): Promise<MatcherReturnType> {
-    const outcome = async ({ dir }: Run): Promise<Outcome> => outcomeOf(dir, await readJournal(dir));
+    const outcome = async (one: Run): Promise<Outcome> => outcomeOf(await journalOf(one));
     return judgeRun(this, 'toMatchRun', run, options, [
       'journal.replay',
       async () => {
@@ -120,6 +116,8 @@ export const journalMatchers = {
     by: Discovery,
     options: MatcherOptions = {},
   ): Promise<MatcherReturnType> {
+    if (by.cannotDiscover)
+      return excuse(this, 'toBeDiscoveredBy', run, 'journal.discovered', by.cannotDiscover);
     return judgeRun(this, 'toBeDiscoveredBy', run, options, ['journal.discovered', () => by.discover(run)]);
   },
 };

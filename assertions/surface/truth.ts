@@ -1,27 +1,34 @@
 import { z } from 'zod';
-import { readJournal } from '../../drivers/journal/read.ts';
-import { readRunFile } from '../../drivers/run/run-file.ts';
+import { defaultJournal, journalOf, valueOf } from '../../drivers/journal/journal-of.ts';
+import type { Run } from '../../drivers/run/run.ts';
 import type { RunRef, Truth } from '../../drivers/run/truth.ts';
 import { FinalFailure } from '../../drivers/support/errors.ts';
 import { Unobservable } from '../judge.ts';
 
-const answerSchema = z.object({ value: z.object({ text: z.string() }).optional().catch(undefined) });
+const answerSchema = z.object({ text: z.string() });
 
-async function journalTruth(dir: string): Promise<Truth> {
-  const { events, effects, state } = await readJournal(dir);
+/** Outside a lane there is no config, and so no reader but the default. */
+const isOfLane = (run: RunRef): run is Run => 'target' in run;
+
+async function journalTruth(run: RunRef, dir: string): Promise<Truth> {
+  const { events, effects, knowsEffects, state } = await (isOfLane(run)
+    ? journalOf(run)
+    : defaultJournal(dir));
   const last = events.at(-1);
   if (!last) throw new Unobservable(`There is no journal in ${dir} to compare the page with.`);
-  const answered = effects.flatMap(({ kind, resultRef }) =>
-    kind === 'agent' && resultRef ? [readRunFile(dir, resultRef, answerSchema)] : [],
+  const values = await Promise.all(
+    effects.filter(({ kind }) => kind === 'agent').map((effect) => valueOf(dir, effect)),
   );
   return {
     source: 'the journal',
     status: state === 'created' ? 'pending' : state,
-    approvalPending: effects.some(({ kind, status }) => kind === 'breakpoint' && status === 'requested'),
     events,
-    steps: effects,
-    answers: (await Promise.all(answered)).flatMap(({ value }) => value?.text ?? []),
     changedAt: Date.parse(last.recordedAt),
+    ...(knowsEffects && {
+      approvalPending: effects.some(({ kind, status }) => kind === 'breakpoint' && status === 'requested'),
+      steps: effects,
+      answers: values.flatMap((value) => answerSchema.safeParse(value).data?.text ?? []),
+    }),
   };
 }
 
@@ -31,6 +38,6 @@ export function hasTruth({ dir, truth }: RunRef): boolean {
 
 export function truthOf(run: RunRef): Promise<Truth> {
   if (run.truth) return run.truth();
-  if (run.dir !== undefined) return journalTruth(run.dir);
+  if (run.dir !== undefined) return journalTruth(run, run.dir);
   throw new FinalFailure(`There is nothing to compare the page with: the run ${run.id} has no "dir".`);
 }

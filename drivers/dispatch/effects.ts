@@ -1,36 +1,24 @@
-import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { z } from 'zod';
 import { check } from '../checks/tracer.ts';
-import { callCli } from '../run/cli.ts';
-import * as replies from '../run/replies.ts';
+import { commandsOf, verbOf } from '../run/commands-of.ts';
+import type { EffectResult, Progress } from '../run/commands.ts';
 import type { Effect } from '../run/replies.ts';
 import type { Run } from '../run/run.ts';
-import { readRunFile } from '../run/run-file.ts';
 import { CheckFailure } from '../support/errors.ts';
-import { writeJson } from '../support/json.ts';
 import { count } from '../support/text.ts';
 
-export interface Iteration {
-  status: 'waiting' | 'completed' | 'failed' | 'halted';
-  pending: Effect[];
-}
+export type Iteration = Progress<Effect>;
 
-export type EffectResult =
-  { status: 'ok'; value: unknown } | { status: 'error'; error: { name: string; message: string } };
-
-/** One `run:iterate`, on the run itself or on a copy of it. */
-export async function iterateOnce({ target, dir }: Run, cwd?: string): Promise<Iteration> {
-  const { status, nextActions } = await callCli(target, {
-    args: ['run:iterate', dir],
-    reply: replies.iterated,
-    cwd,
-    exitsNonZero: (reply) => reply.status === 'halted' || reply.status === 'failed',
-  });
-  if (status === 'waiting' && nextActions.length === 0) {
-    throw new CheckFailure('run:iterate says that the run is waiting, but names nothing that it waits for.');
+/** One iteration, of the run itself or of a copy of it. */
+export async function iterateOnce(run: Run, cwd?: string): Promise<Iteration> {
+  const { target } = run;
+  const iteration = await commandsOf(target).iterate({ ...target, cwd }, run);
+  if (iteration.status === 'waiting' && iteration.pending.length === 0) {
+    throw new CheckFailure(
+      `${verbOf(target, 'iterate')} says that the run is waiting, but names nothing that it waits for.`,
+    );
   }
-  return { status, pending: nextActions };
+  return iteration;
 }
 
 /** Lets the process run on to its next effects, or to its end. */
@@ -45,9 +33,8 @@ export function iterate(run: Run): Promise<Iteration> {
   );
 }
 
-async function pendingEffects({ target, dir }: Run): Promise<Effect[]> {
-  return (await callCli(target, { args: ['task:list', dir, '--pending'], reply: replies.pendingTasks }))
-    .tasks;
+function pendingEffects(run: Run): Promise<Effect[]> {
+  return commandsOf(run.target).pending(run.target, run);
 }
 
 /** The first effect of a kind that the run waits on. */
@@ -57,51 +44,37 @@ export function pendingEffect(run: Run, kind: string): Promise<Effect> {
     const effect = pending.find((candidate) => candidate.kind === kind);
     if (effect) return effect;
     throw new CheckFailure(`The run waits on no ${kind} effect.`, {
-      seen: `task:list shows ${pending.map((other) => other.kind).join(', ') || 'nothing pending'}`,
+      seen: `${verbOf(run.target, 'pending')} shows ${pending.map((other) => other.kind).join(', ') || 'nothing pending'}`,
     });
   });
 }
 
-const storedResult = z.object({
-  value: z.unknown().optional(),
-  error: z.looseObject({ message: z.string() }).optional(),
-});
-
 /** Posts a result, and makes sure that it was taken. */
 export function post(run: Run, { effectId }: Effect, result: EffectResult): Promise<void> {
-  const { sandbox } = run.target;
+  const { target } = run;
   const commit = async (): Promise<void> => {
-    const [flag, payload] = result.status === 'ok' ? ['--value', result.value] : ['--error', result.error];
-    // Absolute, since a relative path resolves against the run directory.
-    const file = sandbox.scratchPath('result.json');
-    await writeJson(file, payload);
-    const reply = await callCli(run.target, {
-      args: ['task:post', run.dir, effectId, '--status', result.status, flag, file],
-      reply: replies.posted,
-      exitsNonZero: ({ status }) => status === 'error',
-    });
+    const readBack = await commandsOf(target).post(target, run, effectId, result);
     if ((await pendingEffects(run)).some((effect) => effect.effectId === effectId)) {
       throw new CheckFailure(
-        `task:post accepted the result of ${effectId}, but the effect is still pending.`,
+        `${verbOf(target, 'post')} accepted the result of ${effectId}, but the effect is still pending.`,
       );
     }
-    const stored = await readRunFile(run.dir, reply.resultRef, storedResult);
-    const [sent, kept] = [
-      {
-        status: result.status,
-        result:
-          result.status === 'ok' ? (JSON.parse(JSON.stringify(payload)) as unknown) : result.error.message,
-      },
-      { status: reply.status, result: reply.status === 'ok' ? stored.value : stored.error?.message },
-    ];
+    const found = await readBack();
+    if (!found) return;
+    const { where, ...kept } = found;
+    const sent = {
+      status: result.status,
+      result:
+        result.status === 'ok' ? (JSON.parse(JSON.stringify(result.value)) as unknown) : result.error.message,
+    };
     if (!isDeepStrictEqual(sent, kept)) {
-      throw new CheckFailure(`${path.posix.normalize(reply.resultRef)} does not hold what was posted.`, {
+      throw new CheckFailure(`${where} does not hold what was posted.`, {
         expected: JSON.stringify(sent),
         seen: JSON.stringify(kept),
       });
     }
   };
-  return check(sandbox.tracer, 'dispatch.post', commit, () => ({
+  return check(target.sandbox.tracer, 'dispatch.post', commit, () => ({
     note: result.status === 'ok' ? 'result recorded' : 'error recorded',
   }));
 }

@@ -1,4 +1,6 @@
 import { findByCli, type Discovery } from '../journal/discovery.ts';
+import { whyNoDiscovery } from '../lane/applicable.ts';
+import { requireStage } from '../platform/stages.ts';
 import type { Target } from '../run/cli.ts';
 import { createRun, type CreateOptions } from '../run/create.ts';
 import type { Run } from '../run/run.ts';
@@ -6,24 +8,29 @@ import { iterate, pendingEffect, post, type Iteration } from './effects.ts';
 
 /** The installed orchestrator, as a test uses it. */
 export class Orchestrator implements Discovery {
+  /** @internal */
+  readonly cannotDiscover?: string;
   readonly #target: Target;
 
   constructor(target: Target) {
     this.#target = target;
+    this.cannotDiscover = whyNoDiscovery(target.platform);
   }
 
-  /** `process` is the name of a shipped process, or the path of a module that exports `process`. */
+  /** `process` is the name of a shipped process, or the path of a module that exports `process`. The config's own commands get it as it is. */
   createRun(process: string, options?: CreateOptions): Promise<Run> {
     return createRun(this.#target, process, options);
   }
 
   /** Lets the process run on to its next effects, or to its end. */
   iterate(run: Run): Promise<Iteration> {
+    requireStage(this.#target.platform, 'dispatch', 'orchestrator.iterate');
     return iterate(run);
   }
 
   /** Approves, through the CLI, the breakpoint that the run waits on. */
   async approve(run: Run): Promise<void> {
+    requireStage(this.#target.platform, 'dispatch', 'orchestrator.approve');
     await post(run, await pendingEffect(run, 'breakpoint'), { status: 'ok', value: { approved: true } });
   }
 

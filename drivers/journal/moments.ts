@@ -1,13 +1,13 @@
 import type { Target } from '../run/cli.ts';
 import { excerpt } from '../support/text.ts';
-import { readJournal } from './read.ts';
+import { journalOf } from './journal-of.ts';
 
 /** Gives the tracer the events of each run of a test. They only illustrate, so a broken journal fails nothing here. */
 export async function traceEvents({ platform, sandbox: { tracer }, runs }: Target): Promise<void> {
   if (!tracer.moment || !platform.stages.includes('journal')) return;
   for (const run of runs) {
     try {
-      for (const { seq, type, recordedAt, data } of (await readJournal(run.dir)).events) {
+      for (const { seq, type, recordedAt, data } of (await journalOf(run)).events) {
         const at = Date.parse(recordedAt);
         const detail = `Event ${seq} of run ${run.id}: ${excerpt(JSON.stringify(data), 300, false)}`;
         if (Number.isFinite(at)) tracer.moment({ kind: 'event', at, label: type, detail });

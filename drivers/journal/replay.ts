@@ -1,7 +1,9 @@
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
+import { z } from 'zod';
 import { iterateOnce } from '../dispatch/effects.ts';
+import { callOwn } from '../platform/own-parts.ts';
 import { callCli } from '../run/cli.ts';
 import * as replies from '../run/replies.ts';
 import type { Run } from '../run/run.ts';
@@ -10,11 +12,10 @@ import { removeTree } from '../support/files.ts';
 import { changesBetween, snapshotTree } from '../support/snapshot.ts';
 import { list } from '../support/text.ts';
 import { copyRun } from './copy.ts';
-import { textField } from './event.ts';
+import { journalOf, type RunJournal } from './journal-of.ts';
 import { endsRun } from './lifecycle.ts';
-import { readJournal, type Journal } from './read.ts';
-import type { RunState } from './states.ts';
-import { outputOf } from './verify.ts';
+import { readJournal } from './read.ts';
+import { hasEnded, type RunState } from './states.ts';
 
 /** What a run came to, without the ids and times that differ between two executions. */
 export interface Outcome {
@@ -23,41 +24,52 @@ export interface Outcome {
   output: unknown;
 }
 
-export async function outcomeOf(runDir: string, journal: Journal): Promise<Outcome> {
-  const lifecycle = journal.events.filter(
-    (event) => /^(RUN_|EFFECT_(REQUESTED|RESOLVED|CANCELLED))/.test(event.type) || endsRun(event),
-  );
-  return {
-    state: journal.state,
-    events: lifecycle.map((event) =>
-      [event.type, textField(event, 'invocationKey')].filter(Boolean).join(' '),
-    ),
-    output: await outputOf(runDir, journal),
-  };
+export async function outcomeOf(journal: RunJournal): Promise<Outcome> {
+  return { state: journal.state, events: journal.steps, output: await journal.output() };
 }
 
-/** Takes the state cache, the output and the ending away from a copy, so that the process must work them out again. */
-async function replayCopy(run: Run, journal: Journal): Promise<Outcome> {
-  await using copy = await copyRun(run);
-  const { cwd, dir } = copy;
-  const ending =
-    journal.state === 'created' || journal.state === 'waiting' ? -1 : journal.events.findLastIndex(endsRun);
-  const kept = ending < 0 ? journal.events.length : ending;
+/** Takes the state cache, the output and the ending away. Returns the number of events that are left. */
+async function rewind(copy: Run): Promise<number> {
+  const { id, dir, target } = copy;
+  const { reader } = target.platform.journal;
+  if (reader) {
+    await callOwn('journal.reader.rewind', z.unknown(), () => reader.rewind?.({ id, dir }));
+    const { state, events } = await journalOf(copy);
+    // Else the replay would have nothing to work out, and could not fail.
+    if (hasEnded(state))
+      throw new CheckFailure(`After the config's journal.reader.rewind, the run is still ${state}.`);
+    return events.length;
+  }
+  const { state, events } = await readJournal(dir);
+  const ending = hasEnded(state) ? events.findLastIndex(endsRun) : -1;
+  const kept = ending < 0 ? events.length : ending;
   await Promise.all([
     removeTree(path.join(dir, 'state')),
-    ...journal.events.slice(kept).map(({ file }) => rm(path.join(dir, file))),
+    ...events.slice(kept).map(({ file }) => rm(path.join(dir, file))),
   ]);
+  return kept;
+}
 
-  const { metadata } = await callCli(run.target, {
-    args: ['run:rebuild-state', dir],
-    reply: replies.rebuilt,
-    cwd,
-  });
-  if (metadata.journalHead.seq !== kept) {
-    throw new CheckFailure(`run:rebuild-state stopped at event ${metadata.journalHead.seq} of ${kept}.`);
+/** Rewinds a copy, so that the process must work its ending out again. */
+async function replayCopy(run: Run): Promise<Outcome> {
+  await using place = await copyRun(run);
+  const { cwd, dir } = place;
+  const copy = { ...run, dir };
+  const kept = await rewind(copy);
+  // The default commands have two more verbs, which must agree with the journal.
+  const asksMore = !run.target.platform.orchestrator?.commands;
+  if (asksMore) {
+    const { metadata } = await callCli(run.target, {
+      args: ['run:rebuild-state', dir],
+      reply: replies.rebuilt,
+      cwd,
+    });
+    if (metadata.journalHead.seq !== kept)
+      throw new CheckFailure(`run:rebuild-state stopped at event ${metadata.journalHead.seq} of ${kept}.`);
   }
-  await iterateOnce({ ...run, dir }, cwd);
-  const outcome = await outcomeOf(dir, await readJournal(dir));
+  await iterateOnce(copy, cwd);
+  const outcome = await outcomeOf(await journalOf(copy));
+  if (!asksMore) return outcome;
   const { state } = await callCli(run.target, { args: ['run:status', dir], reply: replies.status, cwd });
   if (state !== outcome.state)
     throw new CheckFailure(
@@ -78,12 +90,12 @@ export function requireSameOutcome(what: string, expected: Outcome, seen: Outcom
 /** Replays two copies of a run. They must agree with each other and with the original, and leave it untouched. */
 export async function replayTwice(run: Run): Promise<Outcome> {
   const before = await snapshotTree(run.dir);
-  const journal = await readJournal(run.dir);
-  const first = await replayCopy(run, journal);
-  requireSameOutcome('Two replays of the same journal', first, await replayCopy(run, journal));
+  const journal = await journalOf(run);
+  const first = await replayCopy(run);
+  requireSameOutcome('Two replays of the same journal', first, await replayCopy(run));
   // A run between a post and the next iteration moves on when it is replayed.
   if (journal.state !== 'created')
-    requireSameOutcome('The run and its replay', await outcomeOf(run.dir, journal), first);
+    requireSameOutcome('The run and its replay', await outcomeOf(journal), first);
   const touched = changesBetween(before, await snapshotTree(run.dir)).map(({ file }) => file);
   if (touched.length > 0)
     throw new CheckFailure(`Replaying a copy changed the original run: ${list(touched)}.`);

@@ -74,6 +74,32 @@ function leftOut(platform: Pick<Platform, 'stages'>): CheckPlan {
   );
 }
 
+export function whyNoReplay({ journal: { reader } }: Pick<Platform, 'journal'>): string | undefined {
+  return reader && !reader.rewind ? 'journal.reader has no "rewind"' : undefined;
+}
+
+export function whyNoDiscovery({ orchestrator }: Platform): string | undefined {
+  return orchestrator?.commands && !orchestrator.commands.events
+    ? 'orchestrator.commands has no "events"'
+    : undefined;
+}
+
+/** What the config's own commands, reader and surfaces cannot do. */
+function beyondOwnParts(platform: Platform): CheckPlan {
+  const { observer, consoleWeb, surfaces } = platform;
+  const own = observer ? [] : Object.entries(surfaces);
+  const onNoSurface = (id: CheckId): string | undefined =>
+    own.every(([, { cannot }]) => cannot[id]) && (!consoleWeb || id === 'ui.events')
+      ? own.map(([name, { cannot }]) => `${name}: ${cannot[id] ?? ''}`).join('; ')
+      : undefined;
+  const reasons: [CheckId, string | undefined][] = [
+    ['journal.replay', whyNoReplay(platform)],
+    ['journal.discovered', observer ? undefined : whyNoDiscovery(platform)],
+    ...CHECK_IDS.map((id): [CheckId, string | undefined] => [id, onNoSurface(id)]),
+  ];
+  return Object.fromEntries(reasons.filter(([, why]) => why));
+}
+
 export function laneChecks(platform: Platform): CheckPlan {
   if (platform.kind === 'cluster') return CLUSTER_CHECKS;
   return {
@@ -81,19 +107,23 @@ export function laneChecks(platform: Platform): CheckPlan {
     ...required(CHECK_IDS.filter((id) => stageOf(id) !== 'install' && !CLUSTER_ONLY.includes(id))),
     'teardown.secrets':
       secretVariables(platform).length > 0 || 'the lane uses no credential, and secretEnv is empty',
+    ...beyondOwnParts(platform),
+    ...platform.notApplicable,
     ...leftOut(platform),
   };
 }
 
 export function smokeChecks({
   install,
+  journal,
   stages = [...STAGES],
 }: Pick<Platform, 'install'> & Partial<Platform>): CheckPlan {
   return {
     ...installChecks(install),
     ...required(['install.bins', 'create.run', 'dispatch.iterate', 'dispatch.output']),
-    ...required(['journal.valid', 'journal.state', 'journal.replay', 'teardown.processes', 'teardown.files']),
+    ...required(['journal.valid', 'journal.state', 'teardown.processes', 'teardown.files']),
     ...excused('ui', 'a smoke test opens no browser'),
+    'journal.replay': (journal && whyNoReplay({ journal })) ?? true,
     ...leftOut({ stages }),
   };
 }

@@ -7,6 +7,7 @@ import type { Target } from '../run/cli.ts';
 import { createRun } from '../run/create.ts';
 import { count } from '../support/text.ts';
 import { tearDown } from '../teardown/teardown.ts';
+import { whyNoReplay } from './applicable.ts';
 import { sharedInstall, tearDownInstall, type Lane } from './shared-install.ts';
 import { openTarget } from './target.ts';
 
@@ -27,7 +28,8 @@ async function trivialRun(target: Target): Promise<void> {
   );
   await check(tracer, 'journal.state', () => requireState(journal, advances ? 'completed' : 'created'));
   if (!advances) return;
-  await check(tracer, 'dispatch.output', () => requireOutput(run.dir, journal, { echo: inputs }));
+  await check(tracer, 'dispatch.output', () => requireOutput(journal, { echo: inputs }));
+  if (whyNoReplay(target.platform)) return;
   await check(
     tracer,
     'journal.replay',

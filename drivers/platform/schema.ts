@@ -1,9 +1,12 @@
 import picomatch from 'picomatch';
 import validRange from 'semver/ranges/valid.js';
 import { z } from 'zod';
-import type { Stage } from '../checks/catalog.ts';
+import { CHECK_IDS, stageOf, type Stage } from '../checks/catalog.ts';
 import { clusterSchema } from '../cluster/schema.ts';
+import { readerSchema, type JournalReader } from '../journal/reader.ts';
 import { agentSchema } from '../live/agent-schema.ts';
+import { commandsSchema, type OrchestratorCommands } from '../run/commands.ts';
+import { surfaceSchema } from '../ui/own-surface.ts';
 import { budgetsSchema } from './budgets-schema.ts';
 import { binName, innerPath, pattern, scope, serviceSchema, template, text } from './fields.ts';
 import { goldensSchema } from './goldens-schema.ts';
@@ -74,11 +77,15 @@ const settings = z.strictObject({
   ...sourceFields,
   /** Those left out are not applicable, and their fields are not required. */
   stages: stagesSchema,
+  /** Checks that no test has to run, each with its reason. One that runs must still hold. */
+  notApplicable: z
+    .partialRecord(z.enum(CHECK_IDS.filter((id) => !['install', 'teardown'].includes(stageOf(id)))), text)
+    .default({}),
   node: text
     .refine((range) => validRange(range) !== null, 'must be a version range, such as ">=22"')
     .optional(),
   env: z.record(text, z.string()).default({}),
-  orchestrator: z.strictObject({ bin: binName }).optional(),
+  orchestrator: z.strictObject({ bin: binName, commands: commandsSchema.optional() }).optional(),
   dispatch: dispatchSchema.prefault({}),
   agent: agentSchema.prefault({}),
   /** More variables whose values must stay out of the artifacts. */
@@ -98,6 +105,7 @@ const settings = z.strictObject({
     .prefault({}),
   journal: z
     .strictObject({
+      reader: readerSchema.optional(),
       signing: z.strictObject({ publicKey: text, field: text.default('signature') }).optional(),
       /** Also ask which corruptions the platform refuses by itself. */
       ledger: z.boolean().default(false),
@@ -105,6 +113,8 @@ const settings = z.strictObject({
     .prefault({}),
   observer: serviceSchema.optional(),
   consoleWeb: serviceSchema.optional(),
+  /** Other UIs, by name. */
+  surfaces: z.record(text, surfaceSchema).default({}),
   ui: z
     .strictObject({
       accessibility: z.enum(['advisory', 'gating']).default('advisory'),
@@ -147,13 +157,24 @@ function withinStages(platform: Settings): Settings {
   const { stages, agent } = platform;
   return {
     ...platform,
-    ...(!stages.includes('ui') && { observer: undefined, consoleWeb: undefined }),
+    ...(!stages.includes('ui') && { observer: undefined, consoleWeb: undefined, surfaces: {} }),
+    // A package of the config's own UIs is installed like any other entry.
+    packages: stages.includes('ui')
+      ? [
+          ...new Set([
+            ...platform.packages,
+            ...Object.values(platform.surfaces)
+              .map((surface) => surface.package)
+              .filter((name) => inScope(platform.scopes, name)),
+          ]),
+        ]
+      : platform.packages,
     ...(!stages.includes('dispatch') && { agent: { ...agent, harness: undefined } }),
   };
 }
 
 function checkStageFields(
-  { stages, orchestrator, layout, observer }: Settings,
+  { stages, orchestrator, layout, observer, surfaces, journal }: Settings,
   context: z.RefinementCtx,
 ): void {
   const missing = (stage: Stage, value: unknown, ...path: string[]): void => {
@@ -162,7 +183,18 @@ function checkStageFields(
   };
   missing('create', orchestrator, 'orchestrator');
   missing('create', layout.runsDir, 'layout', 'runsDir');
-  missing('ui', observer, 'observer');
+  if (Object.keys(surfaces).length === 0) missing('ui', observer, 'observer');
+  const commands = orchestrator?.commands;
+  for (const name of commands ? (['iterate', 'pending', 'post'] as const) : [])
+    missing('dispatch', commands?.[name], 'orchestrator', 'commands', name);
+  const refuse = (field: string): void =>
+    context.addIssue({
+      code: 'custom',
+      path: ['journal', field],
+      message: "works only with babysitter's journal and verbs",
+    });
+  if (journal.reader && journal.signing) refuse('signing');
+  if ((journal.reader ?? commands) && journal.ledger) refuse('ledger');
 }
 
 /** A platform as one lane sees it: preset, config and the lane's own overrides merged. */
@@ -178,6 +210,8 @@ export const platformSchema = settings.transform(withinStages).superRefine((plat
   if (platform.observer) requireInScope(context, platform, platform.observer.package, 'observer', 'package');
   if (platform.consoleWeb)
     requireInScope(context, platform, platform.consoleWeb.package, 'consoleWeb', 'package');
+  for (const [name, surface] of Object.entries(platform.surfaces))
+    requireInScope(context, platform, surface.package, 'surfaces', name, 'package');
   // The live lane is routed without being asked, so there a missing registry is a prerequisite and no mistake.
   if (platform.install.mode === 'routed' && !platform.install.routed && !platform.agent.harness)
     context.addIssue({
@@ -204,9 +238,10 @@ export function inScope(scopes: readonly string[], name: string): boolean {
 export type Platform = z.output<typeof platformSchema>;
 export type Timeouts = Platform['timeouts'];
 
-type Overrides<T> = T extends readonly unknown[]
+/** Lists and code replace, where other objects merge. */
+type Overrides<T> = T extends readonly unknown[] | OrchestratorCommands | JournalReader
   ? T
   : T extends object
     ? { [K in keyof T]?: Overrides<T[K]> }
     : T;
-export type PlatformSettings = Overrides<z.input<typeof settings>>;
+export type PlatformSettings = Overrides<Omit<z.input<typeof settings>, 'surfaces'>>;

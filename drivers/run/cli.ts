@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { z } from 'zod';
 import { installedCommand, type Installation } from '../install/installation.ts';
 import type { Platform } from '../platform/schema.ts';
@@ -15,6 +16,10 @@ export interface Target {
   sandbox: Sandbox;
   /** Those that were created in the sandbox. */
   runs: Run[];
+}
+
+export function runsDirOf({ platform, sandbox }: Target): string {
+  return path.join(sandbox.project, platform.layout.runsDir ?? '.');
 }
 
 export function orchestratorBin({ orchestrator }: Platform): string {

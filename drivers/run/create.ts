@@ -1,63 +1,38 @@
-import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { check } from '../checks/tracer.ts';
-import { CheckFailure, UsageError } from '../support/errors.ts';
-import { readTextIfPresent, writeJson } from '../support/json.ts';
+import { UsageError } from '../support/errors.ts';
+import { readTextIfPresent } from '../support/json.ts';
 import { fixtureFile } from '../support/own-files.ts';
-import { callCli, type Target } from './cli.ts';
-import * as replies from './replies.ts';
+import type { Target } from './cli.ts';
+import { commandsOf } from './commands-of.ts';
 import type { Run } from './run.ts';
 
 export interface CreateOptions {
   inputs?: unknown;
 }
 
-export function runsDirOf({ platform, sandbox }: Target): string {
-  return path.join(sandbox.project, platform.layout.runsDir ?? '.');
+async function placeProcess({ sandbox }: Target, process: string): Promise<string> {
+  const file = await fixtureFile('processes', process, '.js');
+  const source = await readTextIfPresent(file);
+  if (source === undefined) throw new UsageError(`${file}: no such process file.`);
+  return sandbox.writeProjectFile(`${path.parse(file).name}.mjs`, source);
 }
 
-/** Stage 2. `process` is the name of a shipped process, or the path of a module that exports `process`. */
+/** Stage 2. For the default commands, `process` is a shipped process, or the path of a module that exports `process`. */
 export async function createRun(
   target: Target,
   process: string,
   { inputs = {} }: CreateOptions = {},
 ): Promise<Run> {
-  const { sandbox } = target;
-  const file = await fixtureFile('processes', process, '.js');
-  const source = await readTextIfPresent(file);
-  if (source === undefined) throw new UsageError(`${file}: no such process file.`);
-  const name = path.parse(file).name;
-  const entry = await sandbox.writeProjectFile(`${name}.mjs`, source);
-  const inputsFile = sandbox.scratchPath('inputs.json');
-  await writeJson(inputsFile, inputs);
-
-  return check(
-    sandbox.tracer,
+  // Before the check, since a wrong name is the test's mistake.
+  const placed = target.platform.orchestrator?.commands ? undefined : await placeProcess(target, process);
+  const entry = async (): Promise<string> => placed ?? placeProcess(target, process);
+  const run = await check(
+    target.sandbox.tracer,
     'create.run',
-    async () => {
-      const { runId, runDir } = await callCli(target, {
-        // Versions differ in their default runs folder, and in what a relative one means.
-        args: [
-          'run:create',
-          '--process-id',
-          `e2e/${name}`,
-          '--entry',
-          `${path.basename(entry)}#process`,
-          '--inputs',
-          inputsFile,
-          '--runs-dir',
-          runsDirOf(target),
-        ],
-        reply: replies.created,
-      });
-      const dir = path.resolve(sandbox.project, runDir);
-      if (!existsSync(path.join(dir, 'run.json'))) {
-        throw new CheckFailure(`run:create reported the run ${runId}, but there is no run.json in ${dir}.`);
-      }
-      const run = { id: runId, dir, target };
-      target.runs.push(run);
-      return run;
-    },
-    (run) => ({ note: `created ${name} as ${run.id}` }),
+    async () => ({ ...(await commandsOf(target).create(target, { process, inputs, entry })), target }),
+    ({ id }) => ({ note: `created ${path.parse(process).name} as ${id}` }),
   );
+  target.runs.push(run);
+  return run;
 }

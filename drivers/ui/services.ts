@@ -4,8 +4,7 @@ import { installedCommand, packageDir } from '../install/installation.ts';
 import type { ServiceSettings } from '../platform/fields.ts';
 import type { Platform } from '../platform/schema.ts';
 import { fill } from '../platform/template.ts';
-import type { Target } from '../run/cli.ts';
-import { runsDirOf } from '../run/create.ts';
+import { runsDirOf, type Target } from '../run/cli.ts';
 import { freePort, LOOPBACK } from '../sandbox/loopback.ts';
 import { startService, type Service } from '../sandbox/service.ts';
 import { CheckFailure, UsageError } from '../support/errors.ts';
@@ -74,7 +73,7 @@ function checkStart(
   return check(target.sandbox.tracer, 'ui.start', start, ({ ready }) => ({ note: `${surface} at ${ready}` }));
 }
 
-export function observerOf({ observer }: Platform): ServiceSettings {
+function observerOf({ observer }: Platform): ServiceSettings {
   if (observer) return observer;
   throw new UsageError('The config has no "observer".', 'Add it, or use the fixture "surfaces".');
 }
@@ -87,6 +86,14 @@ export function startObserver(target: Target): Promise<Service<string>> {
   return checkStart(target, 'observer', () => startServer(target, 'The observer', settings, identify));
 }
 
+export function startSurface(
+  target: Target,
+  name: string,
+  settings: ServiceSettings,
+): Promise<Service<string>> {
+  return checkStart(target, name, () => startServer(target, name, settings));
+}
+
 export function startConsole(target: Target, settings: ServiceSettings): Promise<Service<string>> {
-  return checkStart(target, 'console-web', () => startServer(target, 'console-web', settings));
+  return startSurface(target, 'console-web', settings);
 }

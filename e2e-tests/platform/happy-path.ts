@@ -16,7 +16,7 @@ export function happyPath(): void {
       await expect(run).toBeDiscoveredBy(orchestrator);
 
       await surfaces.openList();
-      await expect(run).toBeDiscoveredBy(observer);
+      if (surfaces.all.includes(observer)) await expect(run).toBeDiscoveredBy(observer);
       await expect(surfaces).toListRun(run);
       await surfaces.open(run);
       await expect(surfaces).toShowStatus(run, 'pending');

@@ -1,0 +1,3 @@
+import { platformSuites } from 'platform-e2e/suites';
+
+platformSuites();
