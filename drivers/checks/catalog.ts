@@ -24,6 +24,7 @@ export const CHECKS = {
   'journal.state': 'the journal leaves the run in the expected state',
   'journal.replay': 'copies of the run replay to the same state',
   'journal.discovered': 'the platform finds the run by itself',
+  'journal.golden': "the run's journal and agent events are those of its golden",
   'ui.start': 'each UI starts and serves this project',
   'ui.listed': 'the run is listed',
   'ui.open': 'the page opens, and connects to its update stream',

@@ -100,11 +100,26 @@ function beyondOwnParts(platform: Platform): CheckPlan {
   return Object.fromEntries(reasons.filter(([, why]) => why));
 }
 
+export function whyNoGolden({ agent }: Platform): string | undefined {
+  if (agent.harness) return 'a real harness never says the same twice';
+  return agent.transcript && "agent.transcript takes the place of the tests' own";
+}
+
+/** A corpus that no test looks at would pin nothing. */
+function goldenCheck(platform: Platform): CheckPlan {
+  return platform.goldens.dir ? { 'journal.golden': whyNoGolden(platform) ?? true } : {};
+}
+
 export function laneChecks(platform: Platform): CheckPlan {
   if (platform.kind === 'cluster') return CLUSTER_CHECKS;
   return {
     ...installChecks(platform.install),
-    ...required(CHECK_IDS.filter((id) => stageOf(id) !== 'install' && !CLUSTER_ONLY.includes(id))),
+    ...required(
+      CHECK_IDS.filter(
+        (id) => stageOf(id) !== 'install' && !CLUSTER_ONLY.includes(id) && id !== 'journal.golden',
+      ),
+    ),
+    ...goldenCheck(platform),
     'teardown.secrets':
       secretVariables(platform).length > 0 || 'the lane uses no credential, and secretEnv is empty',
     ...beyondOwnParts(platform),

@@ -17,5 +17,5 @@ export async function openTarget(
     allow: declaredFiles(platform.layout),
     tracer,
   });
-  return { platform, installation, sandbox, runs: [] };
+  return { platform, installation, sandbox, runs: [], turns: [] };
 }

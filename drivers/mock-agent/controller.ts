@@ -4,6 +4,7 @@ import { createInterface } from 'node:readline';
 import { listen } from '../sandbox/loopback.ts';
 import { parseJson } from '../support/json.ts';
 import { receiptSchema, type Order, type Receipt } from './control.ts';
+import { turnWitness } from './witness.ts';
 
 /** The test's end of an agent's control socket. */
 export class Controller implements Disposable {
@@ -20,6 +21,7 @@ export class Controller implements Disposable {
   private constructor(server: Server, port: number) {
     this.#server = server;
     this.port = port;
+    turnWitness.getStore()?.(this.receipts);
     server.on('connection', (socket) => {
       this.#sockets.push(socket);
       let received = 0;

@@ -17,8 +17,10 @@ export function methods<T extends object>(known: Record<keyof T & string, boolea
     const refuse = (message: string, ...path: string[]): void =>
       context.addIssue({ code: 'custom', path, message });
     const names = Object.keys(known).join(', ');
-    if (typeof value !== 'object' || value === null)
-      return refuse(`must be an object of functions (${names}), so the config cannot be JSON`);
+    if (typeof value !== 'object' || value === null) {
+      refuse(`must be an object of functions (${names}), so the config cannot be JSON`);
+      return;
+    }
     for (const [name, required] of Object.entries(known)) {
       const member: unknown = Reflect.get(value, name);
       if (member === undefined ? required : typeof member !== 'function')

@@ -69,6 +69,10 @@ const envelopeSchema = z.looseObject({
     .default({}),
 });
 
+export function isCi({ CI }: NodeJS.ProcessEnv): boolean {
+  return !['', '0', 'false'].includes(CI ?? '');
+}
+
 function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
@@ -114,6 +118,7 @@ function withAbsolutePaths(platform: Platform, file: string): Platform {
     },
     faults: platform.faults.map(fixture),
     agent: { ...platform.agent, transcript: platform.agent.transcript && fixture(platform.agent.transcript) },
+    goldens: { ...platform.goldens, dir: resolve(platform.goldens.dir) },
     workspace: resolve(platform.workspace),
     tarballs: resolve(platform.tarballs),
     testDir: resolve(platform.testDir),
@@ -156,9 +161,8 @@ export function resolveConfig(
       base,
     );
     // A gate should install as a new user does, so CI is cold unless a flag asks for the cache.
-    const inCi = env.CI && !['0', 'false'].includes(env.CI);
     const settings = [
-      inCi && isRecord(configured) && isRecord(configured.install) ? { install: { cache: null } } : {},
+      isCi(env) && isRecord(configured) && isRecord(configured.install) ? { install: { cache: null } } : {},
       overrides?.lane === name ? overrides.settings : {},
     ].reduce(merge, configured);
     const where = Object.keys(lane).length ? `${file}: lanes.${name}` : file;

@@ -186,7 +186,7 @@ function checkStageFields(
   if (Object.keys(surfaces).length === 0) missing('ui', observer, 'observer');
   const commands = orchestrator?.commands;
   for (const name of commands ? (['iterate', 'pending', 'post'] as const) : [])
-    missing('dispatch', commands?.[name], 'orchestrator', 'commands', name);
+    missing('dispatch', commands?.[name] !== undefined, 'orchestrator', 'commands', name);
   const refuse = (field: string): void =>
     context.addIssue({
       code: 'custom',

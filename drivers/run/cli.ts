@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { z } from 'zod';
 import { installedCommand, type Installation } from '../install/installation.ts';
+import type { Receipt } from '../mock-agent/control.ts';
 import type { Platform } from '../platform/schema.ts';
 import { commandFailure } from '../sandbox/command.ts';
 import type { Sandbox } from '../sandbox/sandbox.ts';
@@ -16,6 +17,8 @@ export interface Target {
   sandbox: Sandbox;
   /** Those that were created in the sandbox. */
   runs: Run[];
+  /** The agent's turns, in the order in which they were started. */
+  turns: { runId: string; receipts: readonly Receipt[] }[];
 }
 
 export function runsDirOf({ platform, sandbox }: Target): string {

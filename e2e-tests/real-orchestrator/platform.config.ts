@@ -17,5 +17,14 @@ export default definePlatform({
     command: ['observer', '--port', '{port}'],
     env: { WATCH_DIR: '{runsDir}' },
   },
+  goldens: {
+    dir: '../../fixtures/reference-platform/goldens',
+    // That corpus is the reference orchestrator's, which does not write these.
+    ignoreFields: [
+      'EFFECT_REQUESTED.invocationHash',
+      'EFFECT_RESOLVED.startedAt',
+      'EFFECT_RESOLVED.finishedAt',
+    ],
+  },
   testDir: '.',
 });

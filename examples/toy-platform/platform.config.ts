@@ -12,5 +12,6 @@ export default definePlatform({
   orchestrator: { bin: 'loom', commands },
   journal: { reader },
   surfaces: { board },
+  goldens: { dir: 'e2e/goldens' },
   testDir: 'e2e',
 });

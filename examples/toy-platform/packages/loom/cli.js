@@ -18,13 +18,13 @@ const readJson = (file) => /** @type {object} */ (parse(readFileSync(file, 'utf8
 function step(dir) {
   const log = readLog(dir);
   if (stateOf(log) !== 'idle') return;
-  if (log.some(({ what }) => what === 'gave-up')) return append(dir, 'broken', {});
   const { flow = '', inputs = {} } = log[0] ?? {};
   const answers = log
     .filter(({ what }) => what === 'asked')
     .map(({ ask }) => log.find((line) => line.ask === ask && line.answer)?.answer ?? {});
   const next = flows[flow]?.(inputs, answers);
-  if (!next) append(dir, 'broken', { text: `there is no flow "${flow}"` });
+  if (log.some(({ what }) => what === 'gave-up')) append(dir, 'broken', {});
+  else if (!next) append(dir, 'broken', { text: `there is no flow "${flow}"` });
   else if ('result' in next) append(dir, 'done', next);
   else for (const question of next.ask) append(dir, 'asked', { ask: randomUUID(), ...question });
 }
