@@ -41,7 +41,7 @@ const direction = layers.slice(0, -1).map((layer, index) => {
 });
 
 export default defineConfig(
-  { ignores: ['dist', '.cache', '**/e2e-results', 'test-results', 'playwright-report'] },
+  { ignores: ['dist', 'coverage', '.cache', '**/e2e-results', 'test-results', 'playwright-report'] },
   js.configs.recommended,
   tseslint.configs.strictTypeChecked,
   {
