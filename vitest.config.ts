@@ -1,5 +1,8 @@
 import { defineConfig } from 'vitest/config';
 
+// The runs that tests start must not write to the summary of the job that runs the tests.
+for (const name of ['GITHUB_ACTIONS', 'GITHUB_STEP_SUMMARY']) Reflect.deleteProperty(process.env, name);
+
 const exclude = ['**/node_modules/**', 'dist/**', '.cache/**'];
 
 export default defineConfig({

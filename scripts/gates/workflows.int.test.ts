@@ -1,6 +1,7 @@
-import { cpSync, existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { afterAll, describe, expect, test } from 'vitest';
 import { os } from '../../drivers/os/index.ts';
 import { compiledFile, ownFile } from '../../drivers/support/own-files.ts';
 import { writeFiles } from '../../drivers/testing/files.ts';
@@ -69,42 +70,43 @@ describe.runIf(process.platform !== 'win32')("the product-mock jobs' own steps",
     return { at: (...parts: string[]) => path.join(host.cwd, ...parts), job };
   }
 
-  // Five jobs in a row, where other tests run one lane.
-  test(
-    'pass in shards, which merge into one verdict, where a missing shard is no pass',
-    { timeout: 300_000 },
-    async () => {
-      const { at, job } = await checkout();
-      mkdirSync(at('shards'));
-      for (const shard of ['1', '2']) {
-        const { outcomes, log } = await job('product-mock', { 'matrix.os': 'ubuntu', 'matrix.shard': shard });
-        expect(Object.values(outcomes), log).toEqual(['success', 'success', 'success', 'success']);
-        renameSync(at('e2e-results'), at('shards', `ubuntu-${shard}`));
-        // Windows cannot run here, so its evidence is a copy.
-        const evidence = readFileSync(at('shards', `ubuntu-${shard}`, 'evidence.json'), 'utf8');
-        writeFiles(at('shards', `windows-${shard}`), {
-          'evidence.json': evidence.replace('product-mock/ubuntu', 'product-mock/windows'),
-        });
-      }
-      const verdict = () => job('verdict', { 'needs.product-mock.result': 'success' });
-      const merged = await verdict();
-      expect(merged.outcomes, merged.log).toMatchObject({ 'Merge the shards': 'success', upload: 'success' });
-      expect(
-        JSON.parse(readFileSync(at('e2e-results/product-mock-ubuntu/evidence.json'), 'utf8')),
-      ).toMatchObject({ verdict: 'passed', partial: false });
-      expect(existsSync(at('e2e-results/product-mock-ubuntu/report/index.html'))).toBe(true);
-      // The first test is of one shard, and the last of the other.
-      expect(readFileSync(at('e2e-results/product-mock-ubuntu/summary.html'), 'utf8')).toMatch(
-        /2 shards[^]*happy path[^]*accessibility: /,
-      );
+  // Each job has a checkout of its own, and this stands for the artifacts between them.
+  const uploads = mkdtempSync(path.join(tmpdir(), 'uploads-'));
+  afterAll(() => rmSync(uploads, { recursive: true }));
 
-      rmSync(at('shards/windows-2'), { recursive: true });
-      expect(await verdict()).toMatchObject({
-        outcomes: { 'Merge the shards': 'failure', "Require every shard's job": 'skipped' },
-        log: expect.stringContaining('product-mock/windows: Shard 2/2 left no evidence'),
-      });
-    },
-  );
+  test.each(['1', '2'])('pass in shard %s', async (shard) => {
+    const { at, job } = await checkout();
+    const { outcomes, log } = await job('product-mock', { 'matrix.os': 'ubuntu', 'matrix.shard': shard });
+    expect(Object.values(outcomes), log).toEqual(['success', 'success', 'success', 'success']);
+    renameSync(at('e2e-results'), path.join(uploads, `ubuntu-${shard}`));
+    // Windows cannot run here, so its evidence is a copy.
+    const evidence = readFileSync(path.join(uploads, `ubuntu-${shard}`, 'evidence.json'), 'utf8');
+    writeFiles(uploads, {
+      [`windows-${shard}/evidence.json`]: evidence.replace('product-mock/ubuntu', 'product-mock/windows'),
+    });
+  });
+
+  test('merge those shards into one verdict, where a missing shard is no pass', async () => {
+    const { at, job } = await checkout();
+    cpSync(uploads, at('shards'), { recursive: true });
+    const verdict = () => job('verdict', { 'needs.product-mock.result': 'success' });
+    const merged = await verdict();
+    expect(merged.outcomes, merged.log).toMatchObject({ 'Merge the shards': 'success', upload: 'success' });
+    expect(
+      JSON.parse(readFileSync(at('e2e-results/product-mock-ubuntu/evidence.json'), 'utf8')),
+    ).toMatchObject({ verdict: 'passed', partial: false });
+    expect(existsSync(at('e2e-results/product-mock-ubuntu/report/index.html'))).toBe(true);
+    // The first test is of one shard, and the last of the other.
+    expect(readFileSync(at('e2e-results/product-mock-ubuntu/summary.html'), 'utf8')).toMatch(
+      /2 shards[^]*happy path[^]*accessibility: /,
+    );
+
+    rmSync(at('shards/windows-2'), { recursive: true });
+    expect(await verdict()).toMatchObject({
+      outcomes: { 'Merge the shards': 'failure', "Require every shard's job": 'skipped' },
+      log: expect.stringContaining('product-mock/windows: Shard 2/2 left no evidence'),
+    });
+  });
 
   test('stop at a failing one, while the teardown check and the scan still run', async () => {
     const litter = `#!/usr/bin/env node\n(await import('node:fs')).writeFileSync(process.env.HOME + '/.litter', '')`;
