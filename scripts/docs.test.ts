@@ -1,0 +1,50 @@
+import { existsSync, readFileSync } from 'node:fs';
+import path from 'node:path';
+import { runInNewContext } from 'node:vm';
+import { globSync } from 'tinyglobby';
+import { expect, test } from 'vitest';
+import { resolveConfig } from '../drivers/platform/resolve.ts';
+import { ownFile } from '../drivers/support/own-files.ts';
+
+const pages = globSync(['*.md', 'docs/*.md', 'e2e-tests/*.md'], { cwd: ownFile() }).sort();
+const read = (file: string) => readFileSync(ownFile(file), 'utf8');
+const unindented = (text: string) => text.replace(/^ +/gm, '');
+
+/** A whole config, or some of its fields. */
+function configIn(code: string) {
+  const [, whole] = /^export default (?:definePlatform\()?(\{[^]*\})\)?;$/m.exec(code) ?? [];
+  const fields: object = runInNewContext(`(${whole ?? `{ preset: 'fabric', ${code} }`})`);
+  return { workspace: '.', ...fields };
+}
+
+function anchorsOf(file: string) {
+  return [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title = '']) =>
+    title
+      .toLowerCase()
+      .replace(/[^\w -]/g, '')
+      .replaceAll(' ', '-'),
+  );
+}
+
+test.each(pages)('%s: each piece of code is from a tested file, or is a valid config', (page) => {
+  for (const [, source, code = ''] of read(page).matchAll(
+    /(?:<!-- from: (\S+) -->\s+)?^```[jt]s\n([^]*?)^```/gm,
+  )) {
+    if (source) expect(unindented(read(source))).toContain(unindented(code));
+    else expect(() => resolveConfig(configIn(code), page), code).not.toThrow();
+  }
+});
+
+test.each(pages)('%s: each link leads somewhere', (page) => {
+  const broken = [...read(page).matchAll(/\]\((?!https:)([^)#]*)#?([^)]*)\)/g)].filter(([, to, anchor]) => {
+    const file = to ? path.join(path.dirname(page), to) : page;
+    return !existsSync(ownFile(file)) || (anchor && !anchorsOf(file).includes(anchor));
+  });
+  expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test('the README lists every page of the manual', () => {
+  expect(
+    pages.filter((page) => page.startsWith('docs/') && !read('README.md').includes(`(${page})`)),
+  ).toEqual([]);
+});
