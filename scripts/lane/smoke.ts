@@ -41,7 +41,7 @@ export async function runSmoke(flags: SmokeFlags): Promise<number> {
         partial: false,
         playwrightArgs: [],
       },
-      checks: smokeChecks({ install }),
+      checks: smokeChecks({ ...platform, install }),
       reproduce: () => os.commandLine(argv),
       flags,
     },
