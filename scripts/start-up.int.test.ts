@@ -21,6 +21,6 @@ async function packagesOf(...args: string[]) {
 }
 
 test('--help and the mock agent load neither Verdaccio nor Playwright', async () => {
-  expect(await packagesOf('--help')).toEqual(['commander', 'zod']);
+  expect(await packagesOf('--help')).toEqual(['commander']);
   expect(await packagesOf('mock-agent')).toEqual(['@agentclientprotocol/sdk', 'commander', 'zod']);
 });

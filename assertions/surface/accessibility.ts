@@ -1,6 +1,14 @@
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { CheckFailure } from '../../drivers/support/errors.ts';
 import { count, list } from '../../drivers/support/text.ts';
 import type { Surface } from './surface.ts';
+
+/** The default source is over twice the size, and is sent to the page for each pass. */
+function minifiedAxe(): string {
+  const builder = createRequire(import.meta.url).resolve('@axe-core/playwright');
+  return readFileSync(createRequire(builder).resolve('axe-core/axe.min.js'), 'utf8');
+}
 
 /** One axe-core pass on the open view. Unless it is gating, a violation is a warning. */
 export async function audit(
@@ -10,7 +18,11 @@ export async function audit(
   const { name, page, tracer } = surface;
   await surface.requireHealthy();
   const { AxeBuilder } = await import('@axe-core/playwright');
-  const { violations, passes } = await new AxeBuilder({ page }).analyze();
+  // Its default way opens a second page to join the frames' results, which one frame does not need.
+  const builder = new AxeBuilder({ page, axeSource: minifiedAxe() }).setLegacyMode(
+    page.frames().length === 1,
+  );
+  const { violations, passes } = await builder.analyze();
   await tracer.step(`axe-core on ${name}`, (attach) =>
     attach(
       `axe-core: ${name}`,

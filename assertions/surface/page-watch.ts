@@ -1,4 +1,4 @@
-import type { Page, Request } from '@playwright/test';
+import type { CDPSession, Page, Request } from '@playwright/test';
 
 const FRAMES_KEPT = 2000;
 
@@ -17,6 +17,7 @@ export class PageWatch {
   readonly frames: { data: string; at: number }[] = [];
   /** Why server-sent events cannot be seen in this browser, if so. */
   readonly blind: Promise<string | undefined>;
+  readonly #session: Promise<CDPSession>;
 
   constructor(page: Page) {
     page.on('request', (request) => {
@@ -27,16 +28,24 @@ export class PageWatch {
     page.on('websocket', (socket) =>
       socket.on('framereceived', ({ payload }) => this.#note(String(payload))),
     );
-    this.blind = this.#listen(page).then(
+    this.#session = this.#listen(page);
+    this.blind = this.#session.then(
       () => undefined,
       () => 'server-sent events can be watched only in Chromium',
     );
   }
 
-  async #listen(page: Page): Promise<void> {
+  /** A JPEG in base64, straight from Chromium: Playwright's own way first waits for fonts, and is traced. */
+  async picture(): Promise<string> {
+    const options = { format: 'jpeg', quality: 50, optimizeForSpeed: true } as const;
+    return (await (await this.#session).send('Page.captureScreenshot', options)).data;
+  }
+
+  async #listen(page: Page): Promise<CDPSession> {
     const session = await page.context().newCDPSession(page);
     session.on('Network.eventSourceMessageReceived', ({ data }) => this.#note(data));
     await session.send('Network.enable');
+    return session;
   }
 
   #note(data: string): void {

@@ -3,7 +3,7 @@ import type { CheckId } from '../../drivers/checks/catalog.ts';
 import { check, silentTracer, type Tracer } from '../../drivers/checks/tracer.ts';
 import type { RunRef } from '../../drivers/run/truth.ts';
 import { CheckFailure, FinalFailure, messageOf } from '../../drivers/support/errors.ts';
-import { pollUntilItHolds } from '../../drivers/support/poll.ts';
+import { pollUntilItHolds, within } from '../../drivers/support/poll.ts';
 import { excerpt } from '../../drivers/support/text.ts';
 import { Unobservable } from '../judge.ts';
 import { squeezed } from './compare.ts';
@@ -104,15 +104,9 @@ export abstract class Surface {
   async snapshot(label: string): Promise<void> {
     if (!this.tracer.moment) return;
     const at = Date.now();
-    const options = { type: 'jpeg', quality: 50, caret: 'initial', timeout: SNAPSHOT_MS } as const;
-    const picture = await this.page.screenshot(options).catch(() => undefined);
-    if (picture)
-      this.tracer.moment({
-        kind: 'screenshot',
-        at,
-        label: `${this.name}: ${label}`,
-        detail: picture.toString('base64'),
-      });
+    const wait = { reason: 'a screenshot', timeoutMs: SNAPSHOT_MS };
+    const detail = await within(wait, this.watch.picture()).catch(() => undefined);
+    if (detail) this.tracer.moment({ kind: 'screenshot', at, label: `${this.name}: ${label}`, detail });
   }
 
   async showsApproval(run: RunRef): Promise<boolean> {

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { problemSchema, toProblem } from '../support/errors.ts';
+import { toProblem } from '../support/errors.ts';
+import { problemSchema } from '../support/problem.ts';
 import { CHECK_IDS, CHECKS, type CheckId } from './catalog.ts';
 
 export const checkResultSchema = z.object({

@@ -3,7 +3,8 @@ import path from 'node:path';
 import { z } from 'zod';
 import { checkResultSchema, momentSchema, silentTracer, type Moment, type Tracer } from '../checks/tracer.ts';
 import type { Site } from '../sandbox/site.ts';
-import { problemSchema, toProblem, type Problem } from '../support/errors.ts';
+import { toProblem, type Problem } from '../support/errors.ts';
+import { problemSchema } from '../support/problem.ts';
 import { parseJson, readJsonLines, readTextIfPresent } from '../support/json.ts';
 import { redact } from '../support/redact.ts';
 

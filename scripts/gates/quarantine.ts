@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { CHECK_IDS } from '../../drivers/checks/catalog.ts';
-import { problemSchema } from '../../drivers/support/errors.ts';
+import { problemSchema } from '../../drivers/support/problem.ts';
 import { instant, issue, laneId, renewals } from './fields.ts';
 import { scheduledRuns, type LaneRun } from './history.ts';
 import { standingOf, type Standing } from './term.ts';
