@@ -53,7 +53,7 @@ async function checkCluster({ cluster, timeouts }: Platform, site: Site): Promis
     throw new Blocked(toProblem(error).message, fix);
   };
   return Promise.all([
-    given,
+    Promise.resolve(given),
     look('kradle-web', async () => {
       const fix = 'Check the URL, and that the stack is deployed and can be reached from here.';
       const { status } = await send({ url: access.url, tracer: silentTracer, timeoutMs }, '/').catch(

@@ -30,7 +30,7 @@ test('up serves a run that waits for approval, and Ctrl-C leaves nothing', async
   onTestFinished(() => void up.kill('SIGKILL'));
   let printed = '';
   for await (const chunk of up.stdout.iterator({ destroyOnReturn: false }))
-    if (parseJson((printed += chunk), z.unknown()).ok) break;
+    if (parseJson((printed += String(chunk)), z.unknown()).ok) break;
   const { urls, run, shell } = JSON.parse(printed);
 
   expect(Object.keys(urls)).toEqual(['observer', 'console-web']);

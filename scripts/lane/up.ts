@@ -67,12 +67,14 @@ export async function runUp(flags: UpFlags): Promise<number> {
   using interrupt = new Interrupt();
   await using site = await openSite();
   let up = false;
-  const cutOff = (): boolean => !up && interrupt.signal !== undefined;
   // With its processes gone, what is starting soon fails.
-  void interrupt.happened.then(() => cutOff() && closeSite(site));
+  void interrupt.happened.then(() => up || closeSite(site));
   const tracer: Tracer = {
     ...silentTracer,
-    record: (result) => void (interrupt.signal ?? result.problem ?? printCheck(terminal, result)),
+    record(result) {
+      // A failure is told in full once it is thrown.
+      if (!interrupt.signal && !result.problem) printCheck(terminal, result);
+    },
   };
   let running: RunningPlatform | undefined;
   try {

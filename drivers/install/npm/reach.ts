@@ -34,7 +34,11 @@ export async function askOnce(
   settings: NpmSettings,
 ): Promise<number | string> {
   const { default: registryFetch } = await import('npm-registry-fetch');
-  const text = (key: string): string | undefined => [settings[key] ?? []].flat().join(',') || undefined;
+  const text = (key: string): string | undefined =>
+    [settings[key]]
+      .flat()
+      .filter((value) => typeof value === 'string')
+      .join(',') || undefined;
   const cafile = text('cafile');
   try {
     const response = await registryFetch(`/${name.replace('/', '%2f')}`, {
