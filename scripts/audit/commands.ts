@@ -15,7 +15,7 @@ export type Handler = (trace: Trace, route: Route, args: string[]) => void;
 /** Programs that run the command after their own flags, each with those of its flags that take a value. */
 const WRAPPERS: Record<string, string> = {
   ...{ env: 'u', 'cross-env': '', dotenv: 'e c v', sudo: 'u', nice: 'n', time: '', exec: '', corepack: '' },
-  ...{ timeout: 'k s', 'xvfb-run': 's n server-args', xargs: 'n P I L', bunx: '', pnpx: '' },
+  ...{ timeout: 'k s', 'xvfb-run': 's n server-args', xargs: 'n P I L', bunx: '', pnpx: '', command: 'v V' },
   ...{ c8: 'r reporter o reports-dir n include x exclude lines config', nyc: 'r reporter include exclude' },
 };
 

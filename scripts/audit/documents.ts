@@ -1,7 +1,7 @@
 // The audit names a line for everything, so it reads JSON and YAML with parsers that keep positions.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { findNodeAtLocation, parseTree, printParseErrorCode, type ParseError } from 'jsonc-parser';
+import { findNodeAtLocation, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
 import { isNode, parseDocument } from 'yaml';
 import type { z } from 'zod';
 import { hasCode, messageOf, UsageError } from '../../drivers/support/errors.ts';
@@ -57,14 +57,20 @@ function checked<T>(
   throw new UsageError(`${where(at(...(keys as Key[])))}: ${describeIssues(result.error)}.`);
 }
 
-export function jsonDocument<T>(file: string, text: string, schema: z.ZodType<T>): Document<T> {
+/** Throws with the place of the first error. `loose` allows comments and trailing commas. */
+export function jsonTree(file: string, text: string, loose = false): Node {
   const errors: ParseError[] = [];
-  const tree = parseTree(text, errors, { disallowComments: true });
+  const tree = parseTree(text, errors, { disallowComments: !loose, allowTrailingComma: loose });
   const [first] = errors;
   if (first || !tree) {
     const why = first ? printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&') : 'empty';
     throw malformed(file, text, first?.offset ?? 0, `not valid JSON: ${why.toLowerCase()}`);
   }
+  return tree;
+}
+
+export function jsonDocument<T>(file: string, text: string, schema: z.ZodType<T>): Document<T> {
+  const tree = jsonTree(file, text);
   const result = schema.safeParse(JSON.parse(text));
   return checked(file, text, result, (keys) => findNodeAtLocation(tree, keys)?.offset);
 }

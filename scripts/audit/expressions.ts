@@ -90,6 +90,8 @@ function evaluate(source: string, contexts: Contexts): unknown {
     else value = take('(') ? call(token.toLowerCase(), listUntil(')')) : contexts[token];
     while (tokens[0] === '.' || tokens[0] === '[') {
       const key = tokens.shift() === '.' ? tokens.shift() : listUntil(']')[0];
+      // Each field of nothing is nothing, and each of no items is no items.
+      if (value === null || (Array.isArray(value) && value.length === 0)) continue;
       if (known(value) === undefined || key === undefined || key === '*') value = undefined;
       else {
         const field = Object.entries(value ?? {}).find(([name]) => lower(name) === lower(key));

@@ -105,6 +105,28 @@ describe('a step', () => {
     ['set +e\nnpm test -w @s/a\nexit $?', 'a'],
     ['npm test -w @s/a && echo ok\necho more', ''],
     ['npm run goeson', 'b'],
+    ['npm test -w @s/a || echo "tests failed"\nnpm test -w @s/b || { echo "exit code $?"; }', ''],
+    ['if npm test -w @s/a; then echo ok; else echo failed; fi', ''],
+    ['npm test -w @s/a || rc=1\necho done', ''],
+    ['npm test -w @s/a || rc=1\n[ "$rc" -eq 0 ]', 'a'],
+    ['npm test -w @s/a || echo "failed=true" >> $GITHUB_OUTPUT', 'a?'],
+    ['set +e\nnpm test -w @s/a\necho "code $?"', ''],
+    ['set +e\nnpm test -w @s/a\nnpm test -w @s/b\nexit $?', 'b'],
+    ['npm test -w @s/a &\nwait', ''],
+    ['npm test -w @s/a &\nwait $!', 'a'],
+    ['until npm test -w @s/a; do break; done', ''],
+    ['for i in 1 2; do npm test -w @s/a && exit 0; done; exit 1', 'a'],
+    ['out=$(npm test -w @s/a)\ncommand npm test -w @s/b', 'a b'],
+    ['go() { cd packages/a; }\ngo\nnpm test', 'a'],
+    // A switch that only a run knows.
+    ['if [ -n "$KEY" ]; then npm test -w @s/a; fi\nnpm test -w @s/b', 'a? b'],
+    ['npm test -w @s/a\n[ -z "$KEY" ] && exit 0\nnpm test -w @s/b', 'a b?'],
+    ['if [ -z "$KEY" ]; then exit 1; fi\nnpm test -w @s/b', 'b'],
+    ['if [ "$OS" = Linux ]; then xvfb-run npm test -ws; else npm test -w @s/a; fi', 'a b?'],
+    ['if [ "$GITHUB_EVENT_NAME" = push ]; then npm test -w @s/a; fi\n[ -n "$CI" ] && npm test -w @s/b', 'b'],
+    ['npm test -ws -- --shard=1/2\nnpm test -w @s/b -- --shard=2/2', 'a? b'],
+    ['npm test -w @s/a -- --maxConcurrency 2 --coverage true', 'a'],
+    ['npx vitest related x.ts --root packages/a', 'a?'],
     // What cannot be followed taints what it names, and else everything.
     ['npm test -w "$(cat which)"', 'a? b?'],
     ['npm test -w ${{ steps.pick.outputs.name }}', 'a? b?'],
@@ -178,6 +200,38 @@ describe('a workflow', () => {
     ['no draft', workflow([all], { if: '!github.event.pull_request.draft' }), 'a b'],
     ['a label', workflow([all], { if: "contains(github.event.pull_request.labels.*.name, 'x')" }), 'a? b?'],
     ['a skipped need', jobs({ off: { if: false }, on: { needs: 'off', steps: [{ run: all }] } }), ''],
+    ['no label', workflow([all], { if: "!contains(github.event.pull_request.labels.*.name, 'x')" }), 'a b'],
+    ['a merged PR', workflow([all], { if: 'github.event.pull_request.merged == true' }), 'a? b?'],
+    ['one author', workflow([all], { if: "github.actor == 'dependabot[bot]'" }), 'a? b?'],
+    ['all but one author', workflow([all], { if: "github.actor != 'dependabot[bot]'" }), 'a b'],
+    ['a manual input', workflow([all], { if: "github.event.inputs.full == 'true'" }), 'a? b?'],
+    [
+      'a need in doubt',
+      jobs({ ask: { if: 'vars.ON' }, on: { needs: 'ask', steps: [{ run: all }] } }),
+      'a? b?',
+    ],
+    [
+      'a computed row',
+      workflow([{ run: all, if: 'matrix.on' }], { strategy: { matrix: '${{ needs.a.outputs.b }}' } }),
+      'a? b?',
+    ],
+    ['PowerShell', workflow(['npm test -w @s/a\nnpm test -w @s/b'], { 'runs-on': 'windows-latest' }), 'b'],
+    ['a shell without -e', workflow([{ run: `${all}\necho done`, shell: 'bash {0}' }]), ''],
+    [
+      'a variable set anew',
+      workflow(['echo "P=@s/b" >> $GITHUB_ENV', 'npm test -w $P'], { env: { P: '@s/a' } }),
+      'a? b?',
+    ],
+    ['another repository', workflow([{ uses: 'actions/checkout@v6', with: { repository: 'x/y' } }, all]), ''],
+    ["the PR's base", workflow([{ uses: 'actions/checkout@v6' }, all], {}, 'pull_request_target'), ''],
+    [
+      'an outcome read later',
+      workflow([
+        { id: 't', run: all, 'continue-on-error': true },
+        { if: "steps.t.outcome == 'failure'", run: 'exit 1' },
+      ]),
+      'a? b?',
+    ],
     ['continue-on-error', workflow([all], { 'continue-on-error': true }), ''],
     ['exclude', matrix({ name: ['a', 'b'], exclude: [{ name: 'a' }] }), 'b'],
     ['include', matrix({ name: ['a'], include: [{ name: 'b' }] }), 'a b'],
@@ -216,10 +270,13 @@ describe('a workflow', () => {
       ),
       [at('main')]: `name: Main\n${workflow([], {}, 'push')}`,
       [at('release-check')]: workflow(['npm publish --dry-run'], {}, ['pull_request', 'workflow_dispatch']),
+      ...top({ out: 'changeset publish' }),
+      [at('via')]: workflow(['npm run out'], {}, 'push'),
+      [at('says')]: workflow(['echo "next: npm publish"'], {}, { push: { tags: ['!**'] } }),
       [at('nightly')]: workflow([all], {}, 'workflow_dispatch'),
     });
     expect((await audit(root)).workflows.release).toEqual(
-      ['publish', 'release', 'ship', 'tags', 'main'].map(at),
+      ['publish', 'release', 'ship', 'tags', 'via', 'main'].map(at),
     );
     expect((await audit(root, { releaseWorkflow: ['nightly.yml'] })).findings).toEqual([]);
     expect((await audit(root, { releaseWorkflow: ['ship.yml'] })).findings[0]?.gates).toEqual(['release']);
@@ -255,6 +312,11 @@ describe("a runner's patterns", () => {
       'three one',
     ],
     ['vitest', vitest('{ test: { include: computed() } }'), 'three two one'],
+    ['vitest', vitest("{ test: { exclude: process.env.CI ? ['e2e/**'] : [] } }"), 'two one'],
+    ['vitest --typecheck.only', {}, ''],
+    ['mocha', {}, ''],
+    ['mocha', { '.mocharc.yml': 'spec: .' }, 'three two one'],
+    ['mocha "src/**" --ignore "src/deep/**"', {}, 'one'],
     ['vitest', projects, 'three one'],
     ['vitest --project e', projects, 'three'],
     [
@@ -312,6 +374,27 @@ test('findings name their place, and reach outside the workspace globs', async (
   expect(workspaces.find(({ testFiles }) => testFiles === 0)?.dir).toBe('packages/bare');
 });
 
+test('tests that are compiled first are unknown, and a source folder may be named like output', async () => {
+  const files = {
+    'packages/a/package.json': manifest('@s/a', { test: 'tsc && node --test dist/*.test.js' }),
+    'packages/b/build/left.test.js': TEST,
+    'packages/build/package.json': manifest('@s/build'),
+    'packages/build/src/coverage/it.test.ts': TEST,
+  };
+  expect(await gated(files)).toBe('a? b build');
+  expect((await audit(monorepo(files))).workspaces.map(({ testFiles }) => testFiles)).toEqual([1, 1, 1]);
+});
+
+test('a step that leaves tags out does not gate the release that a tag starts', async () => {
+  const steps = [
+    { run: 'npm test -w @s/a', if: "!startsWith(github.ref, 'refs/tags/')" },
+    { run: 'npm test -w @s/b', if: "startsWith(github.ref, 'refs/tags/b-')" },
+  ];
+  const release = workflow(steps, {}, { push: { tags: ['a-*', 'b-*'] } });
+  const { workspaces } = await audit(monorepo({ '.github/workflows/release.yml': release }));
+  expect(workspaces.map((row) => row.release.status)).toEqual(['unknown', 'gated']);
+});
+
 test('runBy holds only while what it names is gated', async () => {
   const files = (run: string) => ({
     [PR]: workflow([run]),
@@ -343,6 +426,7 @@ test.each([
   [PR, 'on: push\njobs:\n  a: *none\n', /ci\.yml:3:6: not valid YAML/],
   [PR, 'on: push\njobs:\n  a:\n    steps: none\n', /ci\.yml:4: jobs\.a\.steps/],
   ['packages/a/package.json', '{\n  "name": a\n}', /a\/package\.json:2:11: not valid JSON/],
+  ['packages/a/jest.config.json', '{\n  // fine\n  a }', /jest\.config\.json:3:3: not valid JSON/],
   ['testing/audit.json', '{\n\n  "ignored": []\n}', /audit\.json:3: ignored: unknown field/],
   ['testing/floors.json', '{\n  "a": { "testFiles": "3" }\n}', /floors\.json:2: a\.testFiles/],
 ])('a malformed %s gets its place (%#)', async (file, text, message) => {

@@ -177,7 +177,7 @@ export function findOrphans(
 ): Orphans {
   const files = readWorkflows(repo);
   const follow = (gate: Gate): { files: string[]; traces: Trace[]; best: Map<string, Standing> } => {
-    const starts = startsOf(files, gate, chosen[gate] ?? settings.value[`${gate}Workflows`]);
+    const starts = startsOf(repo, files, gate, chosen[gate] ?? settings.value[`${gate}Workflows`]);
     const traces = starts.map((start) => {
       const trace = newTrace(repo, sources);
       followWorkflow(trace, files, start);

@@ -38,10 +38,12 @@ export interface Trace {
   commands: { route: Route; text: string }[];
   /** Scripts that were followed, so that none is followed twice in the same way. */
   seen: Set<string>;
+  /** The shards that are gated so far, by their tests and their number. */
+  shards: Map<string, Set<string>>;
 }
 
 export function newTrace(repo: Repo, sources: Sources): Trace {
-  return { repo, sources, reaches: [], suites: [], commands: [], seen: new Set() };
+  return { repo, sources, reaches: [], suites: [], commands: [], seen: new Set(), shards: new Map() };
 }
 
 export const lenient = (route: Route, why: string): Route => ({ ...route, lenient: route.lenient ?? why });

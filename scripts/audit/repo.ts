@@ -47,15 +47,20 @@ const TEST_NAME = /(^|[/._-])(test|spec)(-[^/]*)?\.[cm]?[jt]sx?$|\.cy\.[jt]sx?$/
 const TEST_FOLDER = /(^|\/)(__tests__|tests?)\//;
 /** Sample projects that tests work on. Their own tests are data, and their manifests may be broken on purpose. */
 const TEST_DATA = /(^|\/)(__fixtures__|testdata|(__tests__|tests?)\/(.*\/)?fixtures)\//;
-const OUTPUT = ['node_modules', '.git', 'dist', 'build', 'coverage', '.next', '.cache', '.turbo', '.yarn'];
+const CACHES = ['node_modules', '.git', '.next', '.cache', '.turbo', '.yarn'];
+const OUTPUT = /(?<=^|\/)(dist|build|coverage)\//g;
 
 /** What git would commit, so that a built checkout reads like a fresh one. Links are not followed. */
 async function listFiles(root: string): Promise<string[]> {
   const listed =
     inCheckout(root) && (await git(root, 'ls-files', '-z', '--cached', '--others', '--exclude-standard'));
   if (listed) return listed.split('\0').filter((file) => file && !/(^|\/)node_modules\//.test(file));
-  const ignore = OUTPUT.map((name) => `**/${name}/**`);
-  return glob('**', { cwd: root, dot: true, followSymbolicLinks: false, ignore });
+  const ignore = CACHES.map((name) => `**/${name}/**`);
+  const all = new Set(await glob('**', { cwd: root, dot: true, followSymbolicLinks: false, ignore }));
+  // Output lies beside a manifest. "packages/build" and "src/coverage" are sources.
+  return [...all].filter(
+    (file) => ![...file.matchAll(OUTPUT)].some(({ index }) => all.has(`${file.slice(0, index)}package.json`)),
+  );
 }
 
 function isFile(file: string): boolean {

@@ -31,6 +31,16 @@ const IMPORTS: Record<string, RegExp> = {
 /** Turns a filter of the command line into a test of files. */
 type Keep = (filter: string, suite: Suite) => (file: string) => boolean;
 
+/** A shard gates its tests only together with all the others. */
+function sharded({ shards }: Trace, route: Route, flags: Flags, tests: string[]): Route {
+  const [, index, total] = /^(\d+)\/(\d+)$/.exec(flags.get('shard', 'test-shard') ?? '') ?? [];
+  if (!index || (route.lenient ?? route.doubt)) return route;
+  const key = [total, ...tests].join('\n');
+  const met = (shards.get(key) ?? new Set<string>()).add(index);
+  shards.set(key, met);
+  return met.size < Number(total) ? doubted(route, `not all of the ${total} shards are run`) : route;
+}
+
 function record(
   trace: Trace,
   given: Route,
@@ -39,7 +49,7 @@ function record(
   filters: string[],
   keep: Keep,
 ): void {
-  if (flags.has('help', 'h', 'version', 'list', 'listTests', 'showConfig')) return;
+  if (flags.has('help', 'h', 'version', 'list', 'listTests', 'showConfig', 'typecheck.only')) return;
   const limits = Object.entries(LIMIT_FLAGS).flatMap(([name, kind]) =>
     flags
       .all(name)
@@ -49,6 +59,8 @@ function record(
   );
   const byTitle = flags.has(...BY_TITLE) || flags.all('t').some((value) => !/^\d*$/.test(value));
   let route = byTitle ? doubted(given, 'it picks tests by their titles') : given;
+  if (flags.has('testMatch', 'testRegex', 'findRelatedTests') || flags.words[0] === 'related')
+    route = doubted(route, 'its arguments pick tests in a way that is not read');
   if (filters.some(isUnknown)) route = doubted(route, 'its arguments are known only at run time');
   for (const suite of suites) {
     const foreign = Object.entries(suite.exact ? {} : IMPORTS).filter(([runner]) => runner !== suite.runner);
@@ -62,7 +74,7 @@ function record(
       suite.exact || trace.repo.owner(file) === trace.repo.owner(suite.dir);
     const why = `the patterns of ${suite.config ?? suite.runner} cannot be read`;
     trace.reaches.push(
-      { route, tests: tests.filter(sure) },
+      { route: sharded(trace, route, flags, tests), tests: tests.filter(sure) },
       { route: doubted(route, why), tests: tests.filter((file) => !sure(file)) },
     );
   }
@@ -95,7 +107,10 @@ function vitest(trace: Trace, route: Route, args: string[]): void {
       ...suite,
       tests: suite.tests.filter((file) => !excluded(relative(suite.dir, file))),
     }));
-  const filters = verb === 'related' ? [] : flags.words.slice(/^(run|watch|dev)$/.test(verb) ? 1 : 0);
+  // A number or a switch is the value of a flag that is not listed above.
+  const filters = (
+    verb === 'related' ? [] : flags.words.slice(/^(run|watch|dev)$/.test(verb) ? 1 : 0)
+  ).filter((word) => !/^(\d+%?|true|false|passed-only)$/.test(word));
   // A filter is a piece of the path. It is no glob, unless the shell has expanded it.
   record(trace, route, flags, suites, filters, (filter, { dir }) => {
     const asPath = relative(dir, resolve(route.cwd, filter)) + (filter.endsWith('/') ? '/' : '');
@@ -114,7 +129,7 @@ const byRegExp =
 function jest(trace: Trace, route: Route, args: string[]): void {
   const valued =
     oneOf(`c config t testNamePattern testPathPatterns? testPathIgnorePatterns selectProjects w maxWorkers
-    testTimeout reporters shard env coverageDirectory coverageReporters outputFile rootDir`);
+    testTimeout reporters shard env coverageDirectory coverageReporters outputFile rootDir testMatch testRegex`);
   const flags = readFlags(args, valued);
   const [config] = flags.all('config', 'c').map((one) => resolve(route.cwd, one));
   const ignored = flags.all('testPathIgnorePatterns').map((one) => searchRegExp(one));
@@ -150,7 +165,15 @@ function byPaths(trace: Trace, route: Route, runner: string, flags: Flags, fallb
   const byDefault = (file: string): boolean =>
     isWithin(route.cwd, file) && (fallback?.test(relative(route.cwd, file)) ?? true);
   const picks = listed ? filters.map(keep) : [byDefault];
-  const tests = trace.repo.tests.filter((file) => picks.some((pick) => pick(file)));
+  const ignored = flags.all('ignore', 'exclude').map(keep);
+  const tests = trace.repo.tests.filter(
+    (file) => picks.some((pick) => pick(file)) && !ignored.some((pick) => pick(file)),
+  );
+  if (listed && tests.length === 0 && filters.some((one) => /^(\.\/)?(dist|build|out|lib)\b/.test(one))) {
+    const { tests: own } = trace.repo.owner(route.cwd);
+    mayRun(trace, route, 'it runs compiled files', own);
+    return;
+  }
   const suite = {
     runner,
     name: '',
@@ -179,6 +202,16 @@ const OTHER_FLAGS = oneOf(
   'r require import loader R reporter t timeout retries config g grep spec ui extension exclude ignore browser file',
 );
 
+/** What a runner takes by default, where no config can have changed that. */
+function fallbackOf({ repo }: Trace, { cwd }: Route, name: string, flags: Flags): RegExp | undefined {
+  if (name === 'cypress') return /\.cy\.|(^|\/)cypress\//;
+  if (name !== 'mocha' || flags.has('config', 'extension') || 'mocha' in repo.owner(cwd).manifest)
+    return undefined;
+  if ([...repo.files].some((file) => file.includes('.mocharc') && isWithin(posix.dirname(file), cwd)))
+    return undefined;
+  return flags.has('recursive') ? /^test\/.*\.[cm]?js$/ : /^test\/[^/]*\.[cm]?js$/;
+}
+
 /** Says whether the program is a test runner. */
 export function runRunner(trace: Trace, route: Route, name: string, args: string[]): boolean {
   const verb = name === 'playwright' ? 'test' : name === 'vitest' || name === 'jest' ? '' : OTHERS[name];
@@ -197,13 +230,7 @@ export function runRunner(trace: Trace, route: Route, name: string, args: string
     const flags = readFlags(own, OTHER_FLAGS);
     // These take a config or a project where the others take files.
     const words = verb || name === 'uvu' ? [] : flags.words;
-    byPaths(
-      trace,
-      route,
-      name,
-      { ...flags, words },
-      name === 'cypress' ? /\.cy\.|(^|\/)cypress\// : undefined,
-    );
+    byPaths(trace, route, name, { ...flags, words }, fallbackOf(trace, route, name, flags));
   }
   return true;
 }

@@ -1,6 +1,6 @@
 // A sleep is a wait that only the passing of real time ends.
 import type { Node, Program } from '@babel/types';
-import { importsOf, isCall, isFunction, nameOf, walk, type Call } from './syntax.ts';
+import { importsOf, isCall, isFunction, nameOf, sourceOf, walk, type Call } from './syntax.ts';
 
 export interface Site {
   node: Call;
@@ -79,6 +79,10 @@ export function findSleeps(program: Program, sites: Site[], isNumber: (node?: No
     const [callback] = node.arguments;
     const handle = boundName(node, parents.at(-1));
     if (!callback) return undefined;
+    // Promise.withResolvers(), whose `resolve` is named only here and, as key and value, where it is made.
+    const around = parents.findLast(isFunction) ?? program;
+    const made = sites.some((site) => site.name === 'Promise.withResolvers' && within(around, site.node));
+    if (made && nameOf(callback) === 'resolve' && mentions(around, 'resolve') <= 3) return node;
     for (const [index, scope] of [...parents.entries()].reverse()) {
       const parent = parents[index - 1];
       if (!isFunction(scope) || !scope.params[0]) continue;
@@ -113,7 +117,19 @@ export function findSleeps(program: Program, sites: Site[], isNumber: (node?: No
   for (const site of sites) {
     const { node, name, parents } = site;
     const [first, second, , fourth] = node.arguments;
-    const promised = PROMISED.test(origin(name));
+    const { callee } = node;
+    const inline =
+      callee.type === 'MemberExpression' ? `${sourceOf(callee.object) ?? ''}#${nameOf(callee.property)}` : '';
+    const promised =
+      PROMISED.test(origin(name)) ||
+      PROMISED.test(inline) ||
+      (isCall(callee) &&
+        name.endsWith('promisify') &&
+        callee.arguments.some((arg) => TIMER.test(nameOf(arg))));
+    // A "wait" may be for anything, but a "sleep" is for a time, whatever it is given.
+    const timed =
+      isNumber(first) ||
+      (/(^|\.)(sleep|delay)(Ms)?$/.test(name) && parents.at(-1)?.type === 'AwaitExpression');
     if (
       /\.waitForTimeout$|^Bun\.sleep|^browser\.pause$/.test(name) ||
       (name === 'cy.wait' && isNumber(first))
@@ -123,7 +139,7 @@ export function findSleeps(program: Program, sites: Site[], isNumber: (node?: No
     else if (
       promised ||
       promisified.includes(name) ||
-      (origin(name) !== name && HELPER.test(name) && isNumber(first))
+      (origin(name) !== name && HELPER.test(name) && timed)
     ) {
       // A timer that can be aborted is a deadline.
       const aborts = node.arguments.some((arg) => mentions(arg, 'signal') > 0);

@@ -1,5 +1,5 @@
 import type { Program } from '@babel/types';
-import { readText } from './documents.ts';
+import { jsonTree, readText } from './documents.ts';
 import { parseCode } from './syntax.ts';
 
 /** Configs and scripts, which many commands name: each is read and parsed once. */
@@ -17,10 +17,11 @@ export class Sources {
     return this.#texts.get(file);
   }
 
-  /** Nothing for a file that is missing or does not parse. JSON reads as a module that exports it. */
+  /** Nothing for code that is missing or does not parse. JSON reads as a module that exports it, or throws. */
   program(file: string): Program | undefined {
     if (!this.#programs.has(file)) {
       const text = this.text(file);
+      if (text !== undefined && /\.jsonc?$/.test(file)) jsonTree(file, text, true);
       let program: Program | undefined;
       try {
         if (text !== undefined)

@@ -158,8 +158,11 @@ export function evaluator(
           OPEN
         );
       }
-      case 'ConditionalExpression':
-        return either(evaluate(node.consequent), evaluate(node.alternate));
+      case 'ConditionalExpression': {
+        const [yes, no] = [evaluate(node.consequent), evaluate(node.alternate)];
+        // The patterns that count are those that a workflow gets.
+        return Array.isArray(yes) && nameOf(node.test) === 'process.env.CI' ? yes : either(yes, no);
+      }
       case 'LogicalExpression':
         return either(undefined, evaluate(node.right));
       case 'TSAsExpression':

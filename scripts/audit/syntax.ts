@@ -61,6 +61,14 @@ export function nameOf(node: Node): string {
   return '';
 }
 
+/** The module that `require(…)` or `await import(…)` loads. */
+export function sourceOf(node?: Node): string | undefined {
+  const call = node?.type === 'AwaitExpression' ? node.argument : node;
+  if (call?.type === 'ImportExpression') return nameOf(call.source);
+  const loads = isCall(call) && (call.callee.type === 'Import' || nameOf(call.callee) === 'require');
+  return loads && call.arguments[0] ? nameOf(call.arguments[0]) : undefined;
+}
+
 /** What each local name was imported or required as: `node:timers/promises#setTimeout`, or `…#default`. */
 export function importsOf(program: Program): Map<string, string> {
   const imports = new Map<string, string>();
@@ -72,12 +80,12 @@ export function importsOf(program: Program): Map<string, string> {
       }
     }
     for (const { id, init } of statement.type === 'VariableDeclaration' ? statement.declarations : []) {
-      const [call, member] =
+      const [loaded, member] =
         init?.type === 'MemberExpression'
           ? [init.object, nameOf(init.property)]
           : [init ?? undefined, 'default'];
-      if (!isCall(call) || nameOf(call.callee) !== 'require' || !call.arguments[0]) continue;
-      const source = nameOf(call.arguments[0]);
+      const source = sourceOf(loaded);
+      if (!source) continue;
       if (id.type === 'Identifier') imports.set(id.name, `${source}#${member}`);
       for (const item of id.type === 'ObjectPattern' ? id.properties : [])
         if (item.type === 'ObjectProperty') imports.set(nameOf(item.value), `${source}#${nameOf(item.key)}`);

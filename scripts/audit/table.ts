@@ -2,7 +2,7 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { UsageError } from '../../drivers/support/errors.ts';
 import { isDirectory } from '../../drivers/support/files.ts';
-import { count } from '../../drivers/support/text.ts';
+import { count, printable } from '../../drivers/support/text.ts';
 import { readText } from './documents.ts';
 import type { Finding } from './finding.ts';
 import type { Floor } from './floors.ts';
@@ -32,7 +32,10 @@ export function levelOf({ testFiles, pr, release, floor, timeBreaches }: Row): s
 }
 
 export function renderTable(rows: Row[]): string[] {
-  const escaped = (text: string): string => text.replace(/[\\`*_[\]<>|&]/g, '\\$&').replace(/\s+/g, ' ');
+  const escaped = (text: string): string =>
+    printable(text)
+      .replace(/[\\`*_[\]<>|&~]/g, '\\$&')
+      .replace(/\s+/g, ' ');
   const gate = ({ status, gated }: Gating, total: number): string =>
     status === 'no-tests' ? '' : gated > 0 && gated < total ? `${gated} of ${total}` : status;
   const head = ['Workspace', 'Level', 'Test files', 'PR', 'Release', 'Floor', 'Time breaches'];

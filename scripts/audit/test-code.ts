@@ -11,14 +11,14 @@ const TEST =
 const HOOK = /^(test\.)?(before|after)(Each|All)?$/;
 const SETTER = /^((test|testInfo|jest)(\.info)?\.setTimeout|this\.timeout|(it|describe)\.timeout)$/;
 const WAITS =
-  /^(expect\.poll|(vi\.)?wait(For|Until))$|^expect\..*\bto(Pass|Be(Visible|Hidden|Attached|Enabled|Disabled|Checked|Focused|Editable|InViewport)|Have(Text|Count|URL|Title|Value|Attribute|Class|CSS|Screenshot)|ContainText)$/;
+  /^(expect\.poll|(vi\.)?wait(For|Until))$|(^|\.)find(All)?By[A-Z]\w+$|^expect\..*\bto(Pass|Be(Visible|Hidden|Attached|Enabled|Disabled|Checked|Focused|Editable|InViewport)|Have(Text|Count|URL|Title|Value|Attribute|Class|CSS|Screenshot)|ContainText)$/;
 const GAP = String.raw`(?:\s|//.*\n|/\*(?:[^*]|\*(?!/))*\*/)*`;
 /** Parsing is most of the audit's time, and a file with none of these can break no rule. */
 export const WORTH_PARSING = new RegExp(
   [
     String.raw`(set|waitFor|test|hook)Timeout\b|retryTimes|\.slow\(|Atomics|\bwhile\b.*\.now\(|timers/promises`,
     String.raw`\btimeout['"]?\s*:(?!\s*([1-9]\d?\d?|[1-4]_?\d{3}|5_?000)\s*[,}])|\bretr(y|ies)['"]?\s*:`,
-    String.raw`[{,]\s*(timeout|retry|retries)\s*[,}]|\.(timeout|retries)\(|\b(sleep|delay|pause|wait)(Ms|For|Sync)?\(\s*\w+[\s\w]*[,)*]`,
+    String.raw`[{,]\s*(timeout|retry|retries)\s*[,}]|\.(timeout|retries)\(|\b(sleep|delay|pause|wait)(Ms|For|Sync)?\(\s*[\w.]+[\s\w]*[,)*(+]`,
     // A last argument: anything after a function's brace, and else a large number or a name for one.
     String.raw`\}(?<=([;{})]|[^,\s][ \r]*\n)\s*\})${GAP},${GAP}(?!true|false|null)([\w.]+\s*([[*+|]|\?[^:]|,?${GAP}\))|[\w.]+\([^{}]*\)[^\n{]*\s*\))`,
     String.raw`,${GAP}(\d[\d_]{3,}|\d+e\d|\w+ ?\*[\w *]+|[\w.]*(TIMEOUT|[tT]imeout|_MS|Ms|SLOW|LONG)\w*),?${GAP}\)`,
@@ -65,13 +65,20 @@ export function checkCode(file: string, program: Program, rules: Rules): TimeFin
     if (amount !== 0)
       add('sleep', lineOf(node), amount, `${how} sleeps${amount ? ` for ${duration(amount)}` : ''}`);
   }
+  // `const it2 = test.extend(…)` declares tests too.
+  const extended = sites.flatMap(({ name, parents }) => {
+    const holder = parents.at(-1);
+    return /^(it|test|base\w*)\.extend$/.test(name) && holder?.type === 'VariableDeclarator'
+      ? [nameOf(holder.id)]
+      : [];
+  });
   for (const { node, name } of sites) {
     const args: Node[] = node.arguments;
     const [first] = args;
     const last = args.at(-1);
     const isHook = HOOK.test(name);
     const declares =
-      (isHook || TEST.test(name)) &&
+      (isHook || TEST.test(name.replace(/^\w+/, (head) => (extended.includes(head) ? 'test' : head)))) &&
       (args.some(isFunction) || args.length === 3 || name.endsWith('.configure'));
     if (SETTER.test(name) && first) timeout(lineOf(first), evaluate(first), rules.test, name);
     else if (/^(test|testInfo)\.slow$/.test(name)) timeout(lineOf(node), undefined, rules.test, name);
@@ -89,6 +96,7 @@ export function checkCode(file: string, program: Program, rules: Rules): TimeFin
             timeout(lineOf(arg), entry.value, key === 'hookTimeout' ? rules.hook : allowed, what);
           if (/^retr(y|ies)$/.test(key)) retries(lineOf(arg), entry.value, what);
         }
+        if (/^vi\.wait/.test(name) && typeof value === 'number') timeout(lineOf(arg), value, allowed, what);
         const trailing = declares && arg === last && args.length === (isHook ? 2 : 3);
         if (trailing && !(value instanceof Fields) && (typeof value === 'number' || isFunction(args.at(-2))))
           timeout(lineOf(arg), value, allowed, what);

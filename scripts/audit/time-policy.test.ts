@@ -30,6 +30,15 @@ test.each([
     'await page?.waitForTimeout(5);\nAtomics.wait(cell, 0, 0, 5);\nwhile (Date.now() < end);',
     'sleep:1 sleep:2 sleep:3',
   ],
+  ["import { sleep, GAP } from './helpers';\nawait sleep(GAP);", 'sleep:2'],
+  ["import { sleep } from './helpers';\nawait sleep(limits.gap);", 'sleep:2'],
+  ["await require('timers/promises').setTimeout(5);\nawait promisify(setTimeout)(5);", 'sleep:1 sleep:2'],
+  ["const { setTimeout: rest } = await import('node:timers/promises');\nawait rest(5);", 'sleep:2'],
+  ['const { promise, resolve } = Promise.withResolvers();\nsetTimeout(resolve, 5);', 'sleep:2'],
+  [
+    'const { promise, resolve } = Promise.withResolvers();\nsetTimeout(resolve, 5);\nchild.on("exit", resolve);',
+    '',
+  ],
   // Text, yields, deadlines and fake timers.
   [`// ${nap(5)}\nrun(\`${nap(5)}\`);`, ''],
   [`${nap(0)}\nawait new Promise((r) => setTimeout(r));`, ''],
@@ -45,6 +54,11 @@ test.each([
     'sleep:3 sleep:4',
   ],
   // Timeouts and retries.
+  ["const own = test.extend({});\nown('x', () => {}, 6000);", 'inline-timeout:2'],
+  [
+    "await vi.waitFor(ready, 6000);\nawait screen.findByText('x', {}, { timeout: 6000 });",
+    'inline-timeout:1 inline-timeout:2',
+  ],
   ["it('x', () => {}, 6000);", 'inline-timeout:1'],
   ["it('x', body, 6_000);", 'inline-timeout:1'],
   ["const BIG = 6 * 1000;\nit.each([1])('x', () => {}, // slow\nBIG);", 'inline-timeout:3'],

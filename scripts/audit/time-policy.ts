@@ -27,7 +27,13 @@ function checkLimit({ name, kind, value, at }: Limit, unit: boolean): TimeFindin
   const cap = capOf(kind, unit);
   const amount = value && value < Infinity ? value : null;
   if (amount !== null && amount <= cap) return [];
-  const said = amount ? duration(amount) : value === null ? 'no constant, and may be' : 'unlimited';
+  const said = amount
+    ? duration(amount) === duration(cap)
+      ? `${amount} ms`
+      : duration(amount)
+    : value === null
+      ? 'no constant, and may be'
+      : 'unlimited';
   const message = `${name} is ${said}${value === null ? '' : ','} over the ${duration(cap)} of ${unit ? 'a unit' : 'an integration'} suite`;
   return [{ kind: 'timeout-cap', ...at, amount, message }];
 }

@@ -124,15 +124,27 @@ export const GLOBSTAR = ' globstar';
 export const fits = (text: string, pattern: string): boolean =>
   pattern === '*' || pattern === text || matcher([pattern.replaceAll('/', ':')])(text.replaceAll('/', ':'));
 
+/** The words of a plain `[ … ]`. */
+function testWords(clause: string, variables: Variables): string[] {
+  const test = /^\[\[? (.*) \]\]?;?\s*$/.exec(clause)?.[1];
+  const command = test ? parse(`: ${test}`).commands[0]?.command : undefined;
+  if (command?.type !== 'Command') return [];
+  return command.args.map((word) => (word.type === 'Word' ? textOf(word, variables) : UNKNOWN));
+}
+
+/** Whether a clause tests text that only a run knows, such as a secret. Files and numbers are no switches. */
+export function isSwitch(clause: string, variables: Variables): boolean {
+  const words = testWords(clause, variables);
+  return words.some(isUnknown) && (words.length === 1 || words.some((word) => /^(-[nz]|[!=]?=)$/.test(word)));
+}
+
 /** The outcome of a plain `[ … ]`, where it can be known. */
 export function decide(clause: string, variables: Variables): boolean | undefined {
-  const [, test = '', constant] = /^\[\[? (.*) \]\]?;?\s*$|^(true|false);?\s*$/.exec(clause) ?? [];
-  if (constant) return constant === 'true';
-  const command = parse(`: ${test}`).commands[0]?.command;
-  if (command?.type !== 'Command') return undefined;
-  const words = command.args.map((word) => (word.type === 'Word' ? textOf(word, variables) : UNKNOWN));
+  if (/^(true|false);?\s*$/.test(clause)) return clause.startsWith('true');
+  const words = testWords(clause, variables);
   const [first = '', second = '', third = ''] = words;
   if (words.some(isUnknown)) return undefined;
+  if (words.length === 2 && /^-[nz]$/.test(first)) return (second === '') === (first === '-z');
   if (words.length === 3 && /^[!=]?=$/.test(second)) return fits(first, third) !== (second === '!=');
   // Any other file may be made by an earlier step.
   if (words.length === 2 && /^-[ef]$/.test(first) && second.endsWith('/package.json'))

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { UsageError } from '../../drivers/support/errors.ts';
 import { readDocument, type Document } from './documents.ts';
 import { valueOf, type Contexts } from './expressions.ts';
+import { codeOf } from './failures.ts';
 import { isUnknown, matcher } from './paths.ts';
 import type { Repo } from './repo.ts';
 
@@ -87,7 +88,16 @@ const PUBLISHES =
   /^[^#\n]*\b((npm|pnpm|yarn|lerna|changeset)( -\S+)* publish|semantic-release|gh release create)\b(?!.*--dry-run)/m;
 const RELEASE_ACTION = /^(changesets\/action|JS-DevTools\/npm-publish|[\w-]+\/release-please-action)@/i;
 
-function eventsFor(gate: Gate, file: string, { on, name, jobs }: Workflow['value']): string[] {
+/** By itself, or through a script of the root that it names. */
+function isPublishing(run: string, scripts: Record<string, string>): boolean {
+  const called = [...codeOf(run).matchAll(/\b(?:npm run|pnpm|yarn)(?: run)? ([\w:-]+)(?!.*--dry-run)/g)].map(
+    ([, name = '']) => name,
+  );
+  const own = Object.entries(scripts).flatMap(([name, text]) => (called.includes(name) ? [text] : []));
+  return [run, ...own].some((text) => PUBLISHES.test(codeOf(text)));
+}
+
+function eventsFor(gate: Gate, file: string, { on, name, jobs }: Workflow['value'], repo: Repo): string[] {
   const events = Object.keys(on);
   if (gate === 'pr') {
     const onPush = (type: string): boolean => /^(synchronize|checks_requested)$/.test(type);
@@ -96,13 +106,16 @@ function eventsFor(gate: Gate, file: string, { on, name, jobs }: Workflow['value
   const named = [posix.parse(file).name, name ?? ''].some((title) => RELEASE_NAME.test(title));
   const publishes = Object.values(jobs)
     .flatMap(({ steps }) => steps ?? [])
-    .some(({ run, uses }) => PUBLISHES.test(run ?? '') || RELEASE_ACTION.test(uses ?? ''));
+    .some(
+      ({ run, uses }) =>
+        isPublishing(run ?? '', repo.owner('.').manifest.scripts) || RELEASE_ACTION.test(uses ?? ''),
+    );
   // "release-check.yml" on pull requests tries a release out, and makes none.
   const releases = publishes || (named && !events.some((event) => PR_EVENT.test(event)));
   const found = events.filter(
     (event) =>
       event === 'release' ||
-      on[event]?.tags ||
+      (on[event]?.tags?.some((tag) => !tag.startsWith('!')) ?? false) ||
       (releases && !PR_EVENT.test(event) && event !== 'workflow_call'),
   );
   // What runs only when started by hand does not gate the release that starts by itself.
@@ -110,7 +123,7 @@ function eventsFor(gate: Gate, file: string, { on, name, jobs }: Workflow['value
 }
 
 /** `chosen` names the workflows of the gate, in place of what their triggers suggest. */
-export function startsOf(workflows: Workflows, gate: Gate, chosen?: readonly string[]): Start[] {
+export function startsOf(repo: Repo, workflows: Workflows, gate: Gate, chosen?: readonly string[]): Start[] {
   const starts = (file: string, workflow: Workflow, events: string[]): Start[] =>
     events.map((event) => ({ file, workflow, event }));
   const found =
@@ -118,11 +131,11 @@ export function startsOf(workflows: Workflows, gate: Gate, chosen?: readonly str
       const file = `${FOLDER}/${posix.basename(given.replaceAll('\\', '/'))}`;
       const workflow = workflows.get(file);
       if (!workflow) throw new UsageError(`The ${GATE_NAMES[gate]} workflow "${given}" is not in ${FOLDER}.`);
-      const events = eventsFor(gate, file, workflow.value);
+      const events = eventsFor(gate, file, workflow.value, repo);
       return starts(file, workflow, events.length > 0 ? events : Object.keys(workflow.value.on));
     }) ??
     [...workflows].flatMap(([file, workflow]) =>
-      starts(file, workflow, eventsFor(gate, file, workflow.value)),
+      starts(file, workflow, eventsFor(gate, file, workflow.value, repo)),
     );
 
   // A release that waits for another workflow to succeed is gated by that one too.

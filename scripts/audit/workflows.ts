@@ -1,10 +1,11 @@
 // From a workflow's jobs and steps down to the shell text that they run.
 import { posix } from 'node:path';
 import { runCommand } from './commands.ts';
+import { ordinaryRuns, runsIf } from './conditions.ts';
 import { readDocument, type Document } from './documents.ts';
-import { holds, interpolate, toText, valueOf, type Contexts } from './expressions.ts';
+import { interpolate, toText, valueOf, type Contexts } from './expressions.ts';
 import { mayRun } from './opaque.ts';
-import { absolute, isUnknown, isWithin, relative, resolve, ROOT, shown } from './paths.ts';
+import { absolute, isUnknown, isWithin, relative, resolve, ROOT, shown, UNKNOWN } from './paths.ts';
 import { doubted, lenient, type Route, type Trace } from './reach.ts';
 import { runShell } from './shell.ts';
 import {
@@ -24,26 +25,26 @@ interface Scope {
   workflows: Workflows;
   route: Route;
   contexts: Contexts;
+  ordinary: object[];
   defaults?: Partial<Pick<Step, 'shell' | 'working-directory'>>;
 }
 
-/** Conditions that somebody has to switch on. Others that cannot be decided, such as "is no draft", count as met. */
-const OPT_IN = /\blabels?\b|\b(vars|secrets|env)\./;
-
-/** The scope inside a job or a step, or nothing if it does not run. */
-function inside(scope: Scope, unit: Job | Step): Scope | undefined {
+/** The scope inside a job or a step, or nothing if it does not run. `watched` if a later step reads its outcome. */
+function inside(scope: Scope, unit: Job | Step, watched = false): Scope | undefined {
   const env = { ...scope.route.env };
   for (const [name, value] of Object.entries(unit.env))
     env[name] = toText(valueOf(value, { ...scope.contexts, env: scope.route.env }));
   const contexts = { ...scope.contexts, env };
   let route = { ...scope.route, env };
-  const runs = holds(unit.if ?? true, contexts);
+  const runs = runsIf(unit.if, contexts, scope.ordinary);
   if (runs === false) return undefined;
-  if (runs === undefined && OPT_IN.test(toText(unit.if)))
-    route = doubted(route, `it depends on "${toText(unit.if)}"`);
-  const tolerated = valueOf(unit['continue-on-error'] ?? false, contexts);
+  if (runs !== true) route = doubted(route, runs);
+  const tolerated = valueOf(unit['continue-on-error'] ?? unit.with.continue_on_error ?? false, contexts);
   if (tolerated === undefined) route = doubted(route, 'its continue-on-error is known only at run time');
-  else if (tolerated && tolerated !== 'false') route = lenient(route, 'it has continue-on-error');
+  else if (tolerated && tolerated !== 'false')
+    route = watched
+      ? doubted(route, 'its failure is left to a later step')
+      : lenient(route, 'it has continue-on-error');
   return { ...scope, route, contexts };
 }
 
@@ -95,12 +96,38 @@ function useAction(scope: Scope, step: Step, uses: string): void {
   runSteps(inner, runs.steps ?? [], action, ['runs']);
 }
 
+/** Only a step that names bash gets pipefail. PowerShell and cmd go on after a program fails. */
+function optionsOf(shell: string, run: string): string {
+  if (/^(pwsh|powershell|cmd)\b/.test(shell)) return /LASTEXITCODE|PSNativeCommand/i.test(run) ? 'ep' : 'p';
+  if (!shell.includes('{0}')) return shell === 'bash' ? 'ep' : 'e';
+  return (/ -[a-z]*e|errexit/.test(shell) ? 'e' : '') + (shell.includes('pipefail') ? 'p' : '');
+}
+
+/** A job that has other code in its folder tests that code. */
+function checkedOut({ route, contexts }: Scope, own: Step | undefined, all: Step[]): Route {
+  if (
+    !own &&
+    all.some((step) => step.uses && !step.with.path && !toText(step.with.repository).includes('${{'))
+  )
+    return lenient(route, 'the job checks out another repository');
+  const ofBase =
+    own && !own.with.ref && valueOf('${{ github.event_name }}', contexts) === 'pull_request_target';
+  return ofBase && all.length === 1
+    ? lenient(route, 'pull_request_target checks out the base, not the PR')
+    : route;
+}
+
 function runSteps(outer: Scope, steps: Step[], document: Document<unknown>, keys: string[]): void {
-  const own = steps.find((step) => step.uses?.startsWith('actions/checkout@') && !step.with.repository);
+  const checkouts = steps.filter((step) =>
+    /^actions\/checkout@|\bpr checkout\b|\bgit checkout\b/.test(step.uses ?? step.run ?? ''),
+  );
+  const own = checkouts.find((step) => step.uses && !step.with.repository);
   const checkout = resolve('.', toText(own?.with.path ?? '.'));
+  const job = { ...checkedOut(outer, own, checkouts), env: { ...outer.route.env } };
   for (const [index, step] of steps.entries()) {
     const at = document.at(...keys, 'steps', index, step.uses ? 'uses' : 'run');
-    const scope = inside({ ...outer, route: { ...outer.route, step: at, at } }, step);
+    const watched = typeof step.id === 'string' && JSON.stringify(steps).includes(`steps.${step.id}.outcome`);
+    const scope = inside({ ...outer, route: { ...job, step: at, at } }, step, watched);
     if (!scope) continue;
     const { trace, route, contexts, defaults } = scope;
     if (step.uses) useAction(scope, step, step.uses);
@@ -108,32 +135,38 @@ function runSteps(outer: Scope, steps: Step[], document: Document<unknown>, keys
     if (!step.run || /^(python|node|ruby|perl)/.test(shell)) continue;
     const folder = step['working-directory'] ?? defaults?.['working-directory'] ?? '.';
     const cwd = resolve('.', interpolate(folder, contexts));
-    // Only a step that names its shell gets pipefail. PowerShell's pipes keep a program's exit code.
-    const options = /^(bash|pwsh|powershell)$|pipefail/.test(shell) ? 'ep' : 'e';
     const inRepo = isWithin(checkout, cwd) && !isUnknown(cwd) ? relative(checkout, cwd) || '.' : cwd;
-    runShell(trace, { ...route, cwd: inRepo }, interpolate(step.run, contexts), options);
+    runShell(trace, { ...route, cwd: inRepo }, interpolate(step.run, contexts), optionsOf(shell, step.run));
+    for (const [, name = ''] of step.run.matchAll(/(\w+)=.*>>.*GITHUB_ENV/g)) job.env[name] = UNKNOWN;
   }
 }
 
 function runJobs(outer: Scope, workflow: Workflow): void {
   const { jobs, env, defaults } = workflow.value;
   const top = inside(outer, { env, with: {} }) ?? outer;
-  const skipped = (id: string, path: string[]): boolean => {
+  /** Of a job and of all that it needs. */
+  const conditions = (id: string, path: string[]): (boolean | string)[] => {
     const job = jobs[id];
-    if (!job || path.includes(id)) return false;
-    if (holds(job.if ?? true, top.contexts) === false) return true;
+    if (!job || path.includes(id)) return [];
     const regardless = /\b(always|cancelled|failure)\(/.test(toText(job.if ?? ''));
-    return !regardless && (job.needs ?? []).some((need) => skipped(need, [...path, id]));
+    const needs = regardless ? [] : (job.needs ?? []);
+    return [
+      runsIf(job.if, top.contexts, top.ordinary),
+      ...needs.flatMap((need) => conditions(need, [...path, id])),
+    ];
   };
   for (const [id, job] of Object.entries(jobs)) {
-    for (const matrix of skipped(id, []) ? [] : matrixRows(job.strategy.matrix, top.contexts)) {
+    const all = conditions(id, []);
+    const doubt = top.route.doubt ?? all.find((one) => typeof one === 'string');
+    for (const matrix of all.includes(false) ? [] : matrixRows(job.strategy.matrix, top.contexts)) {
       const at = workflow.at('jobs', id, 'uses');
-      const route = { ...top.route, step: at, at };
+      const route = { ...top.route, step: at, at, doubt };
       const scope = inside({ ...top, route, contexts: { ...top.contexts, matrix } }, job);
       if (!scope) continue;
       if (job.uses) useWorkflow(scope, job, job.uses);
+      const windows = /windows/i.test(interpolate(toText(job['runs-on']), scope.contexts));
       runSteps(
-        { ...scope, defaults: { ...defaults?.run, ...job.defaults?.run } },
+        { ...scope, defaults: { shell: windows ? 'pwsh' : '', ...defaults?.run, ...job.defaults?.run } },
         job.steps ?? [],
         workflow,
         ['jobs', id],
@@ -153,11 +186,15 @@ function useWorkflow(scope: Scope, job: Job, uses: string): void {
   if (route.through.includes(file)) return;
   const inputs = inputsOf(called.value.on.workflow_call?.inputs, job.with, contexts);
   // A called workflow gets none of its caller's variables.
-  const inner = { ...route, env: { ...RUNNER_ENV }, through: [...route.through, file] };
+  const inner = { ...route, env: runnerEnv(contexts), through: [...route.through, file] };
   runJobs({ ...scope, route: inner, contexts: { github: contexts.github, inputs } }, called);
 }
 
-const RUNNER_ENV = { GITHUB_WORKSPACE: ROOT, CI: 'true' };
+const runnerEnv = (contexts: Contexts): Record<string, string> => ({
+  ...{ GITHUB_WORKSPACE: ROOT, CI: 'true', GITHUB_ACTIONS: 'true' },
+  GITHUB_EVENT_NAME: interpolate('${{ github.event_name }}', contexts),
+  GITHUB_REF: interpolate('${{ github.ref }}', contexts),
+});
 
 export function followWorkflow(trace: Trace, workflows: Workflows, start: Start): void {
   const { file, workflow, event } = start;
@@ -172,9 +209,9 @@ export function followWorkflow(trace: Trace, workflows: Workflows, start: Start)
     step: at,
     at,
     cwd: '.',
-    env: { ...RUNNER_ENV },
+    env: runnerEnv({ github }),
     through: [file],
     triggeredBy: pathFilter(start),
   };
-  runJobs({ trace, workflows, route, contexts: { github, inputs } }, workflow);
+  runJobs({ trace, workflows, route, contexts: { github, inputs }, ordinary: ordinaryRuns(start) }, workflow);
 }
