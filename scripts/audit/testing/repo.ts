@@ -1,5 +1,7 @@
+import path from 'node:path';
 import { stringify } from 'yaml';
 import { tempDir, writeFiles } from '../../../drivers/testing/files.ts';
+import { audit } from '../audit.ts';
 
 export const TEST = "import { test } from 'vitest';\ntest('works', () => {});\n";
 export const PR = '.github/workflows/ci.yml';
@@ -29,3 +31,17 @@ export function monorepo(files: Record<string, unknown> = {}) {
     ...files,
   });
 }
+
+/** The packages that the PR workflow gates: "a" in full, "a~" in part, "a?" perhaps. */
+export async function gated(files: Record<string, unknown>) {
+  const { workspaces } = await audit(monorepo(files));
+  const marks: Record<string, string> = { gated: '', partial: '~', unknown: '?' };
+  return workspaces
+    .filter(({ pr }) => pr.status in marks)
+    .map(({ dir, pr }) => `${path.basename(dir)}${marks[pr.status]}`)
+    .join(' ');
+}
+
+export const top = (scripts: object) => ({
+  'package.json': { name: 'top', workspaces: ['packages/*'], scripts },
+});
