@@ -75,6 +75,14 @@ test("every broken bin is named, a dependency's too, unless the config skips it"
   expect(result.failures[0].seen).not.toContain('observer');
 });
 
+test('a platform that only installs is asked for no run', async () => {
+  const { config } = platformCopy({ stages: ['install', 'teardown'] });
+  expect(await smoke(['--config', config, '--rehearse'])).toMatchObject({
+    exitCode: 0,
+    stages: { install: 'passed', create: 'not-applicable', journal: 'not-applicable', teardown: 'passed' },
+  });
+});
+
 test('a config with no registry is a usage error', async () => {
   expect(await smoke(['--config', platformCopy().config])).toMatchObject({
     exitCode: 2,
