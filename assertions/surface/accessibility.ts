@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { CheckFailure } from '../../drivers/support/errors.ts';
 import { count, list } from '../../drivers/support/text.ts';
+import { unlessFrozen } from './frozen.ts';
 import type { Surface } from './surface.ts';
 
 /** The default source is over twice the size, and is sent to the page for each pass. */
@@ -16,7 +17,7 @@ export async function audit(
   gating: boolean,
 ): Promise<{ note: string; warnings: string[] }> {
   const { name, page, tracer } = surface;
-  await surface.requireHealthy();
+  await unlessFrozen(surface, surface.requireHealthy());
   const { AxeBuilder } = await import('@axe-core/playwright');
   // Its default way opens a second page to join the frames' results, which one frame does not need.
   const builder = new AxeBuilder({ page, axeSource: minifiedAxe() }).setLegacyMode(

@@ -4,6 +4,7 @@ import { CheckFailure, FinalFailure } from '../../drivers/support/errors.ts';
 import { count, excerpt, list } from '../../drivers/support/text.ts';
 import { Disproved, Unobservable } from '../judge.ts';
 import { compare, squeezed, tableOf } from './compare.ts';
+import { unlessFrozen } from './frozen.ts';
 import type { Surface } from './surface.ts';
 import { hasTruth, truthOf } from './truth.ts';
 import type { RunView } from './view.ts';
@@ -89,7 +90,7 @@ interface Column {
 
 async function columnOf(surface: Surface, run: RunRef): Promise<Column> {
   try {
-    return { name: surface.name, view: await surface.read(run, true) };
+    return { name: surface.name, view: await unlessFrozen(surface, surface.read(run, true)) };
   } catch (error) {
     if (error instanceof CheckFailure && !(error instanceof FinalFailure))
       return { name: surface.name, failure: error };

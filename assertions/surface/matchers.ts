@@ -4,6 +4,7 @@ import type { RunRef, RunStatus } from '../../drivers/run/truth.ts';
 import { judge, type Claim, type MatcherOptions } from '../judge.ts';
 import { audit } from './accessibility.ts';
 import * as claims from './claims.ts';
+import { unlessFrozen } from './frozen.ts';
 import type { Surface } from './surface.ts';
 import { membersOf, type Surfaces } from './surfaces.ts';
 
@@ -15,6 +16,8 @@ interface Question extends MatcherOptions {
   id: CheckId;
   /** The label of a screenshot for the report, where the answer is worth one. A failure always is. */
   picture?: string;
+  /** It keeps the page busy itself, which is no freeze. */
+  busy?: boolean;
   ask: (surface: Surface) => ReturnType<Claim[1]>;
 }
 
@@ -22,7 +25,7 @@ interface Question extends MatcherOptions {
 async function judgeEach(
   state: ExpectMatcherState,
   subject: Subject,
-  { name, id, ask, timeout, picture }: Question,
+  { name, id, ask, timeout, picture, busy }: Question,
 ): Result {
   for (const surface of membersOf(subject)) {
     const { tracer, cannot } = surface;
@@ -35,7 +38,8 @@ async function judgeEach(
       });
       continue;
     }
-    const result = await judge(state, { name, tracer, timeout, claims: [[id, () => ask(surface)]] });
+    const look: Claim[1] = () => (busy ? ask(surface) : unlessFrozen(surface, ask(surface)));
+    const result = await judge(state, { name, tracer, timeout, claims: [[id, look]] });
     const failed = result.pass === state.isNot;
     const label = failed ? `${name} failed` : !state.isNot && picture;
     if (label) await surface.snapshot(label);
@@ -165,6 +169,7 @@ export const surfaceMatchers = {
       timeout,
       name: 'toBeAccessible',
       id: 'ui.accessibility',
+      busy: true,
       ask: (surface) => audit(surface, gating),
     });
   },

@@ -8,6 +8,7 @@ import { excerpt } from '../../drivers/support/text.ts';
 import { Unobservable } from '../judge.ts';
 import { squeezed } from './compare.ts';
 import { ErrorPage } from './error-page.ts';
+import { unlessFrozen } from './frozen.ts';
 import { PageWatch } from './page-watch.ts';
 import { inTransit } from './read-page.ts';
 import { hasTruth, truthOf } from './truth.ts';
@@ -72,7 +73,11 @@ export abstract class Surface {
     await check(
       this.tracer,
       'ui.open',
-      () => open().then(() => this.#errorPage.takeFlash()),
+      () =>
+        unlessFrozen(
+          this,
+          open().then(() => this.#errorPage.takeFlash()),
+        ),
       (flash) => ({
         note,
         warnings: flash
@@ -130,7 +135,12 @@ export abstract class Surface {
       });
       await this.confirmApproval?.(run, answer);
     };
-    return check(this.tracer, 'ui.approve', approve, () => ({ note: `approved in ${this.name}` }));
+    return check(
+      this.tracer,
+      'ui.approve',
+      () => unlessFrozen(this, approve()),
+      () => ({ note: `approved in ${this.name}` }),
+    );
   }
 
   protected confirmApproval?(run: RunRef, answer: string): Promise<void>;

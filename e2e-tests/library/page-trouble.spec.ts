@@ -40,6 +40,24 @@ test('a crashed tab fails at once, but a reload before it is named as the cause'
   );
 });
 
+test('a frozen page is named as such, also under .not', async ({ page }) => {
+  await opened(page);
+  const observer = new Observer(page, { url, timeoutMs: 200 });
+  await Promise.all([
+    page.waitForEvent('console'),
+    // The call never returns.
+    void page.evaluate('console.log("freezing"); for (;;);').catch(() => undefined),
+  ]);
+  const asked = [
+    expect(observer).toShowStatus(run, 'waiting', NEVER),
+    expect(observer).not.toShowStatus(run, 'failed', NEVER),
+    expect(observer).toMirrorRun(run, NEVER),
+    expect(observer).toBeAccessible(),
+    observer.approve(run),
+  ];
+  await Promise.all(asked.map((one) => expect(one).rejects.toThrow('The page of observer is frozen')));
+});
+
 test('an error that the page draws over is a warning every time, and one that stays fails', async ({
   page,
 }) => {
