@@ -3,7 +3,7 @@ import path from 'node:path';
 import { expect } from '@playwright/test';
 import { listTree } from '../../drivers/support/files.ts';
 import { ownFile } from '../../drivers/support/own-files.ts';
-import { sh, test } from './projects.ts';
+import { projectWith, sh, test } from './projects.ts';
 
 const tool = (name: string): string => ownFile('node_modules', '.bin', name);
 const PASSED = /^PASSED (\d+) of \1 tests passed/m;
@@ -73,6 +73,15 @@ for (const [type, module] of [
 test('the drivers run without Playwright', async ({ fromTarball }) => {
   await cp(ownFile('examples/consumer'), path.join(fromTarball, 'script'), { recursive: true });
   expect(await sh(path.join(fromTarball, 'script'), process.execPath, 'script.mjs')).toBe('completed');
+});
+
+test('without its peer, as Yarn installs it, a run is blocked', async ({ scratch, tarball }) => {
+  const dir = await projectWith(path.join(scratch, 'no-peer'), tarball, '--legacy-peer-deps');
+  for (const command of ['run', 'prove', 'doctor'])
+    await expect(sh(dir, 'npx', 'platform-e2e', command, '--demo')).rejects.toMatchObject({
+      exitCode: 3,
+      message: expect.stringMatching(/@playwright\/test is not installed\.\s+fix: +Add @playwright\/test@\d/),
+    });
 });
 
 test('from a git URL, the same files arrive, and the demo passes', async ({ fromGit, fromTarball }) => {

@@ -27,7 +27,7 @@ export async function sh(cwd: string, file: string, ...args: string[]): Promise<
   return (await execa(file, args, { cwd, env, extendEnv: false, timeout: INSTALL_MS })).stdout;
 }
 
-async function projectWith(dir: string, ...specs: string[]): Promise<string> {
+export async function projectWith(dir: string, ...specs: string[]): Promise<string> {
   await mkdir(dir);
   await writeFile(path.join(dir, 'package.json'), '{ "private": true }');
   await sh(dir, 'npm', 'install', '--save-dev', '--prefer-offline', '--no-audit', '--no-fund', ...specs);

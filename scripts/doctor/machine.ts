@@ -10,14 +10,11 @@ import { Blocked } from '../../drivers/support/errors.ts';
 import { readJsonInput } from '../../drivers/support/json.ts';
 import { ownFile } from '../../drivers/support/own-files.ts';
 import { tail } from '../../drivers/support/text.ts';
+import { PLAYWRIGHT, unfitPlaywright, wantedPlaywright } from '../setup/playwright.ts';
 import { look, type Finding } from './finding.ts';
 
-const PLAYWRIGHT = '@playwright/test';
 const NPM_MS = 30_000;
-const ownSchema = z.object({
-  engines: z.object({ node: z.string() }),
-  peerDependencies: z.object({ [PLAYWRIGHT]: z.string() }),
-});
+const ownSchema = z.object({ engines: z.object({ node: z.string() }) });
 
 /** The manifest of the Playwright that a file in this folder would load. */
 export function playwrightSeenFrom(dir: string): string | undefined {
@@ -42,7 +39,7 @@ async function npmVersion(site: Site): Promise<string> {
 /** `site` is the error when none could be made. */
 export async function checkMachine(site: Site | Error): Promise<Finding[]> {
   const own = await readJsonInput(ownFile('package.json'), ownSchema);
-  const [node, wanted] = [process.versions.node, own.peerDependencies[PLAYWRIGHT]];
+  const [node, wanted] = [process.versions.node, wantedPlaywright()];
   return Promise.all([
     look('node', () => {
       if (satisfies(node, own.engines.node, { includePrerelease: true })) return node;
@@ -53,10 +50,7 @@ export async function checkMachine(site: Site | Error): Promise<Finding[]> {
       const manifest = playwrightSeenFrom(ownFile());
       const found = manifest && (await readJsonInput(manifest, z.object({ version: z.string() }))).version;
       if (found && satisfies(found, wanted)) return found;
-      throw new Blocked(
-        found ? `${PLAYWRIGHT} is at ${found}, and ${wanted} is needed.` : `${PLAYWRIGHT} is not installed.`,
-        `Add ${PLAYWRIGHT}@${wanted} to your dev dependencies.`,
-      );
+      throw unfitPlaywright(found ? `is at ${found}, and ${wanted} is needed` : 'is not installed');
     }),
     look('temp folder', () => {
       if (site instanceof Error) throw site;

@@ -1,7 +1,6 @@
 // The gates on a lane's own output.
 import { existsSync } from 'node:fs';
 import { copyFile, mkdir, mkdtemp } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
@@ -10,6 +9,7 @@ import { namesIn, removeTree } from '../../drivers/support/files.ts';
 import { writeJson } from '../../drivers/support/json.ts';
 import { count, tail } from '../../drivers/support/text.ts';
 import { BLOB_FOLDER, EVIDENCE_FILE, prepareOutDir } from '../lane/out-dir.ts';
+import { playwrightCli } from '../setup/playwright.ts';
 import { findEvidence, readEvidence } from './evidence.ts';
 import { mergeShards } from './merge.ts';
 import { reportMerged } from './merged-report.ts';
@@ -45,7 +45,7 @@ async function mergeReports(dirs: readonly string[], out: string): Promise<strin
       for (const name of await namesIn(path.join(dir, BLOB_FOLDER)))
         await copyFile(path.join(dir, BLOB_FOLDER, name), path.join(blobs, `${index}-${name}`));
     if ((await namesIn(blobs)).length === 0) return undefined;
-    const cli = createRequire(import.meta.url).resolve('@playwright/test/cli');
+    const cli = playwrightCli();
     const env = { PLAYWRIGHT_HTML_OUTPUT_DIR: path.join(out, 'report'), PLAYWRIGHT_HTML_OPEN: 'never' };
     const { failed, stderr } = await execa(
       process.execPath,

@@ -1,5 +1,4 @@
 import { writeFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import { Child, describeExit, type Exit } from '../../drivers/sandbox/child.ts';
 import { pickEnv } from '../../drivers/sandbox/env.ts';
@@ -9,13 +8,14 @@ import { compiledFile } from '../../drivers/support/own-files.ts';
 import { printable, tail } from '../../drivers/support/text.ts';
 import { BROWSER_VARIABLE } from '../../drivers/ui/browser.ts';
 import { CONFIG_VARIABLE, OUT_VARIABLE, OVERRIDES_VARIABLE, runnerHome } from '../../fixtures/lane-env.ts';
+import { playwrightCli } from '../setup/playwright.ts';
 import { BLOB_FOLDER, RUNNER_LOG } from './out-dir.ts';
 import type { Plan } from './plan.ts';
 
 /** Starts `playwright test` as a process of the site, so that it cannot outlive the supervisor. */
 export async function startRunner(plan: Plan, site: Site, out: string, browser: string): Promise<Child> {
   const { dir, env } = await runnerHome(site);
-  const cli = createRequire(import.meta.url).resolve('@playwright/test/cli');
+  const cli = playwrightCli();
   return new Child({
     argv: [
       process.execPath,

@@ -8,6 +8,7 @@ import { ProblemError } from '../../drivers/support/errors.ts';
 import { closeSite } from '../../drivers/teardown/clear-site.ts';
 import { openSite } from '../../drivers/teardown/guarded-site.ts';
 import { Terminal } from '../report/terminal.ts';
+import { playwrightCli } from '../setup/playwright.ts';
 import { laneBrowser } from './browser.ts';
 import { KeptSites } from './kept.ts';
 import { planRun, withStandIn, type Plan, type RunFlags } from './plan.ts';
@@ -43,7 +44,8 @@ async function runLane(
   const attaches = plan.platform.kind === 'cluster';
   if (attaches && !flags.rehearse) await attempt('create', () => requireAccess(plan.platform.cluster));
   else await attempt('install', () => requireInstallable(plan.platform));
-  const browser = await attempt('ui', () => laneBrowser(plan.platform));
+  const runner = await attempt(attaches ? 'create' : 'install', playwrightCli);
+  const browser = runner && (await attempt('ui', () => laneBrowser(plan.platform)));
   await using site = problems.length === 0 ? await attempt('install', openSite) : undefined;
   if (!site || browser === undefined) return { records: [], problems };
 

@@ -15,6 +15,7 @@ import { prepareOutDir, PROOF_FILE } from '../lane/out-dir.ts';
 import { planRun, type Plan } from '../lane/plan.ts';
 import { printBaseline, printControl, printFaults, printProof } from '../report/proof.ts';
 import { printJson, Terminal } from '../report/terminal.ts';
+import { playwrightCli } from '../setup/playwright.ts';
 import { runControls, unjudged, type Baseline, type Control, type Schedule } from './controls.ts';
 import { installOriginal } from './original.ts';
 import { selectFaults, type Selection } from './selection.ts';
@@ -55,6 +56,7 @@ async function tryFaults(
   let controls = faults.map((fault) => unjudged(fault, 'There is no green baseline.'));
   try {
     requireInstallable(plan.platform);
+    playwrightCli();
     const browser = await laneBrowser(plan.platform);
     await using site = await openSite();
     void interrupt.happened.then(() => closeSite(site));

@@ -1,8 +1,10 @@
 import type { Platform } from '../../drivers/platform/schema.ts';
 import { findBrowser } from '../../drivers/ui/browser.ts';
+import { playwrightCli } from './playwright.ts';
 
 /** Where Playwright's own Chromium is, or would be. Asked last, since loading Playwright is slow. */
 export async function downloadedBrowser(): Promise<string> {
+  playwrightCli();
   const { chromium } = await import('@playwright/test');
   return chromium.executablePath();
 }

@@ -1,9 +1,9 @@
-import { createRequire } from 'node:module';
 import { execa } from 'execa';
 import which from 'which';
 import type { Argv } from '../../drivers/sandbox/child.ts';
 import { Blocked } from '../../drivers/support/errors.ts';
 import { tail } from '../../drivers/support/text.ts';
+import { playwrightCli } from './playwright.ts';
 
 /** Playwright tries five times, and would wait 30 s on each. */
 const CONNECT_TIMEOUT_MS = 3000;
@@ -25,7 +25,7 @@ export interface Installer {
 
 /** The ways to get a browser on this machine, in the order to try them. */
 export function browserInstallers(isRoot = process.getuid?.() === 0): Installer[] {
-  const cli = createRequire(import.meta.url).resolve('@playwright/test/cli');
+  const cli = playwrightCli();
   const system = SYSTEM_PACKAGES.find(([first]) => first && which.sync(first[0], { nothrow: true }));
   return [
     {
