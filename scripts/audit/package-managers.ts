@@ -170,8 +170,10 @@ const afterVerb = (words: string[]): boolean => !/^(run|run-script|recursive)$/.
 const pnpm: Handler = (trace, outer, args) => {
   const valued = oneOf('F filter filter-prod C dir cwd workspace-concurrency reporter');
   const before = readFlags(args, valued, afterVerb);
-  // "pnpm test --filter x" is in wide use too.
-  const flags = before.rest[0] === 'test' && !args.includes('--') ? readFlags(args, valued) : before;
+  // Up to pnpm 9, "pnpm test --filter x" selects packages. Since 10, the script gets those flags.
+  const major = /^pnpm@(\d+)/.exec(trace.repo.owner('.').manifest.packageManager ?? '')?.[1];
+  const readsOn = before.rest[0] === 'test' && !args.includes('--') && Number(major ?? 9) < 10;
+  const flags = readsOn ? readFlags(args, valued) : before;
   const filters = flags.all('F', 'filter', 'filter-prod');
   const selected = filters.length > 0 || flags.has('r', 'recursive') || before.words.includes('recursive');
   const late = selected && flags !== before && before.all('F', 'filter', 'r', 'recursive').length === 0;
@@ -180,7 +182,8 @@ const pnpm: Handler = (trace, outer, args) => {
     ? '.'
     : resolve(outer.cwd, before.get('C', 'dir', 'cwd') ?? '.');
   const select = (): Package[] => (selected ? filtered(trace.repo, cwd, filters) : [trace.repo.owner(cwd)]);
-  across(trace, { ...outer, cwd }, filters, select, (route, owner) =>
+  const here = late && !major ? doubted(outer, 'flags after "pnpm test" select only up to pnpm 9') : outer;
+  across(trace, { ...here, cwd }, filters, select, (route, owner) =>
     scriptOrProgram(trace, route, owner, words, selected),
   );
 };
@@ -200,9 +203,19 @@ const yarn: Handler = (trace, outer, args) => {
   const selected = verb === 'workspace' || verb === 'workspaces';
   const each = readFlags(more, oneOf('include exclude from j jobs'), () => true);
   const wanted = verb === 'workspace' ? [second] : each.all('include', 'from');
+  // -R adds what the packages depend on, and may be one of several letters.
+  const recursive = more
+    .slice(0, more.length - each.rest.length)
+    .some((arg) => /^(-[a-zA-Z]*R[a-zA-Z]*|--recursive)$/.test(arg));
+  const picked = (): Package[] => {
+    const { repo } = trace;
+    if (!recursive) return byNames(repo, wanted, each.all('exclude'));
+    const from = each.has('from') ? byNames(repo, each.all('from'), []) : [repo.owner(route.cwd)];
+    const reached = from.flatMap(({ dir }) => filtered(repo, '.', [`${dir === '.' ? '//' : `{${dir}}`}...`]));
+    return byNames(repo, each.all('include'), each.all('exclude')).filter((one) => reached.includes(one));
+  };
   const words = !selected ? top.rest : second === 'foreach' ? each.rest : more;
-  const select = (): Package[] =>
-    selected ? byNames(trace.repo, wanted, each.all('exclude')) : [trace.repo.owner(route.cwd)];
+  const select = (): Package[] => (selected ? picked() : [trace.repo.owner(route.cwd)]);
   across(trace, route, selected ? wanted : [], select, (inner, owner) =>
     scriptOrProgram(trace, inner, owner, words, selected),
   );

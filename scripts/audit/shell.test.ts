@@ -48,7 +48,7 @@ describe('a step', () => {
     ['node node_modules/vitest/vitest.mjs run --root packages/a', 'a'],
     ['pnpm -r test', 'a b'],
     ['pnpm --filter a run test', 'a'],
-    ['pnpm test --filter @s/b', 'b'],
+    ['pnpm test --filter @s/b', 'b?'],
     ['pnpm --filter "@s/*" --filter "!@s/a" test', 'b'],
     ['pnpm -F @s/b... test', 'a b'],
     ['pnpm -F ...^@s/a test', 'b'],
@@ -56,6 +56,9 @@ describe('a step', () => {
     ['pnpm -C packages/b test', 'b'],
     ['yarn workspace @s/a test', 'a'],
     ['yarn workspaces foreach -Apt --exclude @s/a run test', 'b'],
+    ['yarn workspaces foreach -Rpt --from @s/b run test', 'a b'],
+    ['yarn workspaces foreach -R --from @s/a run test', 'a'],
+    ['cd packages/b && yarn workspaces foreach -R --exclude @s/b run test', 'a'],
     ['yarn test:b', 'b'],
     ['npx turbo run build test --filter=@s/b', 'b'],
     ['npx turbo run build', ''],
@@ -130,4 +133,12 @@ describe('a step', () => {
   ])('%j gates "%s"', async (run, expected) => {
     expect(await gated({ ...files, [PR]: workflow([run]) })).toBe(expected);
   });
+});
+
+test.each([
+  ['pnpm@9.15.0', 'b'],
+  ['pnpm@10.0.0', ''],
+])('flags after "pnpm test" go by the version, %s', async (packageManager, expected) => {
+  const files = { 'package.json': { packageManager }, 'pnpm-workspace.yaml': 'packages: [packages/*]' };
+  expect(await gated({ ...files, [PR]: workflow(['pnpm test --filter @s/b']) })).toBe(expected);
 });
