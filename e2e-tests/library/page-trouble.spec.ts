@@ -43,11 +43,10 @@ test('a crashed tab fails at once, but a reload before it is named as the cause'
 test('a frozen page is named as such, also under .not', async ({ page }) => {
   await opened(page);
   const observer = new Observer(page, { url, timeoutMs: 200 });
-  await Promise.all([
-    page.waitForEvent('console'),
-    // The call never returns.
-    void page.evaluate('console.log("freezing"); for (;;);').catch(() => undefined),
-  ]);
+  const freezing = page.waitForEvent('console');
+  // The call never returns.
+  page.evaluate('console.log("freezing"); for (;;);').catch(() => undefined);
+  await freezing;
   const asked = [
     expect(observer).toShowStatus(run, 'waiting', NEVER),
     expect(observer).not.toShowStatus(run, 'failed', NEVER),
