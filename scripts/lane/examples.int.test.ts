@@ -149,18 +149,17 @@ test('a broken toy goes red in its UI, its commands, its journal and its golden'
   ]);
 });
 
-test('without its UI the toy needs no browser; a golden is captured on request, never in CI, and held to the cut-off', async () => {
+test('without its UI the toy needs no browser; a golden is captured on request, and never in CI', async () => {
   const toy = example('toy-platform');
   const golden = toy.read(GOLDEN);
   rmSync(path.join(toy.dir, 'e2e/goldens'), { recursive: true });
-  const first = commitAll(toy.dir);
   const stages = "stages: ['install', 'create', 'dispatch', 'journal', 'teardown']";
   toy.edit(
     'platform.config.ts',
     "goldens: { dir: 'e2e/goldens'",
     `${stages}, goldens: { dir: 'e2e/goldens', cutoff: 'HEAD'`,
   );
-  const second = commitAll(toy.dir);
+  const commit = commitAll(toy.dir);
 
   writeFiles(toy.dir, {
     'e2e/ci.spec.ts': `import { expect, test } from 'platform-e2e';
@@ -179,11 +178,18 @@ test('without its UI the toy needs no browser; a golden is captured on request, 
   expect(toy.read(GOLDEN)).toBe(golden);
   expect(readdirSync(path.join(toy.dir, 'e2e/goldens'))).toEqual(['fan-out.yml', 'manifest.json']);
   expect(JSON.parse(toy.read('e2e/goldens/manifest.json')).goldens['fan-out']).toMatchObject({
-    commit: second,
+    commit,
     dirty: false,
   });
+});
 
-  toy.edit('platform.config.ts', "'HEAD'", `'${first}'`);
+test('a golden that was captured after the cut-off is rejected', async () => {
+  const toy = example('toy-platform');
+  const cutoff = commitAll(toy.dir);
+  toy.edit('platform.config.ts', "dir: 'e2e/goldens'", `dir: 'e2e/goldens', cutoff: '${cutoff}'`);
+  const manifest = JSON.parse(toy.read('e2e/goldens/manifest.json'));
+  manifest.goldens['fan-out'].commit = commitAll(toy.dir);
+  writeFiles(toy.dir, { 'e2e/goldens/manifest.json': manifest });
   writeFiles(toy.dir, {
     'e2e/late.spec.ts': `import { expect, test } from 'platform-e2e';
       test('late', async ({ orchestrator }) => expect(await orchestrator.createRun('echo')).not.toMatchGolden('fan-out'));`,

@@ -37,20 +37,26 @@ describe.each(ids)('%s', (id) => {
     await host.expectNothingLeft();
   });
 
-  test('a recording, replayed in the mock lane, gives the journal of the live lane', async () => {
+  let live: string[] = [];
+  const journalOf = async (host: ReturnType<typeof machine>, ...args: string[]) => {
+    const { verdict, failures, stages } = JSON.parse(
+      (await host.cli(['run', '--demo', '--json', ...args, '--', '--grep=happy'])).stdout,
+    );
+    expect({ verdict, failures }).toEqual({ verdict: 'passed', failures: [] });
+    await host.expectNothingLeft();
+    return [stages[2].agent, stages[3].replayed];
+  };
+
+  test('the live lane takes a run to its end', async () => {
+    const [agent, shape] = await journalOf(machine(), ...rehearsed);
+    expect([agent, shape.length]).toEqual([id, 4]);
+    live = shape;
+  });
+
+  test('a recording, replayed in the mock lane, gives the journal of the live lane above', async () => {
     const host = machine();
     expect(await host.cli(['record', ...rehearsed, '--out', 'turn.json'])).toMatchObject({ exitCode: 0 });
     expect(readFileSync(path.join(host.cwd, 'turn.json'), 'utf8')).not.toMatch(/pe2e-|dummy-|toolu_|"call_/);
-    const journalOf = async (...args: string[]) => {
-      const { verdict, failures, stages } = JSON.parse(
-        (await host.cli(['run', '--demo', '--json', ...args, '--', '--grep=happy'])).stdout,
-      );
-      expect({ verdict, failures }).toEqual({ verdict: 'passed', failures: [] });
-      return [stages[2].agent, stages[3].replayed];
-    };
-    const [agent, shape] = await journalOf(...rehearsed);
-    expect([agent, shape.length]).toEqual([id, 4]);
-    expect(await journalOf('--transcript', 'turn.json')).toEqual(['mock', shape]);
-    await host.expectNothingLeft();
+    expect(await journalOf(host, '--transcript', 'turn.json')).toEqual(['mock', live]);
   });
 });
