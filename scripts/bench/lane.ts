@@ -46,8 +46,8 @@ export async function benchLane(sandbox: Sandbox): Promise<Row[]> {
     agent: async () => (await measureCli(sandbox, 'mock-agent')).seconds,
   });
   return [
-    ratio("default lane, ours / the platform's commands", time.ours, time.platform, 3),
-    ratio('--help / an empty Node program', time.help, time.node, 4),
+    ratio("default lane, ours / the platform's commands", time.ours, time.platform, 2),
+    ratio('--help / an empty Node program', time.help, time.node, 3),
     ratio('mock-agent / an empty Node program', time.agent, time.node, 5),
   ];
 }
