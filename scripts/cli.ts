@@ -1,8 +1,7 @@
 #!/usr/bin/env node
-import { readFileSync } from 'node:fs';
 import { Command, CommanderError } from 'commander';
 import { ProblemError, toProblem } from '../drivers/support/errors.ts';
-import { ownFile } from '../drivers/support/own-files.ts';
+import { ownManifest } from '../drivers/support/own-files.ts';
 import { auditCommand } from './commands/audit.ts';
 import { containCommand } from './commands/contain.ts';
 import { doctorCommand } from './commands/doctor.ts';
@@ -21,11 +20,9 @@ import { upCommand } from './commands/up.ts';
 import { EXIT_CODES } from './exit-codes.ts';
 import { printJson, printProblem } from './report/terminal.ts';
 
-const { version } = JSON.parse(readFileSync(ownFile('package.json'), 'utf8')) as { version: string };
-
 const program = new Command('platform-e2e')
   .description('Tests an agent-orchestration platform as its users install it.')
-  .version(version)
+  .version(ownManifest().version)
   .showHelpAfterError('(add --help for usage)')
   .addHelpText(
     'afterAll',

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { UsageError } from './errors.ts';
@@ -34,4 +34,15 @@ export async function fixtureFile(folder: string, nameOrPath: string, extension:
     `"${nameOrPath}" is not among the shipped ${folder}.`,
     `Use one of ${shipped.join(', ')}, or the path of a file.`,
   );
+}
+
+interface OwnManifest {
+  version: string;
+  engines: { node: string };
+  peerDependencies: { '@playwright/test': string };
+}
+
+/** Unchecked, since it is ours, and --help does without zod. */
+export function ownManifest(): OwnManifest {
+  return JSON.parse(readFileSync(ownFile('package.json'), 'utf8')) as OwnManifest;
 }

@@ -8,13 +8,12 @@ import { Sandbox } from '../../drivers/sandbox/sandbox.ts';
 import type { Site } from '../../drivers/sandbox/site.ts';
 import { Blocked } from '../../drivers/support/errors.ts';
 import { readJsonInput } from '../../drivers/support/json.ts';
-import { ownFile } from '../../drivers/support/own-files.ts';
+import { ownFile, ownManifest } from '../../drivers/support/own-files.ts';
 import { tail } from '../../drivers/support/text.ts';
-import { PLAYWRIGHT, unfitPlaywright, wantedPlaywright } from '../setup/playwright.ts';
+import { PLAYWRIGHT, unfitPlaywright } from '../setup/playwright.ts';
 import { look, type Finding } from './finding.ts';
 
 const NPM_MS = 30_000;
-const ownSchema = z.object({ engines: z.object({ node: z.string() }) });
 
 /** The manifest of the Playwright that a file in this folder would load. */
 export function playwrightSeenFrom(dir: string): string | undefined {
@@ -38,8 +37,8 @@ async function npmVersion(site: Site): Promise<string> {
 
 /** `site` is the error when none could be made. */
 export async function checkMachine(site: Site | Error): Promise<Finding[]> {
-  const own = await readJsonInput(ownFile('package.json'), ownSchema);
-  const [node, wanted] = [process.versions.node, wantedPlaywright()];
+  const own = ownManifest();
+  const [node, wanted] = [process.versions.node, own.peerDependencies[PLAYWRIGHT]];
   return Promise.all([
     look('node', () => {
       if (satisfies(node, own.engines.node, { includePrerelease: true })) return node;

@@ -56,6 +56,7 @@ async function tryFaults(
   let controls = faults.map((fault) => unjudged(fault, 'There is no green baseline.'));
   try {
     requireInstallable(plan.platform);
+    // Without Playwright, this blocks before the install.
     playwrightCli();
     const browser = await laneBrowser(plan.platform);
     await using site = await openSite();

@@ -1,22 +1,14 @@
 // Playwright is a peer, and Yarn installs no peers.
-import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { Blocked, hasCode } from '../../drivers/support/errors.ts';
-import { ownFile } from '../../drivers/support/own-files.ts';
+import { ownManifest } from '../../drivers/support/own-files.ts';
 
 export const PLAYWRIGHT = '@playwright/test';
-
-export function wantedPlaywright(): string {
-  const { peerDependencies } = JSON.parse(readFileSync(ownFile('package.json'), 'utf8')) as {
-    peerDependencies: Record<typeof PLAYWRIGHT, string>;
-  };
-  return peerDependencies[PLAYWRIGHT];
-}
 
 export function unfitPlaywright(why: string): Blocked {
   return new Blocked(
     `${PLAYWRIGHT} ${why}.`,
-    `Add ${PLAYWRIGHT}@${wantedPlaywright()} to your dev dependencies.`,
+    `Add ${PLAYWRIGHT}@${ownManifest().peerDependencies[PLAYWRIGHT]} to your dev dependencies.`,
   );
 }
 
