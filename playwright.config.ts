@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { ownFile } from './drivers/support/own-files.ts';
+import { ownFile } from './drivers/core/own-files.ts';
 import { CONFIG_VARIABLE, OUT_VARIABLE } from './fixtures/lane-env.ts';
 import { playwrightConfig } from './fixtures/playwright-config.ts';
 

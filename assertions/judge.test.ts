@@ -1,6 +1,6 @@
 import type { ExpectMatcherState } from '@playwright/test';
 import { expect, test } from 'vitest';
-import { CheckFailure } from '../drivers/support/errors.ts';
+import { CheckFailure } from '../drivers/core/errors.ts';
 import { recordingTracer } from '../drivers/testing/sandbox.ts';
 import { judge, Unobservable } from './judge.ts';
 

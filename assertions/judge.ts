@@ -1,14 +1,14 @@
 import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
-import { CHECKS, type CheckId } from '../drivers/checks/catalog.ts';
-import type { CheckResult, Tracer } from '../drivers/checks/tracer.ts';
+import { CHECKS, type CheckId } from '../drivers/core/checks.ts';
+import type { CheckResult, Tracer } from '../drivers/core/tracer.ts';
 import {
   CheckFailure,
   describeProblem,
   FinalFailure,
   toProblem,
   type Problem,
-} from '../drivers/support/errors.ts';
-import { inTime, pollUntil } from '../drivers/support/poll.ts';
+} from '../drivers/core/errors.ts';
+import { inTime, pollUntil } from '../drivers/core/poll.ts';
 
 export interface MatcherOptions {
   /** How long to keep looking. The default is the expect timeout. */

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import type { Command } from 'commander';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
-import { ownFile } from '../drivers/support/own-files.ts';
+import { ownFile } from '../drivers/core/own-files.ts';
 
 const { exports: entries } = JSON.parse(readFileSync(ownFile('package.json'), 'utf8'));
 const typed = Object.keys(entries).filter((name) => entries[name].import);
@@ -65,10 +65,10 @@ test('the exports, fixtures, matchers, config fields, commands and flags are the
     return [`\n# platform-e2e${name.slice(1)}`, ...exported.flatMap(describeExport)];
   });
   lines.push('\n# The command line');
-  for (const file of readdirSync(ownFile('scripts/commands'))
+  for (const file of readdirSync(ownFile('scripts/cli'))
     .filter((name) => !name.includes('.test.'))
     .sort()) {
-    const exported: Record<string, () => Command> = await import(ownFile('scripts/commands', file));
+    const exported: Record<string, () => Command> = await import(ownFile('scripts/cli', file));
     for (const [name, make] of Object.entries(exported))
       if (name.endsWith('Command')) lines.push(...describeCommand(make()));
   }

@@ -3,8 +3,8 @@ import path from 'node:path';
 import { runInNewContext } from 'node:vm';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
-import { resolveConfig } from '../drivers/platform/resolve.ts';
-import { ownFile } from '../drivers/support/own-files.ts';
+import { resolveConfig } from '../drivers/config/resolve.ts';
+import { ownFile } from '../drivers/core/own-files.ts';
 
 const pages = globSync(['*.md', 'docs/*.md', 'e2e-tests/*.md'], { cwd: ownFile() }).sort();
 const read = (file: string) => readFileSync(ownFile(file), 'utf8');

@@ -1,5 +1,5 @@
 import { constants } from 'node:os';
-import type { Problem } from '../drivers/support/errors.ts';
+import type { Problem } from '../drivers/core/errors.ts';
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
-import { compiledFile } from '../drivers/support/own-files.ts';
+import { compiledFile } from '../drivers/core/own-files.ts';
 import { tempDir, writeFiles } from '../drivers/testing/files.ts';
 
 /** The packages that our code imports, as a command starts and ends. */

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { check } from '../checks/tracer.ts';
-import type { Target } from '../run/cli.ts';
-import type { Argv } from '../sandbox/child.ts';
-import { describeExit } from '../sandbox/child.ts';
-import { CheckFailure, failureOf, toProblem, UsageError } from '../support/errors.ts';
-import { count, excerpt, list, tail } from '../support/text.ts';
+import { check } from '../core/tracer.ts';
+import type { Target } from '../lane/chain/cli.ts';
+import type { Argv } from '../core/sandbox/child.ts';
+import { describeExit } from '../core/sandbox/child.ts';
+import { CheckFailure, combineFailures, toProblem, UsageError } from '../core/errors.ts';
+import { count, excerpt, list, tail } from '../core/text.ts';
 import { installedCommand } from './installation.ts';
 import { binsOf } from './manifest.ts';
 import { findInScope, nameOf, type InstalledCopy } from './proof/installed.ts';
@@ -15,9 +15,9 @@ interface Bin {
   copy: InstalledCopy;
 }
 
-function declaredBins({ installation, platform }: Target): Bin[] {
+function declaredBins({ installation, config }: Target): Bin[] {
   const bins = new Map<string, Bin>();
-  for (const copy of findInScope(installation.modules, platform.scopes)) {
+  for (const copy of findInScope(installation.modules, config.scopes)) {
     for (const [name, file] of Object.entries(binsOf({ ...copy.manifest, name: nameOf(copy) }))) {
       const key = `${nameOf(copy)} ${name}`;
       if (!bins.has(key) || !copy.parent) bins.set(key, { name, file: path.join(copy.dir, file), copy });
@@ -33,7 +33,7 @@ async function complaint(
 ): Promise<string | undefined> {
   // npm links only an entry package's bins into the prefix.
   const argv: Argv = copy.parent ? [file, flag] : await installedCommand(target.installation, [name, flag]);
-  const result = await target.sandbox.exec(argv, { timeoutMs: target.platform.timeouts.commandMs });
+  const result = await target.sandbox.exec(argv, { timeoutMs: target.config.timeouts.commandMs });
   const said = `${result.stdout}\n${result.stderr}`;
   const reason = /^\w*Error\b.*/m.exec(said)?.[0] ?? tail(said, 1);
   if (result.code !== 0) return `${describeExit(result)}: ${excerpt(reason, 120)}`;
@@ -44,7 +44,7 @@ async function complaint(
 }
 
 async function requireBins(target: Target): Promise<Record<'run' | 'skipped', string[]>> {
-  const { skipBins } = target.platform.smoke;
+  const { skipBins } = target.config.smoke;
   const declared = declaredBins(target);
   const unknown = skipBins.filter((name) => !declared.some((bin) => bin.name === name));
   if (unknown.length > 0)
@@ -60,7 +60,7 @@ async function requireBins(target: Target): Promise<Record<'run' | 'skipped', st
       if (why) found.push(`"${bin.name} ${flag}" of ${nameOf(bin.copy)} ${why}`);
     }
   }
-  if (found.length > 0) throw failureOf(found);
+  if (found.length > 0) throw combineFailures(found);
   return { run: bins.map(({ name }) => name), skipped: skipBins };
 }
 

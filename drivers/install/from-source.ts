@@ -1,5 +1,5 @@
-import { check, type CheckResult } from '../checks/tracer.ts';
-import { count } from '../support/text.ts';
+import { check, type CheckResult } from '../core/tracer.ts';
+import { count } from '../core/text.ts';
 import { cacheKey } from './cache/key.ts';
 import { Cache, type Receipt } from './cache/store.ts';
 import type { Form } from './forms/form.ts';

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import { os } from '../os/index.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
-import { UsageError } from '../support/errors.ts';
+import { os } from '../core/os/index.ts';
+import type { Sandbox } from '../core/sandbox/sandbox.ts';
+import { UsageError } from '../core/errors.ts';
 import { installFromSource } from './from-source.ts';
 import type { Installation } from './installation.ts';
 import { openJob } from './npm/client.ts';

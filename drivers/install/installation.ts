@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { os } from '../os/index.ts';
-import type { Argv } from '../sandbox/child.ts';
-import { CheckFailure } from '../support/errors.ts';
-import { namesIn } from '../support/files.ts';
-import { list } from '../support/text.ts';
+import { os } from '../core/os/index.ts';
+import type { Argv } from '../core/sandbox/child.ts';
+import { CheckFailure } from '../core/errors.ts';
+import { namesIn } from '../core/files.ts';
+import { list } from '../core/text.ts';
 
 /** What stage 1 hands on. Later stages cannot tell from it which form of install ran. */
 export interface Installation {

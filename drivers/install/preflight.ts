@@ -1,4 +1,4 @@
-import { CheckFailure } from '../support/errors.ts';
+import { CheckFailure } from '../core/errors.ts';
 import { readScript } from './release/script.ts';
 import type { InstallRequest } from './request.ts';
 import { readSources, resolveClosure } from './source/closure.ts';

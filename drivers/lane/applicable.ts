@@ -1,7 +1,7 @@
-import { CHECK_IDS, stageOf, STAGES, type CheckId, type Stage } from '../checks/catalog.ts';
-import type { InstallSettings } from '../platform/install-schema.ts';
-import type { Platform } from '../platform/schema.ts';
-import { whyWithout } from '../platform/stages.ts';
+import { CHECK_IDS, checkStage, STAGES, type CheckId, type Stage } from '../core/checks.ts';
+import type { InstallSettings } from '../install/schema.ts';
+import type { LaneConfig } from '../config/schema.ts';
+import { whyWithout } from '../config/stages.ts';
 import { secretVariables } from './secrets.ts';
 
 /** True for a check that must hold, or the reason why it does not apply. Any other check counts only if it runs. */
@@ -33,7 +33,10 @@ const CLUSTER_ONLY: CheckId[] = [
 
 function excused(stage: Stage, reason: string): CheckPlan {
   return Object.fromEntries(
-    CHECK_IDS.filter((id) => stageOf(id) === stage && !CLUSTER_ONLY.includes(id)).map((id) => [id, reason]),
+    CHECK_IDS.filter((id) => checkStage(id) === stage && !CLUSTER_ONLY.includes(id)).map((id) => [
+      id,
+      reason,
+    ]),
   );
 }
 
@@ -64,8 +67,8 @@ const ALSO_NEEDS: [CheckId, Stage][] = [
   ['ui.approve', 'dispatch'],
 ];
 
-function leftOut(platform: Pick<Platform, 'stages'>): CheckPlan {
-  const needs = [...ALSO_NEEDS, ...CHECK_IDS.map((id) => [id, stageOf(id)] as const)];
+function leftOut(platform: Pick<LaneConfig, 'stages'>): CheckPlan {
+  const needs = [...ALSO_NEEDS, ...CHECK_IDS.map((id) => [id, checkStage(id)] as const)];
   return Object.fromEntries(
     needs.flatMap(([id, stage]) => {
       const why = whyWithout(platform, stage);
@@ -74,57 +77,57 @@ function leftOut(platform: Pick<Platform, 'stages'>): CheckPlan {
   );
 }
 
-export function whyNoReplay({ journal: { reader } }: Pick<Platform, 'journal'>): string | undefined {
+export function whyNoReplay({ journal: { reader } }: Pick<LaneConfig, 'journal'>): string | undefined {
   return reader && !reader.rewind ? 'journal.reader has no "rewind"' : undefined;
 }
 
-export function whyNoDiscovery({ orchestrator }: Platform): string | undefined {
+export function whyNoDiscovery({ orchestrator }: LaneConfig): string | undefined {
   return orchestrator?.commands && !orchestrator.commands.events
     ? 'orchestrator.commands has no "events"'
     : undefined;
 }
 
 /** What the config's own commands, reader and surfaces cannot do. */
-function beyondOwnParts(platform: Platform): CheckPlan {
-  const { observer, consoleWeb, surfaces } = platform;
+function beyondOwnParts(config: LaneConfig): CheckPlan {
+  const { observer, consoleWeb, surfaces } = config;
   const own = observer ? [] : Object.entries(surfaces);
   const onNoSurface = (id: CheckId): string | undefined =>
     own.every(([, { cannot }]) => cannot[id]) && (!consoleWeb || id === 'ui.events')
       ? own.map(([name, { cannot }]) => `${name}: ${cannot[id] ?? ''}`).join('; ')
       : undefined;
   const reasons: [CheckId, string | undefined][] = [
-    ['journal.replay', whyNoReplay(platform)],
-    ['journal.discovered', observer ? undefined : whyNoDiscovery(platform)],
+    ['journal.replay', whyNoReplay(config)],
+    ['journal.discovered', observer ? undefined : whyNoDiscovery(config)],
     ...CHECK_IDS.map((id): [CheckId, string | undefined] => [id, onNoSurface(id)]),
   ];
   return Object.fromEntries(reasons.filter(([, why]) => why));
 }
 
-export function whyNoGolden({ agent }: Platform): string | undefined {
+export function whyNoGolden({ agent }: LaneConfig): string | undefined {
   if (agent.harness) return 'a real harness never says the same twice';
   return agent.transcript && "agent.transcript takes the place of the tests' own";
 }
 
 /** A corpus that no test looks at would pin nothing. */
-function goldenCheck(platform: Platform): CheckPlan {
-  return platform.goldens.dir ? { 'journal.golden': whyNoGolden(platform) ?? true } : {};
+function goldenCheck(config: LaneConfig): CheckPlan {
+  return config.goldens.dir ? { 'journal.golden': whyNoGolden(config) ?? true } : {};
 }
 
-export function laneChecks(platform: Platform): CheckPlan {
-  if (platform.kind === 'cluster') return CLUSTER_CHECKS;
+export function laneChecks(config: LaneConfig): CheckPlan {
+  if (config.kind === 'cluster') return CLUSTER_CHECKS;
   return {
-    ...installChecks(platform.install),
+    ...installChecks(config.install),
     ...required(
       CHECK_IDS.filter(
-        (id) => stageOf(id) !== 'install' && !CLUSTER_ONLY.includes(id) && id !== 'journal.golden',
+        (id) => checkStage(id) !== 'install' && !CLUSTER_ONLY.includes(id) && id !== 'journal.golden',
       ),
     ),
-    ...goldenCheck(platform),
+    ...goldenCheck(config),
     'teardown.secrets':
-      secretVariables(platform).length > 0 || 'the lane uses no credential, and secretEnv is empty',
-    ...beyondOwnParts(platform),
-    ...platform.notApplicable,
-    ...leftOut(platform),
+      secretVariables(config).length > 0 || 'the lane uses no credential, and secretEnv is empty',
+    ...beyondOwnParts(config),
+    ...config.notApplicable,
+    ...leftOut(config),
   };
 }
 
@@ -132,7 +135,7 @@ export function smokeChecks({
   install,
   journal,
   stages = [...STAGES],
-}: Pick<Platform, 'install'> & Partial<Platform>): CheckPlan {
+}: Pick<LaneConfig, 'install'> & Partial<LaneConfig>): CheckPlan {
   return {
     ...installChecks(install),
     ...required(['install.bins', 'create.run', 'dispatch.iterate', 'dispatch.output']),

@@ -1,5 +1,5 @@
-import type { Problem } from '../support/errors.ts';
-import { duration } from '../support/text.ts';
+import type { Problem } from '../core/errors.ts';
+import { duration } from '../core/text.ts';
 
 export interface Budget {
   limitMs: number;

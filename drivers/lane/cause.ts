@@ -1,4 +1,4 @@
-import { STAGES } from '../checks/catalog.ts';
+import { STAGES } from '../core/checks.ts';
 
 interface Suspect {
   kind: string;

@@ -1,7 +1,7 @@
 import path from 'node:path';
-import type { Problem } from '../support/errors.ts';
-import { ownFile } from '../support/own-files.ts';
-import { printable } from '../support/text.ts';
+import type { Problem } from '../core/errors.ts';
+import { ownFile } from '../core/own-files.ts';
+import { printable } from '../core/text.ts';
 import type { Location } from './records.ts';
 
 /** An error as Playwright hands it on, which keeps no more of a `ProblemError` than its text. */

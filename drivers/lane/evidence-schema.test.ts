@@ -1,7 +1,7 @@
 import { format, resolveConfig } from 'prettier';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
-import { ownFile } from '../support/own-files.ts';
+import { ownFile } from '../core/own-files.ts';
 import { evidenceSchema } from './evidence-schema.ts';
 
 // `npx vitest run evidence-schema --update` writes the file.

@@ -1,7 +1,7 @@
 // The source of schemas/evidence.schema.json. Version 1 only ever gains fields, so each new one is optional.
 import { z } from 'zod';
-import { STAGES } from '../checks/catalog.ts';
-import { problemSchema } from '../support/problem.ts';
+import { STAGES } from '../core/checks.ts';
+import { problemSchema } from '../core/problem.ts';
 import { locationSchema } from './records.ts';
 
 const status = z.enum(['passed', 'failed', 'blocked', 'not-applicable', 'not-run']);

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { CHECK_IDS, type CheckId } from '../checks/catalog.ts';
-import type { Problem } from '../support/errors.ts';
+import { CHECK_IDS, type CheckId } from '../core/checks.ts';
+import type { Problem } from '../core/errors.ts';
 import { assess, type Observed } from './evidence.ts';
 import type { LaneRecord } from './records.ts';
 

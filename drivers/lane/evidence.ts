@@ -1,10 +1,10 @@
-import { CHECK_IDS, CHECKS, stageOf, STAGES, type CheckId, type Stage } from '../checks/catalog.ts';
-import type { CheckResult } from '../checks/tracer.ts';
-import type { Budgets } from '../platform/budgets-schema.ts';
-import type { Platform } from '../platform/schema.ts';
-import type { Secret } from '../scan/secrets.ts';
-import type { Problem } from '../support/errors.ts';
-import { count, list } from '../support/text.ts';
+import { CHECK_IDS, CHECKS, checkStage, STAGES, type CheckId, type Stage } from '../core/checks.ts';
+import type { CheckResult } from '../core/tracer.ts';
+import type { Budgets } from '../config/budgets.ts';
+import type { LaneConfig } from '../config/schema.ts';
+import type { Secret } from '../core/secret.ts';
+import type { Problem } from '../core/errors.ts';
+import { count, list } from '../core/text.ts';
 import type { CheckPlan } from './applicable.ts';
 import { chargeBudget, type Budget } from './budgets.ts';
 import { busyMs, type CheckRecord } from './busy.ts';
@@ -51,7 +51,7 @@ export interface Findings {
   /** For the report. No verdict rests on them. */
   moments?: readonly TestMoment[];
   /** What the lane ran on, once it got that far. */
-  basis?: { configFile: string; platform: Platform; browser?: string; secrets: readonly Secret[] };
+  basis?: { configFile: string; config: LaneConfig; browser?: string; secrets: readonly Secret[] };
 }
 
 export interface Observed extends Findings {
@@ -92,10 +92,10 @@ function stageEvidence(
   plan: CheckPlan,
   problem?: Problem,
 ): StageEvidence {
-  const records = all.filter(({ result }) => stageOf(result.id) === name);
+  const records = all.filter(({ result }) => checkStage(result.id) === name);
   const ofStage = records.map(({ result }) => result);
   const results = ofStage.filter(({ notApplicable }) => !notApplicable);
-  const checks = CHECK_IDS.filter((id) => stageOf(id) === name).flatMap((id): StageEvidence['checks'] => {
+  const checks = CHECK_IDS.filter((id) => checkStage(id) === name).flatMap((id): StageEvidence['checks'] => {
     const [own, wanted] = [results.filter((result) => result.id === id), plan[id]];
     if (own.length > 0 || wanted === true) return [{ id, status: statusOf(own), runs: own.length }];
     return wanted ? [{ id, status: 'not-applicable', runs: 0, reason: wanted }] : [];
@@ -169,7 +169,7 @@ export function assess(observed: Observed): Assessment {
     const where = { test: test.title, ...(location && { location }), reproduce: observed.reproduce(test) };
     const failed = checks.flatMap(({ test: { key }, result: { id, problem: own } }) =>
       key === test.key && own
-        ? [{ stage: stageOf(id), check: id, expected: CHECKS[id], ...own, ...where }]
+        ? [{ stage: checkStage(id), check: id, expected: CHECKS[id], ...own, ...where }]
         : [],
     );
     const explained = failed.some(({ message }) => problem?.message.includes(message.split('\n')[0] ?? ''));

@@ -1,18 +1,18 @@
-import { silentTracer, type CheckResult, type Tracer } from '../checks/tracer.ts';
-import { Agent } from '../dispatch/agent.ts';
-import { Orchestrator } from '../dispatch/orchestrator.ts';
-import { loadConfig } from '../platform/load.ts';
-import { DEFAULT_LANE, platformOf } from '../platform/resolve.ts';
-import type { Platform } from '../platform/schema.ts';
-import { requireStage } from '../platform/stages.ts';
-import { cliOf, type Cli } from '../run/bins.ts';
-import type { Target } from '../run/cli.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
-import type { Service } from '../sandbox/service.ts';
-import { UsageError } from '../support/errors.ts';
-import { openSite } from '../teardown/guarded-site.ts';
+import { silentTracer, type CheckResult, type Tracer } from '../core/tracer.ts';
+import { Agent } from './chain/agent.ts';
+import { Orchestrator } from './chain/orchestrator.ts';
+import { loadConfig } from '../config/load.ts';
+import { DEFAULT_LANE, selectLane } from '../config/resolve.ts';
+import type { LaneConfig } from '../config/schema.ts';
+import { requireStage } from '../config/stages.ts';
+import { cliOf, type Cli } from './chain/bins.ts';
+import type { Target } from './chain/cli.ts';
+import type { Sandbox } from '../core/sandbox/sandbox.ts';
+import type { Service } from '../core/sandbox/service.ts';
+import { UsageError } from '../core/errors.ts';
+import { openTempRoot } from '../teardown/guarded-root.ts';
 import { tearDown } from '../teardown/teardown.ts';
-import { startConsole, startObserver } from '../ui/services.ts';
+import { startConsole, startObserver } from './ui-servers.ts';
 import { concealSecrets } from './secrets.ts';
 import { sharedInstall, tearDownInstall, type Lane } from './shared-install.ts';
 import { openTarget } from './target.ts';
@@ -35,7 +35,7 @@ export interface LaunchOptions {
 }
 
 /** A real harness and a cluster need what only `run` sets up. */
-export function requireLaunchable({ kind, agent }: Platform, lane: string): void {
+export function requireLaunchable({ kind, agent }: LaneConfig, lane: string): void {
   if (kind === 'node' && !agent.harness) return;
   throw new UsageError(
     `The lane "${lane}" ${kind === 'node' ? 'has a real harness' : 'attaches to a cluster'}, so only "run" can start it.`,
@@ -44,19 +44,19 @@ export function requireLaunchable({ kind, agent }: Platform, lane: string): void
 }
 
 async function startUis(target: Target, started: Map<string, Service<string>>): Promise<void> {
-  requireStage(target.platform, 'ui', 'Serving the UIs');
-  const { consoleWeb } = target.platform;
+  requireStage(target.config, 'ui', 'Serving the UIs');
+  const { consoleWeb } = target.config;
   started.set('observer', await startObserver(target));
   if (consoleWeb) started.set('console-web', await startConsole(target, consoleWeb));
 }
 
-/** Installs into a site that the caller owns. `afterwards` is the last step of closing it. */
+/** Installs into a temp root that the caller owns. `afterwards` is the last step of closing it. */
 export async function startPlatform(
   lane: Lane,
   tracer: Tracer,
   afterwards?: () => PromiseLike<void>,
 ): Promise<RunningPlatform & { sandbox: Sandbox }> {
-  const { platform } = lane;
+  const { config } = lane;
   const target = await openTarget(lane, await sharedInstall(lane, tracer), tracer);
   const agent = new Agent(tracer);
   const services = new Map<string, Service<string>>();
@@ -64,7 +64,7 @@ export async function startPlatform(
   let closing: Promise<void> | undefined;
   const stop = async (): Promise<void> => {
     for (const running of [agent, ...services.values()]) await running[Symbol.asyncDispose]();
-    await tearDown(target.sandbox, { stopMs: platform.timeouts.stopMs }).finally(() =>
+    await tearDown(target.sandbox, { stopMs: config.timeouts.stopMs }).finally(() =>
       tearDownInstall(lane, tracer),
     );
   };
@@ -73,11 +73,11 @@ export async function startPlatform(
     sandbox: target.sandbox,
     cli: cliOf(target),
     get orchestrator() {
-      requireStage(platform, 'create', 'The orchestrator');
+      requireStage(config, 'create', 'The orchestrator');
       return new Orchestrator(target);
     },
     get agent() {
-      requireStage(platform, 'dispatch', 'The agent');
+      requireStage(config, 'dispatch', 'The agent');
       return agent;
     },
     async serve() {
@@ -92,13 +92,13 @@ export async function startPlatform(
 /** Installs the platform of a config file, with stage 1's proof. If this process dies, a watchdog clears up. */
 export async function launch(configFile: string, options: LaunchOptions = {}): Promise<RunningPlatform> {
   const { lane = DEFAULT_LANE, onCheck } = options;
-  const platform = platformOf(await loadConfig(configFile, { lane, settings: {} }), lane);
-  requireLaunchable(platform, lane);
-  concealSecrets(platform);
-  const site = await openSite();
+  const config = selectLane(await loadConfig(configFile, { lane, settings: {} }), lane);
+  requireLaunchable(config, lane);
+  concealSecrets(config);
+  const tempRoot = await openTempRoot();
   const tracer = { ...silentTracer, ...(onCheck && { record: onCheck }) };
-  const clear = (): PromiseLike<void> => site[Symbol.asyncDispose]();
-  return startPlatform({ name: lane, platform, site }, tracer, clear).catch(async (error: unknown) => {
+  const clear = (): PromiseLike<void> => tempRoot[Symbol.asyncDispose]();
+  return startPlatform({ name: lane, config, tempRoot }, tracer, clear).catch(async (error: unknown) => {
     await clear();
     throw error;
   });

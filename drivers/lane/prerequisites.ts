@@ -1,11 +1,11 @@
 import satisfies from 'semver/functions/satisfies.js';
 import { requireToken } from '../install/routed/route.ts';
-import type { RoutedSettings } from '../platform/install-schema.ts';
-import type { Platform } from '../platform/schema.ts';
-import { Blocked } from '../support/errors.ts';
+import type { RoutedSettings } from '../install/schema.ts';
+import type { LaneConfig } from '../config/schema.ts';
+import { Blocked } from '../core/errors.ts';
 
 /** The platform runs on the Node that runs the lane. */
-export function requireNode({ name, node }: Platform, version = process.versions.node): void {
+export function requireNode({ name, node }: LaneConfig, version = process.versions.node): void {
   if (node && !satisfies(version, node, { includePrerelease: true })) {
     throw new Blocked(
       `${name} needs Node ${node}, and this is Node ${version}.`,
@@ -14,7 +14,7 @@ export function requireNode({ name, node }: Platform, version = process.versions
   }
 }
 
-export function requireRoute({ install }: Platform): RoutedSettings {
+export function requireRoute({ install }: LaneConfig): RoutedSettings {
   if (install.routed) return install.routed;
   throw new Blocked(
     'This lane installs a published release, and the config names no registry for it.',
@@ -23,7 +23,7 @@ export function requireRoute({ install }: Platform): RoutedSettings {
 }
 
 /** What would block stage 1, known before anything is started. */
-export function requireInstallable(platform: Platform): void {
-  requireNode(platform);
-  if (platform.install.mode === 'routed') requireToken(requireRoute(platform));
+export function requireInstallable(config: LaneConfig): void {
+  requireNode(config);
+  if (config.install.mode === 'routed') requireToken(requireRoute(config));
 }

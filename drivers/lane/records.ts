@@ -1,12 +1,12 @@
 import { appendFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { checkResultSchema, momentSchema, silentTracer, type Moment, type Tracer } from '../checks/tracer.ts';
-import type { Site } from '../sandbox/site.ts';
-import { toProblem, type Problem } from '../support/errors.ts';
-import { problemSchema } from '../support/problem.ts';
-import { parseJson, readJsonLines, readTextIfPresent } from '../support/json.ts';
-import { redact } from '../support/redact.ts';
+import { checkResultSchema, momentSchema, silentTracer, type Moment, type Tracer } from '../core/tracer.ts';
+import type { TempRoot } from '../core/sandbox/temp-root.ts';
+import { toProblem, type Problem } from '../core/errors.ts';
+import { problemSchema } from '../core/problem.ts';
+import { parseJson, readJsonLines, readTextIfPresent } from '../core/json.ts';
+import { redact } from '../core/redact.ts';
 
 const testSchema = z.object({
   /** Unique to one attempt at one test. */
@@ -14,7 +14,7 @@ const testSchema = z.object({
   title: z.string(),
   /** The lane's own set-up or teardown, which does not count as a test that ran. */
   housekeeping: z.boolean(),
-  /** Plain Playwright may run several lanes in one site. */
+  /** Plain Playwright may run several lanes in one temp root. */
   lane: z.string().optional(),
 });
 export type TestRef = z.infer<typeof testSchema>;
@@ -47,12 +47,12 @@ const recordSchema = z.discriminatedUnion('type', [
 /** What a verdict is made of. Fixtures write these, since `--reporter` can replace any reporter. */
 export type LaneRecord = z.infer<typeof recordSchema>;
 
-export function appendRecord(site: Site, record: LaneRecord): void {
-  appendFileSync(site.records, `${JSON.stringify({ at: Date.now(), ...record })}\n`);
+export function appendRecord(tempRoot: TempRoot, record: LaneRecord): void {
+  appendFileSync(tempRoot.records, `${JSON.stringify({ at: Date.now(), ...record })}\n`);
 }
 
-export function readRecords(site: Site): Promise<LaneRecord[]> {
-  return readJsonLines(site.records, recordSchema);
+export function readRecords(tempRoot: TempRoot): Promise<LaneRecord[]> {
+  return readJsonLines(tempRoot.records, recordSchema);
 }
 
 /** Records a step of the lane's own, outside any Playwright test. Returns what went wrong. */
@@ -78,20 +78,20 @@ const testMomentSchema = momentSchema.extend({ key: z.string() });
 export type TestMoment = z.infer<typeof testMomentSchema>;
 
 /** Apart from the records, which are read again at every change and must stay small. */
-const momentsFile = (site: Site): string => path.join(site.root, 'moments.jsonl');
+const momentsFile = (tempRoot: TempRoot): string => path.join(tempRoot.root, 'moments.jsonl');
 
-export function appendMoment(site: Site, { key }: TestRef, moment: Moment): void {
+export function appendMoment(tempRoot: TempRoot, { key }: TestRef, moment: Moment): void {
   // Here, since only this process may know a secret that its test came by.
   const detail = moment.kind === 'screenshot' ? moment.detail : moment.detail && redact(moment.detail);
   appendFileSync(
-    momentsFile(site),
+    momentsFile(tempRoot),
     `${JSON.stringify({ ...moment, label: redact(moment.label), detail, key })}\n`,
   );
 }
 
 /** Moments only illustrate, so a line that a killed worker tore is passed over. */
-export async function readMoments(site: Site): Promise<TestMoment[]> {
-  return ((await readTextIfPresent(momentsFile(site))) ?? '')
+export async function readMoments(tempRoot: TempRoot): Promise<TestMoment[]> {
+  return ((await readTextIfPresent(momentsFile(tempRoot))) ?? '')
     .split('\n')
     .map((line) => parseJson(line, testMomentSchema))
     .flatMap((parsed) => (parsed.ok ? [parsed.value] : []));

@@ -2,21 +2,21 @@ import { randomBytes } from 'node:crypto';
 import { openJob } from '../install/npm/client.ts';
 import { checkPack, writeTarballs } from '../install/pack/pack.ts';
 import { bearer, serveGuarded } from '../install/registry/guarded.ts';
-import { installRequestOf } from '../install/request.ts';
-import type { RoutedSettings } from '../platform/install-schema.ts';
-import type { Platform } from '../platform/schema.ts';
-import { Sandbox } from '../sandbox/sandbox.ts';
-import type { Site } from '../sandbox/site.ts';
+import { toInstallRequest } from '../install/request.ts';
+import type { RoutedSettings } from '../install/schema.ts';
+import type { LaneConfig } from '../config/schema.ts';
+import { Sandbox } from '../core/sandbox/sandbox.ts';
+import type { TempRoot } from '../core/sandbox/temp-root.ts';
 
 const TOKEN_VARIABLE = 'PLATFORM_E2E_REHEARSAL_TOKEN';
 
 /** Publishes the platform's source to a guarded loopback registry, and puts its token into this process's environment. */
 export async function startRehearsalRegistry(
-  site: Site,
-  platform: Platform,
+  tempRoot: TempRoot,
+  config: LaneConfig,
 ): Promise<{ routed: RoutedSettings } & AsyncDisposable> {
-  const sandbox = await Sandbox.create(site, { env: platform.env });
-  const request = installRequestOf(platform);
+  const sandbox = await Sandbox.create(tempRoot, { env: config.env });
+  const request = toInstallRequest(config);
   const packages = await writeTarballs(
     await checkPack(openJob(sandbox, request)),
     sandbox.scratchPath('tarballs'),

@@ -1,22 +1,22 @@
 import { appendFileSync, existsSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { check, type Tracer } from '../checks/tracer.ts';
-import { INLINE_KUBECONFIG } from '../cluster/access.ts';
+import { check, type Tracer } from '../core/tracer.ts';
+import { INLINE_KUBECONFIG } from '../platforms/kradle/access.ts';
 import { locateNpm } from '../install/npm/locate.ts';
 import { credentialsIn, readUserSettings } from '../install/npm/user-settings.ts';
-import { credentialSources } from '../live/credentials.ts';
-import type { Platform } from '../platform/schema.ts';
-import type { Site } from '../sandbox/site.ts';
-import { secretsIn, type Secret } from '../scan/secrets.ts';
-import { failureOf } from '../support/errors.ts';
-import { removeTree } from '../support/files.ts';
-import { readJsonLines } from '../support/json.ts';
-import { conceal } from '../support/redact.ts';
-import { count } from '../support/text.ts';
+import { credentialSources } from '../agents/harnesses/credentials.ts';
+import type { LaneConfig } from '../config/schema.ts';
+import type { TempRoot } from '../core/sandbox/temp-root.ts';
+import { secretsIn, type Secret } from '../core/secret.ts';
+import { combineFailures } from '../core/errors.ts';
+import { removeTree } from '../core/files.ts';
+import { readJsonLines } from '../core/json.ts';
+import { conceal } from '../core/redact.ts';
+import { count } from '../core/text.ts';
 
 /** Those that a lane may use, set or not. */
-export function secretVariables({ kind, cluster, install, agent, secretEnv }: Platform): string[] {
+export function secretVariables({ kind, cluster, install, agent, secretEnv }: LaneConfig): string[] {
   if (kind === 'cluster') return [...new Set([...secretEnv, cluster.secretEnv, INLINE_KUBECONFIG])];
   const { harness, rehearsalUrl } = agent;
   const sources = harness
@@ -27,8 +27,8 @@ export function secretVariables({ kind, cluster, install, agent, secretEnv }: Pl
 }
 
 /** Keeps the lane's secrets out of all that this process writes from now on, and returns them. */
-export function concealSecrets(platform: Platform): Secret[] {
-  const secrets = secretVariables(platform).flatMap((variable) =>
+export function concealSecrets(config: LaneConfig): Secret[] {
+  const secrets = secretVariables(config).flatMap((variable) =>
     secretsIn(variable, process.env[variable] ?? ''),
   );
   conceal(secrets.map(({ value }) => value));
@@ -36,23 +36,29 @@ export function concealSecrets(platform: Platform): Secret[] {
 }
 
 /** For a secret that a test comes by, such as a session cookie. */
-export function noteSecret(site: Site, secret: Secret): void {
+export function noteSecret(tempRoot: TempRoot, secret: Secret): void {
   conceal([secret.value]);
-  appendFileSync(site.secrets, `${JSON.stringify(secret)}\n`, { mode: 0o600 });
+  appendFileSync(tempRoot.secrets, `${JSON.stringify(secret)}\n`, { mode: 0o600 });
 }
 
-async function npmSecrets({ workspace = process.cwd(), scopes }: Platform): Promise<Secret[]> {
+async function npmSecrets({ workspace = process.cwd(), scopes }: LaneConfig): Promise<Secret[]> {
   // A config that cannot be read has failed stage 1 already.
   const settings = await readUserSettings(locateNpm(), workspace, scopes).catch(() => ({}));
   return credentialsIn(settings).flatMap((value) => secretsIn('a credential in the npm config', value));
 }
 
 /** All that the lane's outputs must not hold. They are concealed from now on. */
-export async function laneSecrets({ platform, site }: { platform: Platform; site: Site }): Promise<Secret[]> {
-  const noted = await readJsonLines(site.secrets, z.object({ variable: z.string(), value: z.string() }));
+export async function laneSecrets({
+  config,
+  tempRoot,
+}: {
+  config: LaneConfig;
+  tempRoot: TempRoot;
+}): Promise<Secret[]> {
+  const noted = await readJsonLines(tempRoot.secrets, z.object({ variable: z.string(), value: z.string() }));
   const secrets = [
-    ...concealSecrets(platform),
-    ...(await npmSecrets(platform)),
+    ...concealSecrets(config),
+    ...(await npmSecrets(config)),
     ...noted.flatMap(({ variable, value }) => secretsIn(variable, value)),
   ];
   conceal(secrets.map(({ value }) => value));
@@ -67,14 +73,14 @@ export async function checkArtifacts(
   tracer: Tracer,
 ): Promise<void> {
   if (secrets.length === 0) return;
-  const { describeScan, scan, taintedFiles } = await import('../scan/scan.ts');
+  const { describeScan, scan, taintedFiles } = await import('../secrets/scan.ts');
   const requireClean = async (): Promise<number> => {
     const result = await scan(out, secrets, {
       only: outputs.filter((name) => existsSync(path.join(out, name))),
     });
     for (const file of taintedFiles(result)) await removeTree(path.join(out, file));
     const found = describeScan(result).map((finding) => `${finding}, so it was deleted`);
-    if (found.length > 0) throw failureOf(found);
+    if (found.length > 0) throw combineFailures(found);
     return result.files;
   };
   await check(tracer, 'teardown.secrets', requireClean, (files) => ({

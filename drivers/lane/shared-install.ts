@@ -2,24 +2,24 @@ import { existsSync } from 'node:fs';
 import { mkdir, rmdir } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import type { Tracer } from '../checks/tracer.ts';
+import type { Tracer } from '../core/tracer.ts';
 import { install } from '../install/install.ts';
 import type { Installation } from '../install/installation.ts';
-import { installRequestOf } from '../install/request.ts';
-import type { Platform } from '../platform/schema.ts';
-import { Sandbox } from '../sandbox/sandbox.ts';
-import type { Site } from '../sandbox/site.ts';
-import { hasCode } from '../support/errors.ts';
-import { readJsonInput, writeJson } from '../support/json.ts';
-import { pollUntil } from '../support/poll.ts';
-import { snapshotTree } from '../support/snapshot.ts';
+import { toInstallRequest } from '../install/request.ts';
+import type { LaneConfig } from '../config/schema.ts';
+import { Sandbox } from '../core/sandbox/sandbox.ts';
+import type { TempRoot } from '../core/sandbox/temp-root.ts';
+import { hasCode } from '../core/errors.ts';
+import { readJsonInput, writeJson } from '../core/json.ts';
+import { pollUntil } from '../core/poll.ts';
+import { snapshotTree } from '../core/snapshot.ts';
 import { tearDown } from '../teardown/teardown.ts';
 import { requireInstallable } from './prerequisites.ts';
 
 export interface Lane {
   name: string;
-  platform: Platform;
-  site: Site;
+  config: LaneConfig;
+  tempRoot: TempRoot;
 }
 
 const noteSchema = z.object({
@@ -27,8 +27,8 @@ const noteSchema = z.object({
   installation: z.object({ prefix: z.string(), modules: z.string() }).optional(),
 });
 
-function filesOf({ site, name }: Lane): Record<'lock' | 'note' | 'snapshot', string> {
-  const base = path.join(site.root, `install-${name}`);
+function filesOf({ tempRoot, name }: Lane): Record<'lock' | 'note' | 'snapshot', string> {
+  const base = path.join(tempRoot.root, `install-${name}`);
   return { lock: `${base}.lock`, note: `${base}.json`, snapshot: `${base}.snapshot.json` };
 }
 
@@ -51,19 +51,19 @@ export async function adoptInstall(lane: Lane, sandbox: Sandbox, installation: I
 
 /** The lane's one install. Whichever worker asks first makes it; the others find its note. */
 export async function sharedInstall(lane: Lane, tracer: Tracer): Promise<Installation> {
-  const { platform, site } = lane;
+  const { config, tempRoot } = lane;
   const files = filesOf(lane);
-  await pollUntil({ reason: "another worker's install", timeoutMs: platform.timeouts.installMs }, () =>
+  await pollUntil({ reason: "another worker's install", timeoutMs: config.timeouts.installMs }, () =>
     takeLock(files.lock),
   );
   try {
     const note = existsSync(files.note) ? await readJsonInput(files.note, noteSchema) : undefined;
     if (note?.installation) return note.installation;
-    requireInstallable(platform);
-    const sandbox = await Sandbox.create(site, { env: platform.env, tracer });
+    requireInstallable(config);
+    const sandbox = await Sandbox.create(tempRoot, { env: config.env, tracer });
     // Noted first, so that stage 6 also judges what a failed install left.
     await writeJson(files.note, { sandbox: sandbox.root });
-    const installation = await install(sandbox, installRequestOf(platform));
+    const installation = await install(sandbox, toInstallRequest(config));
     await adoptInstall(lane, sandbox, installation);
     return installation;
   } finally {
@@ -79,6 +79,6 @@ export async function tearDownInstall(lane: Lane, tracer: Tracer): Promise<void>
   const installed = installation
     ? await readJsonInput(files.snapshot, z.record(z.string(), z.string()))
     : undefined;
-  const sandbox = new Sandbox(lane.site, root, { allow: lane.platform.layout.allow, tracer });
-  await tearDown(sandbox, { stopMs: lane.platform.timeouts.stopMs, installed });
+  const sandbox = new Sandbox(lane.tempRoot, root, { allow: lane.config.layout.allow, tracer });
+  await tearDown(sandbox, { stopMs: lane.config.timeouts.stopMs, installed });
 }

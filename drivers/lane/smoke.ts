@@ -1,11 +1,11 @@
-import { check, type Tracer } from '../checks/tracer.ts';
-import { iterate } from '../dispatch/effects.ts';
+import { check, type Tracer } from '../core/tracer.ts';
+import { iterate } from './chain/effects.ts';
 import { checkBins } from '../install/bins.ts';
-import { replayTwice } from '../journal/replay.ts';
-import { requireOutput, requireState, validJournal } from '../journal/verify.ts';
-import type { Target } from '../run/cli.ts';
-import { createRun } from '../run/create.ts';
-import { count } from '../support/text.ts';
+import { replayTwice } from './chain/replay.ts';
+import { requireOutput, requireState, validJournal } from './chain/verify.ts';
+import type { Target } from './chain/cli.ts';
+import { createRun } from './chain/create.ts';
+import { count } from '../core/text.ts';
 import { tearDown } from '../teardown/teardown.ts';
 import { whyNoReplay } from './applicable.ts';
 import { sharedInstall, tearDownInstall, type Lane } from './shared-install.ts';
@@ -13,7 +13,7 @@ import { openTarget } from './target.ts';
 
 async function trivialRun(target: Target): Promise<void> {
   const { tracer } = target.sandbox;
-  const { stages } = target.platform;
+  const { stages } = target.config;
   if (!stages.includes('create')) return;
   const inputs = { text: 'smoke' };
   const run = await createRun(target, 'echo', { inputs });
@@ -29,7 +29,7 @@ async function trivialRun(target: Target): Promise<void> {
   await check(tracer, 'journal.state', () => requireState(journal, advances ? 'completed' : 'created'));
   if (!advances) return;
   await check(tracer, 'dispatch.output', () => requireOutput(journal, { echo: inputs }));
-  if (whyNoReplay(target.platform)) return;
+  if (whyNoReplay(target.config)) return;
   await check(
     tracer,
     'journal.replay',
@@ -52,7 +52,7 @@ export function smoke(lane: Lane, tracer: Tracer): Promise<void> {
     await all(
       () => checkBins(target),
       () => trivialRun(target),
-      () => tearDown(target.sandbox, { stopMs: lane.platform.timeouts.stopMs }),
+      () => tearDown(target.sandbox, { stopMs: lane.config.timeouts.stopMs }),
     );
   };
   return all(exercise, () => tearDownInstall(lane, tracer));

@@ -1,21 +1,21 @@
-import type { Tracer } from '../checks/tracer.ts';
+import type { Tracer } from '../core/tracer.ts';
 import type { Installation } from '../install/installation.ts';
-import type { Target } from '../run/cli.ts';
-import { Sandbox } from '../sandbox/sandbox.ts';
+import type { Target } from './chain/cli.ts';
+import { Sandbox } from '../core/sandbox/sandbox.ts';
 import { declaredFiles } from '../teardown/files.ts';
 import type { Lane } from './shared-install.ts';
 
 /** A fresh sandbox on the lane's install. */
 export async function openTarget(
-  { platform, site }: Lane,
+  { config, tempRoot }: Lane,
   installation: Installation,
   tracer: Tracer,
 ): Promise<Target> {
-  const sandbox = await Sandbox.create(site, {
+  const sandbox = await Sandbox.create(tempRoot, {
     prefix: installation.prefix,
-    env: platform.env,
-    allow: declaredFiles(platform.layout),
+    env: config.env,
+    allow: declaredFiles(config.layout),
     tracer,
   });
-  return { platform, installation, sandbox, runs: [], turns: [] };
+  return { config, installation, sandbox, runs: [], turns: [] };
 }

@@ -2,11 +2,11 @@
 import { lstatSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { os } from '../os/index.ts';
-import { SITE_PREFIX, siteAt, type Site } from '../sandbox/site.ts';
-import { namesIn } from '../support/files.ts';
-import { parseJson, readTextIfPresent, writeJson } from '../support/json.ts';
-import { clearSite } from './clear-site.ts';
+import { os } from '../core/os/index.ts';
+import { TEMP_ROOT_PREFIX, tempRootAt, type TempRoot } from '../core/sandbox/temp-root.ts';
+import { namesIn } from '../core/files.ts';
+import { parseJson, readTextIfPresent, writeJson } from '../core/json.ts';
+import { clearTempRoot } from './clear-root.ts';
 
 const ownerSchema = z.object({
   schemaVersion: z.literal(1),
@@ -17,33 +17,33 @@ const ownerSchema = z.object({
 });
 type Owner = z.infer<typeof ownerSchema>;
 
-export function claimSite(site: Site): Promise<void> {
+export function claimTempRoot(tempRoot: TempRoot): Promise<void> {
   const owner: Owner = { schemaVersion: 1, pidSpace: os.pidSpace(), pid: process.pid, aliveAt: os.now() };
-  return writeJson(site.owner, owner);
+  return writeJson(tempRoot.owner, owner);
 }
 
-/** Undefined where it cannot be judged: another user's site, another container's, or one that is being made. */
-async function ownerOf(site: Site): Promise<Owner | undefined> {
-  const stats = lstatSync(site.root, { throwIfNoEntry: false });
+/** Undefined where it cannot be judged: another user's temp root, another container's, or one that is being made. */
+async function ownerOf(tempRoot: TempRoot): Promise<Owner | undefined> {
+  const stats = lstatSync(tempRoot.root, { throwIfNoEntry: false });
   if (!stats?.isDirectory() || stats.uid !== (process.getuid?.() ?? stats.uid)) return undefined;
-  const owner = parseJson((await readTextIfPresent(site.owner)) ?? '', ownerSchema);
+  const owner = parseJson((await readTextIfPresent(tempRoot.owner)) ?? '', ownerSchema);
   return owner.ok && owner.value.pidSpace === os.pidSpace() ? owner.value : undefined;
 }
 
-async function clearIfAbandoned(site: Site): Promise<void> {
-  const owner = await ownerOf(site);
+async function clearIfAbandoned(tempRoot: TempRoot): Promise<void> {
+  const owner = await ownerOf(tempRoot);
   if (!owner) return;
   const holder = (await os.listProcesses()).find(({ pid }) => pid === owner.pid);
-  if (!holder || holder.startedAt > owner.aliveAt + os.clockSlackMs) await clearSite(site);
+  if (!holder || holder.startedAt > owner.aliveAt + os.clockSlackMs) await clearTempRoot(tempRoot);
 }
 
-export async function clearAbandonedSites(beside: Site): Promise<void> {
+export async function clearAbandonedTempRoots(beside: TempRoot): Promise<void> {
   const parent = path.dirname(beside.root);
   const roots = (await namesIn(parent).catch(() => []))
-    .filter((name) => name.startsWith(SITE_PREFIX))
+    .filter((name) => name.startsWith(TEMP_ROOT_PREFIX))
     .map((name) => path.join(parent, name));
   // Another run's remains are no reason for this one to fail.
   await Promise.allSettled(
-    roots.filter((root) => root !== beside.root).map((root) => clearIfAbandoned(siteAt(root))),
+    roots.filter((root) => root !== beside.root).map((root) => clearIfAbandoned(tempRootAt(root))),
   );
 }

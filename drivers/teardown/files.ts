@@ -1,15 +1,15 @@
 import path from 'node:path';
-import type { Platform } from '../platform/schema.ts';
-import { literalGlob } from '../support/text.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
-import { hasCode } from '../support/errors.ts';
-import { listTree, unlockTree } from '../support/files.ts';
+import type { LaneConfig } from '../config/schema.ts';
+import { literalGlob } from '../core/text.ts';
+import type { Sandbox } from '../core/sandbox/sandbox.ts';
+import { hasCode } from '../core/errors.ts';
+import { listTree, unlockTree } from '../core/files.ts';
 
 const OWN_FOLDERS = ['home', 'tmp', 'project'];
 const isUnjudged = (dir: string): boolean => dir === 'scratch' || dir === 'prefix';
 
 /** The layout as globs: the runs folder, whatever is inside a run, and what the config adds. */
-export function declaredFiles({ runsDir, allow }: Platform['layout']): string[] {
+export function declaredFiles({ runsDir, allow }: LaneConfig['layout']): string[] {
   if (runsDir === undefined) return allow;
   const runs = literalGlob(path.posix.join('project', runsDir.replaceAll('\\', '/'), '.').replace(/\/$/, ''));
   return [runs, `${runs}/*/*`, `${runs}/*/*/**`, ...allow];

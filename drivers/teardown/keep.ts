@@ -3,20 +3,20 @@ import { existsSync } from 'node:fs';
 import { appendFile, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { MARKER_VARIABLE, os } from '../os/index.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
-import type { Site } from '../sandbox/site.ts';
-import { readJsonLines } from '../support/json.ts';
+import { MARKER_VARIABLE, os } from '../core/os/index.ts';
+import type { Sandbox } from '../core/sandbox/sandbox.ts';
+import type { TempRoot } from '../core/sandbox/temp-root.ts';
+import { readJsonLines } from '../core/json.ts';
 
 const keptSchema = z.object({ label: z.string(), enter: z.string() });
 export type Kept = z.infer<typeof keptSchema>;
 
-export function keepSandboxes(site: Site): Promise<void> {
-  return writeFile(site.keeping, '');
+export function keepSandboxes(tempRoot: TempRoot): Promise<void> {
+  return writeFile(tempRoot.keeping, '');
 }
 
-export function isKeeping(site: Site): boolean {
-  return existsSync(site.keeping);
+export function isKeeping(tempRoot: TempRoot): boolean {
+  return existsSync(tempRoot.keeping);
 }
 
 /** Returns the command that opens a shell in the sandbox. The shell is not marked, so no teardown ends it. */
@@ -29,14 +29,14 @@ export async function writeEntrance({ scratch, project, env }: Sandbox): Promise
 
 export async function noteKept(sandbox: Sandbox, label: string): Promise<void> {
   const kept: Kept = { label, enter: await writeEntrance(sandbox) };
-  await appendFile(sandbox.site.keeping, `${JSON.stringify(kept)}\n`);
+  await appendFile(sandbox.tempRoot.keeping, `${JSON.stringify(kept)}\n`);
 }
 
-export function keptSandboxes(site: Site): Promise<Kept[]> {
-  return readJsonLines(site.keeping, keptSchema);
+export function keptSandboxes(tempRoot: TempRoot): Promise<Kept[]> {
+  return readJsonLines(tempRoot.keeping, keptSchema);
 }
 
-/** Makes the site the user's: without an owner, no later run takes it for abandoned. */
-export async function handOver(site: Site): Promise<void> {
-  for (const file of [site.owner, site.secrets]) await rm(file, { force: true });
+/** Makes the temp root the user's: without an owner, no later run takes it for abandoned. */
+export async function handOver(tempRoot: TempRoot): Promise<void> {
+  for (const file of [tempRoot.owner, tempRoot.secrets]) await rm(file, { force: true });
 }

@@ -1,12 +1,12 @@
 import { writeFile } from 'node:fs/promises';
-import type { Sandbox } from '../sandbox/sandbox.ts';
-import { hasCode, messageOf } from '../support/errors.ts';
-import { removeTree } from '../support/files.ts';
-import { changesBetween, snapshotTree, type Snapshot } from '../support/snapshot.ts';
-import { excerpt } from '../support/text.ts';
+import type { Sandbox } from '../core/sandbox/sandbox.ts';
+import { hasCode, errorMessage } from '../core/errors.ts';
+import { removeTree } from '../core/files.ts';
+import { changesBetween, snapshotTree, type Snapshot } from '../core/snapshot.ts';
+import { excerpt } from '../core/text.ts';
 import { strayFiles } from './files.ts';
 import { isKeeping, noteKept } from './keep.ts';
-import { sweepProcesses, type Survivor } from './processes.ts';
+import { sweepProcesses, type Survivor } from '../core/sandbox/sweep.ts';
 
 export interface TeardownOptions {
   stopMs: number;
@@ -41,7 +41,7 @@ async function prefixWrites(sandbox: Sandbox, installed?: Snapshot): Promise<str
 /** Windows refuses to remove a file that is open, which gives away a process that no listing could trace. */
 export function lockedFile(error: unknown): string | undefined {
   return hasCode(error, 'EBUSY', 'EPERM', 'ENOTEMPTY')
-    ? `a file in the sandbox is in use (${messageOf(error)})`
+    ? `a file in the sandbox is in use (${errorMessage(error)})`
     : undefined;
 }
 
@@ -50,14 +50,14 @@ export async function clearSandbox(
   sandbox: Sandbox,
   { stopMs, settleMs = stopMs, installed, label }: TeardownOptions,
 ): Promise<Leftovers> {
-  const { found, doubts } = await sweepProcesses(sandbox.site, sandbox.root, { settleMs, stopMs });
+  const { found, doubts } = await sweepProcesses(sandbox.tempRoot, sandbox.root, { settleMs, stopMs });
   for (const service of sandbox.services) {
     // Its port proves that it lives, but not which process may be ended.
     if (await service.answers())
       doubts.push(`"${service.name}" still answers on its port, from a process that cannot be traced`);
   }
   const files = [...(await strayFiles(sandbox)), ...(await prefixWrites(sandbox, installed))];
-  if (isKeeping(sandbox.site)) {
+  if (isKeeping(sandbox.tempRoot)) {
     if (label) await noteKept(sandbox, label);
   } else if (doubts.length === 0) {
     await removeTree(sandbox.root).catch((error: unknown) => {
@@ -66,6 +66,6 @@ export async function clearSandbox(
       doubts.push(locked);
     });
   }
-  if (doubts.length > 0) await writeFile(sandbox.site.kept, '');
+  if (doubts.length > 0) await writeFile(sandbox.tempRoot.kept, '');
   return { processes: found, files, doubts, kept: doubts.length > 0 ? sandbox.root : undefined };
 }

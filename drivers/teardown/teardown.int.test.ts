@@ -2,12 +2,12 @@ import { once } from 'node:events';
 import { existsSync, mkdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { os } from '../os/index.ts';
-import { Sandbox } from '../sandbox/sandbox.ts';
-import { snapshotTree } from '../support/snapshot.ts';
+import { os } from '../core/os/index.ts';
+import { Sandbox } from '../core/sandbox/sandbox.ts';
+import { snapshotTree } from '../core/snapshot.ts';
 import { writeFiles } from '../testing/files.ts';
 import { IDLE, isAlive, node, testSandbox } from '../testing/sandbox.ts';
-import { clearSite } from './clear-site.ts';
+import { clearTempRoot } from './clear-root.ts';
 import { declaredFiles } from './files.ts';
 import { lockedFile } from './leftovers.ts';
 import { tearDown } from './teardown.ts';
@@ -59,8 +59,8 @@ test('a survivor and strays are both reported, and cleaned up all the same', asy
 });
 
 test("another sandbox's process is neither blamed nor ended", async () => {
-  const { sandbox, site } = await testSandbox();
-  const neighbour = await idler(await Sandbox.create(site));
+  const { sandbox, tempRoot } = await testSandbox();
+  const neighbour = await idler(await Sandbox.create(tempRoot));
   await tearDown(sandbox, { stopMs });
   expect(await isAlive(neighbour)).toBe(true);
 });
@@ -92,7 +92,7 @@ test.each<[string, (sandbox: Sandbox) => unknown]>([
     (sandbox) => sandbox.services.push({ name: 'web', answers: () => Promise.resolve(true) }),
   ],
 ])('"%s" fails the stage, and the sandbox is kept', async (doubt, arrange) => {
-  const { sandbox, site } = await testSandbox();
+  const { sandbox, tempRoot } = await testSandbox();
   await arrange(sandbox);
   const { message } = await tearDown(sandbox, { stopMs }).then(
     () => new Error('passed'),
@@ -101,8 +101,8 @@ test.each<[string, (sandbox: Sandbox) => unknown]>([
   vi.restoreAllMocks();
   expect(message).toContain(doubt);
   expect(message).toContain(`The sandbox is kept: ${sandbox.root}`);
-  expect([await clearSite(site), existsSync(sandbox.root)]).toEqual([false, true]);
-  rmSync(site.kept);
+  expect([await clearTempRoot(tempRoot), existsSync(sandbox.root)]).toEqual([false, true]);
+  rmSync(tempRoot.kept);
 });
 
 test('a file that Windows will not remove is a doubt, and any other error is not', () => {

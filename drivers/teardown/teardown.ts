@@ -1,8 +1,8 @@
-import { check } from '../checks/tracer.ts';
-import { os } from '../os/index.ts';
-import type { Sandbox } from '../sandbox/sandbox.ts';
-import { CheckFailure, describeProblem, toProblem } from '../support/errors.ts';
-import { count, excerpt, list } from '../support/text.ts';
+import { check } from '../core/tracer.ts';
+import { os } from '../core/os/index.ts';
+import type { Sandbox } from '../core/sandbox/sandbox.ts';
+import { CheckFailure, describeProblem, toProblem } from '../core/errors.ts';
+import { count, excerpt, list } from '../core/text.ts';
 import { clearSandbox, describeSurvivor, type Leftovers, type TeardownOptions } from './leftovers.ts';
 
 function requireNoProcess({ processes, doubts, kept }: Leftovers): void {

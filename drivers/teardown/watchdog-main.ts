@@ -9,9 +9,9 @@ const root = process.argv[2] ?? '';
 await text(process.stdin).catch(() => '');
 if (existsSync(root)) {
   // Loaded late, since an orderly end needs none of it.
-  const [{ clearSite }, { siteAt }] = await Promise.all([
-    import('./clear-site.ts'),
-    import('../sandbox/site.ts'),
+  const [{ clearTempRoot }, { tempRootAt }] = await Promise.all([
+    import('./clear-root.ts'),
+    import('../core/sandbox/temp-root.ts'),
   ]);
-  await clearSite(siteAt(root));
+  await clearTempRoot(tempRootAt(root));
 }

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { onTestFinished } from 'vitest';
-import { AcpClient, type ClientOptions } from '../acp/client.ts';
-import { Controller } from '../mock-agent/controller.ts';
-import { compiledFile } from '../support/own-files.ts';
+import { AcpClient, type ClientOptions } from '../agents/acp/client.ts';
+import { Controller } from '../agents/mock/controller.ts';
+import { compiledFile } from '../core/own-files.ts';
 import { tempDir, writeFiles } from './files.ts';
 import { testSandbox } from './sandbox.ts';
 
@@ -19,7 +19,7 @@ export async function mockAgent(transcript: object | string, options: Partial<Cl
   const controller = await Controller.listen();
   const file = typeof transcript === 'string' ? transcript : transcriptOf(transcript);
   const child = sandbox.spawn(
-    [process.execPath, compiledFile('drivers/mock-agent/main.js'), String(controller.port), file],
+    [process.execPath, compiledFile('drivers/agents/mock/main.js'), String(controller.port), file],
     { piped: true },
   );
   const limits = { timeoutMs: 60_000, stopMs: 200, ...options };

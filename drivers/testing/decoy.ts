@@ -4,7 +4,7 @@ import { createServer, type IncomingMessage } from 'node:http';
 import { createServer as createTlsServer, type ServerOptions } from 'node:https';
 import { create } from 'tar';
 import { onTestFinished } from 'vitest';
-import { listen } from '../sandbox/loopback.ts';
+import { listen } from '../core/sandbox/loopback.ts';
 import { tempDir, writeFiles } from './files.ts';
 import { packageFiles, type PackageSpec } from './monorepo.ts';
 

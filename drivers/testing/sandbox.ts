@@ -1,9 +1,9 @@
 import { onTestFinished } from 'vitest';
-import type { CheckResult, Tracer } from '../checks/tracer.ts';
-import { os } from '../os/index.ts';
-import { Sandbox, type SandboxOptions } from '../sandbox/sandbox.ts';
-import { createSite } from '../sandbox/site.ts';
-import { clearSite } from '../teardown/clear-site.ts';
+import type { CheckResult, Tracer } from '../core/tracer.ts';
+import { os } from '../core/os/index.ts';
+import { Sandbox, type SandboxOptions } from '../core/sandbox/sandbox.ts';
+import { createTempRoot } from '../core/sandbox/temp-root.ts';
+import { clearTempRoot } from '../teardown/clear-root.ts';
 
 export function recordingTracer() {
   const results: CheckResult[] = [];
@@ -19,15 +19,15 @@ export function recordingTracer() {
   return { tracer, results, steps };
 }
 
-/** A sandbox in a site of its own, cleared when the test ends. */
+/** A sandbox in a temp root of its own, cleared when the test ends. */
 export async function testSandbox(options: SandboxOptions = {}) {
-  const site = await createSite();
-  onTestFinished(() => clearSite(site));
+  const tempRoot = await createTempRoot();
+  onTestFinished(() => clearTempRoot(tempRoot));
   const recording = recordingTracer();
   return {
     ...recording,
-    site,
-    sandbox: await Sandbox.create(site, { tracer: recording.tracer, ...options }),
+    tempRoot,
+    sandbox: await Sandbox.create(tempRoot, { tracer: recording.tracer, ...options }),
   };
 }
 

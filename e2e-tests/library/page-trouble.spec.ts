@@ -1,6 +1,6 @@
 // What can happen to a page while it is being read.
 import { test, type Page } from '@playwright/test';
-import { silentTracer, type Tracer } from '../../drivers/checks/tracer.ts';
+import { silentTracer, type Tracer } from '../../drivers/core/tracer.ts';
 import { expect, Observer } from '../../fixtures/index.ts';
 
 const url = 'http://127.0.0.1/app';

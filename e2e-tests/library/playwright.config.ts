@@ -1,6 +1,6 @@
 import { chromium, defineConfig } from '@playwright/test';
-import { ownFile } from '../../drivers/support/own-files.ts';
-import { findBrowser } from '../../drivers/ui/browser.ts';
+import { ownFile } from '../../drivers/core/own-files.ts';
+import { findBrowser } from '../../drivers/core/browser.ts';
 
 const executablePath = await findBrowser({ downloaded: () => chromium.executablePath() });
 

@@ -1,8 +1,8 @@
 import { cp, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { expect } from '@playwright/test';
-import { listTree } from '../../drivers/support/files.ts';
-import { ownFile } from '../../drivers/support/own-files.ts';
+import { listTree } from '../../drivers/core/files.ts';
+import { ownFile } from '../../drivers/core/own-files.ts';
 import { projectWith, sh, test } from './projects.ts';
 
 const tool = (name: string): string => ownFile('node_modules', '.bin', name);

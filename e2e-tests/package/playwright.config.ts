@@ -1,5 +1,5 @@
 import { defineConfig } from '@playwright/test';
-import { ownFile } from '../../drivers/support/own-files.ts';
+import { ownFile } from '../../drivers/core/own-files.ts';
 
 export default defineConfig({
   testMatch: 'package.spec.ts',

@@ -6,10 +6,10 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { test as base } from '@playwright/test';
 import { execa } from 'execa';
-import { hostPath } from '../../drivers/sandbox/env.ts';
-import { INSTALL_MS } from '../../drivers/platform/schema.ts';
-import { namesIn } from '../../drivers/support/files.ts';
-import { ownFile } from '../../drivers/support/own-files.ts';
+import { hostPath } from '../../drivers/core/sandbox/env.ts';
+import { INSTALL_MS } from '../../drivers/config/schema.ts';
+import { namesIn } from '../../drivers/core/files.ts';
+import { ownFile } from '../../drivers/core/own-files.ts';
 
 /** Without what npm and Playwright have added on the way here, but for how the registry is reached. */
 const env = {

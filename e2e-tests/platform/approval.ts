@@ -1,10 +1,10 @@
-import { journalOf } from '../../drivers/journal/journal-of.ts';
+import { journalOf } from '../../drivers/lane/chain/journal-of.ts';
 import { expect, test, type Agent, type Orchestrator, type Run, type Surface } from '../../fixtures/index.ts';
 import { TAGS } from '../../fixtures/lane-env.ts';
 
 /** Another format has names of its own. */
 async function closingEvents(run: Run): Promise<[string, ...string[]]> {
-  if (!run.target.platform.journal.reader) return ['EFFECT_RESOLVED', 'EFFECT_RESOLVED', 'RUN_COMPLETED'];
+  if (!run.target.config.journal.reader) return ['EFFECT_RESOLVED', 'EFFECT_RESOLVED', 'RUN_COMPLETED'];
   const [first = '', ...others] = (await journalOf(run)).events.slice(-3).map(({ type }) => type);
   return [first, ...others];
 }

@@ -1,6 +1,6 @@
 import { HOUSEKEEPING } from '../../fixtures/lane-env.ts';
 import { expect, test } from '../../fixtures/index.ts';
-import { isDirectory } from '../../drivers/support/files.ts';
+import { isDirectory } from '../../drivers/core/files.ts';
 
 test(
   'the packages install from this source',

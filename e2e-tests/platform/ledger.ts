@@ -1,4 +1,4 @@
-import { surveyLedger } from '../../drivers/journal/ledger.ts';
+import { surveyLedger } from '../../drivers/lane/chain/ledger.ts';
 import { expect, test } from '../../fixtures/index.ts';
 import { TAGS } from '../../fixtures/lane-env.ts';
 

@@ -21,7 +21,7 @@ export function replay(): void {
       await expect(run).toHaveValidJournal({ endsIn: 'completed' });
       await expect(run).toHaveOutput({ notes: agent.answers.slice(0, 2), approved: true });
       await expect(run).toReplayDeterministically();
-      if (run.target.platform.goldens.dir) await expect(run).toMatchGolden('fan-out');
+      if (run.target.config.goldens.dir) await expect(run).toMatchGolden('fan-out');
     },
   );
 }

@@ -1,4 +1,4 @@
-import { requireSuiteStages } from '../../drivers/platform/stages.ts';
+import { requireSuiteStages } from '../../drivers/config/stages.ts';
 import { expect, test } from '../../fixtures/index.ts';
 import { TAGS } from '../../fixtures/lane-env.ts';
 
@@ -52,5 +52,5 @@ export function withoutUi(): void {
   });
 
   // Without it, a lane with too few stages would only say that no test ran.
-  test('the standard suites apply', { tag: TAGS.noRuns }, ({ _lane }) => requireSuiteStages(_lane.platform));
+  test('the standard suites apply', { tag: TAGS.noRuns }, ({ _lane }) => requireSuiteStages(_lane.config));
 }

@@ -1,12 +1,12 @@
 // The reference orchestrator is only worth testing against while it and the real one can swap journals.
-import { Orchestrator } from '../../drivers/dispatch/orchestrator.ts';
-import type { Target } from '../../drivers/run/cli.ts';
+import { Orchestrator } from '../../drivers/lane/chain/orchestrator.ts';
+import type { Target } from '../../drivers/lane/chain/cli.ts';
 import { expect, test } from '../../fixtures/index.ts';
 
 const BINS = { real: 'babysitter', reference: 'orchestrator' };
 
 function using(target: Target, which: keyof typeof BINS): Target {
-  return { ...target, platform: { ...target.platform, orchestrator: { bin: BINS[which] } } };
+  return { ...target, config: { ...target.config, orchestrator: { bin: BINS[which] } } };
 }
 
 for (const [writes, reads] of [

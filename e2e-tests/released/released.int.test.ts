@@ -5,7 +5,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { compiledFile, ownFile } from '../../drivers/support/own-files.ts';
+import { compiledFile, ownFile } from '../../drivers/core/own-files.ts';
 import { tempDir, writeFiles } from '../../drivers/testing/files.ts';
 
 const FOLDER = 'e2e-tests/released/c86cd9d';

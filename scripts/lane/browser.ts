@@ -1,8 +1,8 @@
-import type { Platform } from '../../drivers/platform/schema.ts';
-import { BROWSER_VARIABLE } from '../../drivers/ui/browser.ts';
-import { browserFor } from '../setup/downloaded-browser.ts';
+import type { LaneConfig } from '../../drivers/config/schema.ts';
+import { BROWSER_VARIABLE } from '../../drivers/core/browser.ts';
+import { browserFor } from '../downloaded-browser.ts';
 
 /** The browser to hand to Playwright. A platform without the stage "ui" needs none, and may get an empty string. */
-export async function laneBrowser(platform: Platform): Promise<string> {
-  return platform.stages.includes('ui') ? browserFor(platform) : (process.env[BROWSER_VARIABLE] ?? '');
+export async function laneBrowser(config: LaneConfig): Promise<string> {
+  return config.stages.includes('ui') ? browserFor(config) : (process.env[BROWSER_VARIABLE] ?? '');
 }

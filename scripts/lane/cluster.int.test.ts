@@ -2,8 +2,8 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { Created, removeCreated } from '../../drivers/cluster/created.ts';
-import { pollUntil } from '../../drivers/support/poll.ts';
+import { Created, removeCreated } from '../../drivers/platforms/kradle/created.ts';
+import { pollUntil } from '../../drivers/core/poll.ts';
 import { tempDir, writeFiles } from '../../drivers/testing/files.ts';
 import { testSandbox } from '../../drivers/testing/sandbox.ts';
 import { expectNoStackTrace, machine } from '../testing/cli.ts';
@@ -111,15 +111,15 @@ test.runIf(process.platform !== 'win32').each(['SIGINT', 'SIGKILL'] as const)(
 );
 
 test('what the cluster put into another org is reported, and not removed', async () => {
-  const { site, tracer } = await testSandbox();
+  const { tempRoot, tracer } = await testSandbox();
   writeFiles(stack.store, {
     'kradle-org-theirs/agentdispatchruns/strayed.json': {},
     'kradle-org-ours/agentstacks/own.json': {},
   });
-  const created = new Created(site, { ...stack.kube, org: 'ours', timeoutMs: 60_000 });
+  const created = new Created(tempRoot, { ...stack.kube, org: 'ours', timeoutMs: 60_000 });
   await created.note('AgentStack', 'own');
   await created.note('AgentDispatchRun', 'strayed', 'kradle-org-theirs');
-  await expect(removeCreated(created.file, site, tracer)).rejects.toThrow(
+  await expect(removeCreated(created.file, tempRoot, tracer)).rejects.toThrow(
     "strayed in kradle-org-theirs. That is not the lane's own org",
   );
   expect([stack.resourcesOf('ours'), stack.resourcesOf('theirs')]).toEqual([[], ['strayed']]);

@@ -1,10 +1,10 @@
 import path from 'node:path';
-import { findConfig, loadConfig } from '../../drivers/platform/load.ts';
-import { platformOf, type LaneOverrides, type ResolvedConfig } from '../../drivers/platform/resolve.ts';
-import type { Platform } from '../../drivers/platform/schema.ts';
-import { SUITE_STAGES, whyWithout } from '../../drivers/platform/stages.ts';
-import { UsageError } from '../../drivers/support/errors.ts';
-import { ownFile } from '../../drivers/support/own-files.ts';
+import { findConfig, loadConfig } from '../../drivers/config/load.ts';
+import { selectLane, type LaneOverrides, type ResolvedConfig } from '../../drivers/config/resolve.ts';
+import type { LaneConfig } from '../../drivers/config/schema.ts';
+import { SUITE_STAGES, whyWithout } from '../../drivers/config/stages.ts';
+import { UsageError } from '../../drivers/core/errors.ts';
+import { ownFile } from '../../drivers/core/own-files.ts';
 
 /** The flags with which a command picks its platform. */
 export interface ConfigFlags {
@@ -13,13 +13,13 @@ export interface ConfigFlags {
   lane: string;
 }
 
-export interface ChosenPlatform {
+export interface ChosenLane {
   configFile: string;
   overrides: LaneOverrides;
-  platform: Platform;
+  config: LaneConfig;
 }
 
-export function configFileOf({ config, demo }: Omit<ConfigFlags, 'lane'>): string {
+export function findConfigFile({ config, demo }: Omit<ConfigFlags, 'lane'>): string {
   const file = demo
     ? ownFile('fixtures/reference-platform/platform.config.json')
     : (config ?? findConfig(process.cwd()));
@@ -30,14 +30,14 @@ export function configFileOf({ config, demo }: Omit<ConfigFlags, 'lane'>): strin
   );
 }
 
-export async function choosePlatform(flags: ConfigFlags, settings: object = {}): Promise<ChosenPlatform> {
+export async function chooseLane(flags: ConfigFlags, settings: object = {}): Promise<ChosenLane> {
   const overrides = { lane: flags.lane, settings };
-  const config = await loadConfig(configFileOf(flags), overrides);
-  return { configFile: config.file, overrides, platform: platformOf(config, flags.lane) };
+  const config = await loadConfig(findConfigFile(flags), overrides);
+  return { configFile: config.file, overrides, config: selectLane(config, flags.lane) };
 }
 
 export function takesRuns({ lanes }: ResolvedConfig): boolean {
-  return [...lanes.values()].some((platform) => !whyWithout(platform, ...SUITE_STAGES));
+  return [...lanes.values()].some((config) => !whyWithout(config, ...SUITE_STAGES));
 }
 
 /** How this program was reached, in the form that works when it is typed again. */

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
-import { parseJson } from '../../drivers/support/json.ts';
+import { parseJson } from '../../drivers/core/json.ts';
 import { machine } from '../testing/cli.ts';
 
 /** Runs a printed command line, with more arguments, as a person's shell would. */

@@ -1,20 +1,20 @@
-import { silentTracer, type Tracer } from '../../drivers/checks/tracer.ts';
+import { silentTracer, type Tracer } from '../../drivers/core/tracer.ts';
 import type { Findings } from '../../drivers/lane/evidence.ts';
 import type { LaneRecord, TestMoment } from '../../drivers/lane/records.ts';
-import type { Site } from '../../drivers/sandbox/site.ts';
-import { ProblemError } from '../../drivers/support/errors.ts';
-import { within } from '../../drivers/support/poll.ts';
-import { closeSite } from '../../drivers/teardown/clear-site.ts';
-import { openSite } from '../../drivers/teardown/guarded-site.ts';
+import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
+import { ProblemError } from '../../drivers/core/errors.ts';
+import { within } from '../../drivers/core/poll.ts';
+import { closeTempRoot } from '../../drivers/teardown/clear-root.ts';
+import { openTempRoot } from '../../drivers/teardown/guarded-root.ts';
 import { WIND_DOWN_MS, type Interrupt } from '../interrupt.ts';
 import { printCheck } from '../report/progress.ts';
 import type { Terminal } from '../report/terminal.ts';
 
-/** Runs checks in this process, without Playwright, as one test in a site of its own. */
+/** Runs checks in this process, without Playwright, as one test in a temp root of its own. */
 export async function runDirectly(
   title: string,
   { terminal, interrupt }: { terminal?: Terminal; interrupt: Interrupt },
-  body: (site: Site, tracer: Tracer) => Promise<void>,
+  body: (tempRoot: TempRoot, tracer: Tracer) => Promise<void>,
 ): Promise<Findings> {
   const test = { key: title, title, housekeeping: false };
   const records: LaneRecord[] = [];
@@ -32,12 +32,12 @@ export async function runDirectly(
   };
   let failure: ProblemError | undefined;
   try {
-    await using site = await openSite();
-    const working = body(site, tracer);
+    await using tempRoot = await openTempRoot();
+    const working = body(tempRoot, tracer);
     await Promise.race([working, interrupt.happened]);
     if (interrupt.signal) {
-      // With its processes gone it soon fails. Until then it could write into a site that is being removed.
-      await closeSite(site);
+      // With its processes gone it soon fails. Until then it could write into a temp root that is being removed.
+      await closeTempRoot(tempRoot);
       await within({ reason: 'the work to stop', timeoutMs: WIND_DOWN_MS }, working).catch(() => undefined);
     }
   } catch (error) {

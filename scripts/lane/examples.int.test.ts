@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { ownFile } from '../../drivers/support/own-files.ts';
+import { ownFile } from '../../drivers/core/own-files.ts';
 import { SAVED_AS, tempDir, writeFiles } from '../../drivers/testing/files.ts';
 import { commitAll } from '../../drivers/testing/monorepo.ts';
 import { expectNoStackTrace, machine, statuses } from '../testing/cli.ts';

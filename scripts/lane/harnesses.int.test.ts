@@ -2,8 +2,8 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { HARNESSES } from '../../drivers/live/presets.ts';
-import { ownFile } from '../../drivers/support/own-files.ts';
+import { HARNESSES } from '../../drivers/agents/harnesses/presets.ts';
+import { ownFile } from '../../drivers/core/own-files.ts';
 import { machine } from '../testing/cli.ts';
 
 const all = process.env.npm_lifecycle_event === 'test:harnesses';

@@ -1,21 +1,21 @@
-import type { Site } from '../../drivers/sandbox/site.ts';
+import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
 import { keepSandboxes, keptSandboxes } from '../../drivers/teardown/keep.ts';
 import type { Terminal } from '../report/terminal.ts';
 
-/** What `run --keep` leaves: one site, or two after a re-run. */
-export class KeptSites {
-  readonly #sites: Site[] = [];
+/** What `run --keep` leaves: one temp root, or two after a re-run. */
+export class KeptTempRoots {
+  readonly #tempRoots: TempRoot[] = [];
 
-  add(site: Site): Promise<void> {
-    this.#sites.push(site);
-    return keepSandboxes(site);
+  add(tempRoot: TempRoot): Promise<void> {
+    this.#tempRoots.push(tempRoot);
+    return keepSandboxes(tempRoot);
   }
 
   async print(terminal: Terminal): Promise<void> {
-    for (const site of this.#sites) {
-      const sandboxes = await keptSandboxes(site);
+    for (const tempRoot of this.#tempRoots) {
+      const sandboxes = await keptSandboxes(tempRoot);
       terminal.line(
-        ['bold', `\nKept ${site.root}`],
+        ['bold', `\nKept ${tempRoot.root}`],
         sandboxes.length ? '. For a shell in a sandbox, run:' : '',
       );
       for (const { label, enter } of sandboxes) terminal.line(`  ${enter}`, ['dim', `   # ${label}`]);

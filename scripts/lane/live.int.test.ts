@@ -1,12 +1,12 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { credentialSources } from '../../drivers/live/credentials.ts';
-import { harnessSchema } from '../../drivers/live/harness-schema.ts';
-import { HARNESSES } from '../../drivers/live/presets.ts';
-import { scan } from '../../drivers/scan/scan.ts';
-import { secretsIn } from '../../drivers/scan/secrets.ts';
-import { compiledFile } from '../../drivers/support/own-files.ts';
+import { credentialSources } from '../../drivers/agents/harnesses/credentials.ts';
+import { harnessSchema } from '../../drivers/agents/harnesses/harness-schema.ts';
+import { HARNESSES } from '../../drivers/agents/harnesses/presets.ts';
+import { scan } from '../../drivers/secrets/scan.ts';
+import { secretsIn } from '../../drivers/core/secret.ts';
+import { compiledFile } from '../../drivers/core/own-files.ts';
 import { decoyRegistry } from '../../drivers/testing/decoy.ts';
 import { tempDir, writeFiles } from '../../drivers/testing/files.ts';
 import { expectNoStackTrace, machine, platformCopy } from '../testing/cli.ts';

@@ -1,11 +1,11 @@
 // What a live lane does before its tests.
 import { startRehearsalRegistry } from '../../drivers/lane/rehearsal-registry.ts';
-import type { Harness } from '../../drivers/live/harness-schema.ts';
-import { startScriptedModel, type ScriptedModel } from '../../drivers/live/model.ts';
-import { preflight } from '../../drivers/live/preflight.ts';
-import { Sandbox } from '../../drivers/sandbox/sandbox.ts';
-import type { Site } from '../../drivers/sandbox/site.ts';
-import { duration, list } from '../../drivers/support/text.ts';
+import type { Harness } from '../../drivers/agents/harnesses/harness-schema.ts';
+import { startScriptedModel, type ScriptedModel } from '../../drivers/agents/harnesses/model.ts';
+import { preflight } from '../../drivers/agents/preflight.ts';
+import { Sandbox } from '../../drivers/core/sandbox/sandbox.ts';
+import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
+import { duration, list } from '../../drivers/core/text.ts';
 import type { Terminal } from '../report/terminal.ts';
 import { replan, type Plan, type RunFlags } from './plan.ts';
 
@@ -14,18 +14,18 @@ export interface LiveLane extends AsyncDisposable {
 }
 
 interface Setting {
-  site: Site;
+  tempRoot: TempRoot;
   harness: Harness;
   flags: RunFlags;
   terminal: Terminal;
 }
 
-async function checkHarness({ platform }: Plan, { site, harness, terminal }: Setting): Promise<void> {
+async function checkHarness({ config }: Plan, { tempRoot, harness, terminal }: Setting): Promise<void> {
   const started = performance.now();
   terminal.line(['bold', '\npreflight']);
   if (harness.status === 'never run')
     terminal.line(['yellow', `  ! The preset of ${harness.title} has never been run.`]);
-  await preflight(site, platform, harness);
+  await preflight(tempRoot, config, harness);
   const from = harness.npm ? ` (${harness.npm.name}@${harness.npm.version})` : '';
   terminal.line(['green', '  ✓ '], `${harness.title}${from} takes its credential, and answers`, [
     'dim',
@@ -39,7 +39,7 @@ async function rehearse(plan: Plan, model: ScriptedModel, setting: Setting): Pro
   if (setting.flags.refuse === '401') model.refuse(401);
   await checkHarness(scripted, setting);
   if (setting.flags.refuse === '429') model.refuse(429);
-  const registry = await startRehearsalRegistry(setting.site, plan.platform);
+  const registry = await startRehearsalRegistry(setting.tempRoot, plan.config);
   return {
     plan: await replan(scripted, { install: { mode: 'routed', routed: registry.routed } }),
     async [Symbol.asyncDispose]() {
@@ -60,7 +60,7 @@ export async function openLiveLane(plan: Plan, setting: Setting): Promise<LiveLa
     await checkHarness(plan, setting);
     return { plan, [Symbol.asyncDispose]: () => Promise.resolve() };
   }
-  const model = await startScriptedModel(await Sandbox.create(setting.site), setting.harness);
+  const model = await startScriptedModel(await Sandbox.create(setting.tempRoot), setting.harness);
   return rehearse(plan, model, setting).catch(async (error: unknown) => {
     await model[Symbol.asyncDispose]();
     throw error;

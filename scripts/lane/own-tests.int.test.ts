@@ -1,7 +1,7 @@
 import { readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { compiledFile, ownFile } from '../../drivers/support/own-files.ts';
+import { compiledFile, ownFile } from '../../drivers/core/own-files.ts';
 import { writeFiles } from '../../drivers/testing/files.ts';
 import { machine, platformCopy } from '../testing/cli.ts';
 

@@ -1,31 +1,25 @@
 import path from 'node:path';
-import { consoleSelectors } from '../../assertions/console-web/selectors.ts';
-import { kradleSelectors } from '../../assertions/kradle-web/selectors.ts';
-import { observerSelectors } from '../../assertions/observer/selectors.ts';
-import { overridden } from '../../assertions/surface/selectors.ts';
-import { requireStandIn, startStandIn } from '../../drivers/cluster/stand-in.ts';
+import { consoleSelectors } from '../../assertions/surfaces/console-web/selectors.ts';
+import { kradleSelectors } from '../../assertions/surfaces/kradle-web/selectors.ts';
+import { observerSelectors } from '../../assertions/surfaces/observer/selectors.ts';
+import { overridden } from '../../assertions/surfaces/selectors.ts';
+import { requireStandIn, startStandIn } from '../../drivers/lane/stand-in.ts';
 import { requireUsable } from '../../drivers/install/preflight.ts';
-import { installRequestOf } from '../../drivers/install/request.ts';
+import { toInstallRequest } from '../../drivers/install/request.ts';
 import { readRevision } from '../../drivers/install/source/revision.ts';
-import { loadSigning } from '../../drivers/journal/signing.ts';
+import { loadSigning } from '../../drivers/platforms/babysitter/journal/signing.ts';
 import type { TestRef } from '../../drivers/lane/records.ts';
 import { concealSecrets } from '../../drivers/lane/secrets.ts';
-import { requireRehearsal } from '../../drivers/live/harness-schema.ts';
-import { readTranscript, transcriptFile } from '../../drivers/mock-agent/transcript.ts';
-import { os } from '../../drivers/os/index.ts';
-import { DEFAULT_LANE, LIVE_LANE, merge } from '../../drivers/platform/resolve.ts';
-import { requireStage, requireSuiteStages } from '../../drivers/platform/stages.ts';
-import type { Site } from '../../drivers/sandbox/site.ts';
-import { requireSecrets } from '../../drivers/scan/secrets.ts';
-import { UsageError } from '../../drivers/support/errors.ts';
-import { isDirectory } from '../../drivers/support/files.ts';
-import {
-  choosePlatform,
-  selfCommand,
-  typedFlags,
-  type ChosenPlatform,
-  type ConfigFlags,
-} from './config-flags.ts';
+import { requireRehearsal } from '../../drivers/agents/harnesses/harness-schema.ts';
+import { readTranscript, transcriptFile } from '../../drivers/agents/mock/transcript.ts';
+import { os } from '../../drivers/core/os/index.ts';
+import { DEFAULT_LANE, LIVE_LANE, merge } from '../../drivers/config/resolve.ts';
+import { requireStage, requireSuiteStages } from '../../drivers/config/stages.ts';
+import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
+import { requireSecrets } from '../../drivers/core/secret.ts';
+import { UsageError } from '../../drivers/core/errors.ts';
+import { isDirectory } from '../../drivers/core/files.ts';
+import { chooseLane, selfCommand, typedFlags, type ChosenLane, type ConfigFlags } from './config-flags.ts';
 
 export interface RunFlags extends ConfigFlags {
   mode?: string;
@@ -46,7 +40,7 @@ export interface RunFlags extends ConfigFlags {
   json?: boolean;
 }
 
-export interface Plan extends ChosenPlatform {
+export interface Plan extends ChosenLane {
   lane: string;
   playwrightArgs: string[];
   reproduce: (test?: TestRef) => string;
@@ -60,22 +54,22 @@ const RESERVED: Record<string, string | undefined> = {
   '--output': 'Choose the output folder with --out.',
 };
 
-async function chooseWithSource(flags: RunFlags): Promise<ChosenPlatform> {
+async function chooseWithSource(flags: RunFlags): Promise<ChosenLane> {
   // A rehearsal packs the source, and turns to its own registry once that is up.
   const mode = flags.rehearse ? 'verdaccio' : flags.mode;
   const agent = { harness: flags.harness, transcript: await transcriptFile(flags.transcript) };
   const install = { mode, commit: flags.commit, cache: flags.cache && path.resolve(flags.cache) };
   const ui = { scale: flags.scale };
   const journal = { ledger: flags.ledger };
-  const configured = await choosePlatform(flags, { install, journal, ui, agent });
+  const configured = await chooseLane(flags, { install, journal, ui, agent });
   if (flags.tarballs === undefined) return configured;
-  const { workspace, install: own } = configured.platform;
+  const { workspace, install: own } = configured.config;
   if (own.mode === 'routed')
     throw new UsageError('--tarballs has no use in a routed install.', 'Add --mode verdaccio.');
   // Tarballs that stand in for a checkout must be that checkout's, or a stale folder would pass.
   const commit = own.commit ?? (workspace && (await readRevision(workspace, [])).commit);
   const tarballs = path.resolve(flags.tarballs);
-  return choosePlatform(flags, {
+  return chooseLane(flags, {
     workspace: null,
     tarballs,
     journal,
@@ -85,37 +79,37 @@ async function chooseWithSource(flags: RunFlags): Promise<ChosenPlatform> {
   });
 }
 
-async function inDispatchMode(chosen: ChosenPlatform, flags: RunFlags): Promise<ChosenPlatform> {
+async function inDispatchMode(chosen: ChosenLane, flags: RunFlags): Promise<ChosenLane> {
   const { dispatchMode: name } = flags;
   if (name === undefined) return chosen;
-  const { modes } = chosen.platform.dispatch;
+  const { modes } = chosen.config.dispatch;
   if (!Object.hasOwn(modes, name))
     throw new UsageError(
       `${chosen.configFile}: dispatch.modes has no "${name}".`,
       `Add it there${Object.keys(modes).length ? `, or use ${Object.keys(modes).join(', ')}` : ''}.`,
     );
-  return choosePlatform(flags, { ...chosen.overrides.settings, dispatch: modes[name] });
+  return chooseLane(flags, { ...chosen.overrides.settings, dispatch: modes[name] });
 }
 
 /** Finds every usage error before anything is created. */
 export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promise<Plan> {
   const chosen = await inDispatchMode(await chooseWithSource(flags), flags);
-  const { platform, configFile } = chosen;
+  const { config, configFile } = chosen;
   for (const arg of playwrightArgs) {
     const [flag = ''] = arg.split('=');
     if (Object.hasOwn(RESERVED, flag))
       throw new UsageError(`${flag} cannot be passed on to Playwright.`, RESERVED[flag]);
   }
-  if (platform.testDir && !(await isDirectory(platform.testDir))) {
-    throw new UsageError(`${configFile}: testDir: ${platform.testDir} is not a folder.`);
+  if (config.testDir && !(await isDirectory(config.testDir))) {
+    throw new UsageError(`${configFile}: testDir: ${config.testDir} is not a folder.`);
   }
-  if (!platform.testDir) requireSuiteStages(platform);
+  if (!config.testDir) requireSuiteStages(config);
   if (flags.harness ?? flags.rehearse ?? flags.transcript)
-    requireStage(platform, 'dispatch', 'Each of --harness, --rehearse and --transcript');
-  if (flags.scale) requireStage(platform, 'ui', '--scale');
-  if (flags.ledger) requireStage(platform, 'journal', '--ledger');
-  const { harness, transcript } = platform.agent;
-  const attaches = platform.kind === 'cluster';
+    requireStage(config, 'dispatch', 'Each of --harness, --rehearse and --transcript');
+  if (flags.scale) requireStage(config, 'ui', '--scale');
+  if (flags.ledger) requireStage(config, 'journal', '--ledger');
+  const { harness, transcript } = config.agent;
+  const attaches = config.kind === 'cluster';
   if (
     attaches
       ? (flags.harness ?? flags.refuse)
@@ -125,17 +119,17 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
       `${attaches ? '--harness and --refuse' : '--harness and --rehearse'} are for a live lane, which "${flags.lane}" is not.`,
       `Use --lane ${LIVE_LANE}.`,
     );
-  if (attaches && flags.rehearse) requireStandIn(platform.cluster);
+  if (attaches && flags.rehearse) requireStandIn(config.cluster);
   const tables = { observer: observerSelectors, consoleWeb: consoleSelectors, kradleWeb: kradleSelectors };
   for (const name of ['observer', 'consoleWeb', 'kradleWeb'] as const)
-    overridden(`${configFile}: ui.selectors.${name}`, tables[name], platform.ui.selectors[name]);
+    overridden(`${configFile}: ui.selectors.${name}`, tables[name], config.ui.selectors[name]);
   if (flags.refuse && !flags.rehearse) throw new UsageError('--refuse needs --rehearse.');
   if (flags.rehearse && harness) requireRehearsal(harness);
   if (transcript) await readTranscript(await transcriptFile(transcript));
-  requireSecrets(platform.secretEnv);
-  concealSecrets(platform);
-  await loadSigning(platform.journal.signing);
-  if (!attaches || flags.rehearse) await requireUsable(installRequestOf(platform));
+  requireSecrets(config.secretEnv);
+  concealSecrets(config);
+  await loadSigning(config.journal.signing);
+  if (!attaches || flags.rehearse) await requireUsable(toInstallRequest(config));
 
   const command = [
     ...selfCommand(),
@@ -155,12 +149,12 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
 export async function replan(plan: Plan, settings: object, lane = plan.lane): Promise<Plan> {
   // The first operand's nulls are kept, so what the flags removed stays removed.
   const merged = merge(plan.overrides.settings, settings) as object;
-  const chosen = await choosePlatform({ config: plan.configFile, lane }, merged);
-  concealSecrets(chosen.platform);
+  const chosen = await chooseLane({ config: plan.configFile, lane }, merged);
+  concealSecrets(chosen.config);
   return { ...plan, ...chosen, lane };
 }
 
 /** Starts the config's stand-in for a cluster, and returns a plan that attaches to it. */
-export async function withStandIn(plan: Plan, site: Site): Promise<Plan> {
-  return replan(plan, { cluster: await startStandIn({ name: plan.lane, platform: plan.platform, site }) });
+export async function withStandIn(plan: Plan, tempRoot: TempRoot): Promise<Plan> {
+  return replan(plan, { cluster: await startStandIn({ name: plan.lane, config: plan.config, tempRoot }) });
 }

@@ -1,14 +1,14 @@
 import type { CheckPlan } from '../../drivers/lane/applicable.ts';
 import type { Evidence } from '../../drivers/lane/evidence-schema.ts';
 import type { Findings, Observed } from '../../drivers/lane/evidence.ts';
-import { EXIT_CODES, exitCodeOf } from '../exit-codes.ts';
+import { EXIT_CODES, toExitCode } from '../exit-codes.ts';
 import { Interrupt } from '../interrupt.ts';
 import { conclude, UNFINISHED, type Concluded, type Subject } from '../report/conclude.ts';
 import { tellGitHub } from '../report/github.ts';
 import { printSummary } from '../report/summary.ts';
 import { printJson, Terminal } from '../report/terminal.ts';
 import { diagnose, firstLine, titleOf } from '../report/wording.ts';
-import { prepareOutDir } from './out-dir.ts';
+import { prepareOutDir } from '../report/out-dir.ts';
 
 export interface Recording {
   out: string;
@@ -51,7 +51,7 @@ export async function recorded(
   printSummary(terminal, evidence, out);
   // A second try cannot take back a leak, nor undo an interrupt.
   const worthIt =
-    exitCodeOf(evidence) === EXIT_CODES.failed &&
+    toExitCode(evidence) === EXIT_CODES.failed &&
     !evidence.failures.some(({ check }) => check === 'teardown.secrets');
   if (flags.rerun && worthIt && !interrupt.signal) {
     terminal.line(['yellow', '\nRunning it once more. This try stays on record, in previous/.\n']);
@@ -61,5 +61,5 @@ export async function recorded(
     earlier && diagnose(earlier).causes.map(({ message }) => `The first try failed: ${firstLine(message)}`);
   await tellGitHub(terminal, evidence, firstTry);
   if (flags.json) printJson(evidence);
-  return interrupt.exitCode ?? exitCodeOf(evidence);
+  return interrupt.exitCode ?? toExitCode(evidence);
 }

@@ -1,20 +1,25 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { Child, describeExit, type Exit } from '../../drivers/sandbox/child.ts';
-import { pickEnv } from '../../drivers/sandbox/env.ts';
-import type { Site } from '../../drivers/sandbox/site.ts';
-import type { Problem } from '../../drivers/support/errors.ts';
-import { compiledFile } from '../../drivers/support/own-files.ts';
-import { printable, tail } from '../../drivers/support/text.ts';
-import { BROWSER_VARIABLE } from '../../drivers/ui/browser.ts';
+import { Child, describeExit, type Exit } from '../../drivers/core/sandbox/child.ts';
+import { pickEnv } from '../../drivers/core/sandbox/env.ts';
+import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
+import type { Problem } from '../../drivers/core/errors.ts';
+import { compiledFile } from '../../drivers/core/own-files.ts';
+import { printable, tail } from '../../drivers/core/text.ts';
+import { BROWSER_VARIABLE } from '../../drivers/core/browser.ts';
 import { CONFIG_VARIABLE, OUT_VARIABLE, OVERRIDES_VARIABLE, runnerHome } from '../../fixtures/lane-env.ts';
-import { playwrightCli } from '../setup/playwright.ts';
-import { BLOB_FOLDER, RUNNER_LOG } from './out-dir.ts';
+import { playwrightCli } from '../playwright.ts';
+import { BLOB_FOLDER, RUNNER_LOG } from '../report/out-dir.ts';
 import type { Plan } from './plan.ts';
 
-/** Starts `playwright test` as a process of the site, so that it cannot outlive the supervisor. */
-export async function startRunner(plan: Plan, site: Site, out: string, browser: string): Promise<Child> {
-  const { dir, env } = await runnerHome(site);
+/** Starts `playwright test` as a process of the temp root, so that it cannot outlive the supervisor. */
+export async function startRunner(
+  plan: Plan,
+  tempRoot: TempRoot,
+  out: string,
+  browser: string,
+): Promise<Child> {
+  const { dir, env } = await runnerHome(tempRoot);
   const cli = playwrightCli();
   return new Child({
     argv: [
@@ -31,7 +36,7 @@ export async function startRunner(plan: Plan, site: Site, out: string, browser: 
       ...pickEnv(process.env, Object.keys(process.env)),
       ...env,
       // The standard suites are compiled, and start seconds sooner without Playwright's loader.
-      ...(!plan.platform.testDir &&
+      ...(!plan.config.testDir &&
         !plan.playwrightArgs.some((arg) => /\.[cm]?ts\b/.test(arg)) && { PW_DISABLE_TS_ESM: '1' }),
       [CONFIG_VARIABLE]: plan.configFile,
       [OVERRIDES_VARIABLE]: JSON.stringify(plan.overrides),
@@ -40,7 +45,7 @@ export async function startRunner(plan: Plan, site: Site, out: string, browser: 
       [BROWSER_VARIABLE]: browser,
     },
     owner: dir,
-    site,
+    tempRoot,
     log: path.join(dir, 'log'),
   });
 }

@@ -2,8 +2,8 @@ import { smokeChecks } from '../../drivers/lane/applicable.ts';
 import { startRehearsalRegistry } from '../../drivers/lane/rehearsal-registry.ts';
 import { concealSecrets } from '../../drivers/lane/secrets.ts';
 import { smoke } from '../../drivers/lane/smoke.ts';
-import { os } from '../../drivers/os/index.ts';
-import { choosePlatform, selfCommand, typedFlags, type ConfigFlags } from './config-flags.ts';
+import { os } from '../../drivers/core/os/index.ts';
+import { chooseLane, selfCommand, typedFlags, type ConfigFlags } from './config-flags.ts';
 import { runDirectly } from './direct.ts';
 import { recorded } from './recorded.ts';
 
@@ -19,13 +19,13 @@ export interface SmokeFlags extends ConfigFlags {
 export async function runSmoke(flags: SmokeFlags): Promise<number> {
   const { lane, commit, release } = flags;
   const rehearsal = Boolean(flags.rehearse ?? flags.demo);
-  const { platform, configFile } = await choosePlatform(flags, {
+  const { config, configFile } = await chooseLane(flags, {
     install: rehearsal
       ? { commit, mode: 'verdaccio' }
       : { commit, mode: 'routed', routed: release && { version: release } },
   });
-  const install = { ...platform.install, mode: 'routed' as const };
-  const basis = { configFile, platform, secrets: concealSecrets({ ...platform, install }) };
+  const install = { ...config.install, mode: 'routed' as const };
+  const basis = { configFile, config, secrets: concealSecrets({ ...config, install }) };
   const argv = [
     ...selfCommand(),
     'smoke',
@@ -36,21 +36,21 @@ export async function runSmoke(flags: SmokeFlags): Promise<number> {
       subject: {
         command: 'smoke',
         lane,
-        platform: platform.name,
+        platform: config.name,
         rehearsal,
         partial: false,
         playwrightArgs: [],
       },
-      checks: smokeChecks({ ...platform, install }),
+      checks: smokeChecks({ ...config, install }),
       reproduce: () => os.commandLine(argv),
       flags,
     },
     async (recording) => ({
       basis,
-      ...(await runDirectly('smoke', recording, async (site, tracer) => {
-        await using registry = rehearsal ? await startRehearsalRegistry(site, platform) : undefined;
+      ...(await runDirectly('smoke', recording, async (tempRoot, tracer) => {
+        await using registry = rehearsal ? await startRehearsalRegistry(tempRoot, config) : undefined;
         const routed = registry ? { ...registry.routed, version: release ?? 'latest' } : install.routed;
-        await smoke({ name: lane, site, platform: { ...platform, install: { ...install, routed } } }, tracer);
+        await smoke({ name: lane, tempRoot, config: { ...config, install: { ...install, routed } } }, tracer);
       })),
     }),
   );

@@ -1,21 +1,21 @@
 import { once } from 'node:events';
 import path from 'node:path';
 import { MessageChannel } from 'node:worker_threads';
-import { silentTracer, type Tracer } from '../../drivers/checks/tracer.ts';
+import { silentTracer, type Tracer } from '../../drivers/core/tracer.ts';
 import { requireUsable } from '../../drivers/install/preflight.ts';
-import { installRequestOf } from '../../drivers/install/request.ts';
+import { toInstallRequest } from '../../drivers/install/request.ts';
 import { requireLaunchable, startPlatform, type RunningPlatform } from '../../drivers/lane/launch.ts';
 import { concealSecrets } from '../../drivers/lane/secrets.ts';
-import type { Platform } from '../../drivers/platform/schema.ts';
-import { CheckFailure } from '../../drivers/support/errors.ts';
-import { closeSite } from '../../drivers/teardown/clear-site.ts';
-import { openSite } from '../../drivers/teardown/guarded-site.ts';
+import type { LaneConfig } from '../../drivers/config/schema.ts';
+import { CheckFailure } from '../../drivers/core/errors.ts';
+import { closeTempRoot } from '../../drivers/teardown/clear-root.ts';
+import { openTempRoot } from '../../drivers/teardown/guarded-root.ts';
 import { writeEntrance } from '../../drivers/teardown/keep.ts';
 import { EXIT_CODES } from '../exit-codes.ts';
 import { Interrupt } from '../interrupt.ts';
 import { printCheck } from '../report/progress.ts';
 import { printJson, Terminal } from '../report/terminal.ts';
-import { choosePlatform, type ConfigFlags } from './config-flags.ts';
+import { chooseLane, type ConfigFlags } from './config-flags.ts';
 
 export interface UpFlags extends ConfigFlags {
   process: string;
@@ -30,7 +30,7 @@ interface Scene {
 }
 
 /** As far as the platform's stages go. The mock agent takes the run to its end, or to an approval. */
-async function setScene(running: RunningPlatform, { stages }: Platform, process: string): Promise<Scene> {
+async function setScene(running: RunningPlatform, { stages }: LaneConfig, process: string): Promise<Scene> {
   const run = stages.includes('create') ? await running.orchestrator.createRun(process) : undefined;
   if (run && stages.includes('dispatch')) await running.agent.dispatch(run, { transcript: 'greets' });
   return {
@@ -57,18 +57,18 @@ async function until(event: Promise<void>): Promise<void> {
 /** `platform-e2e up`. Returns the exit code. */
 export async function runUp(flags: UpFlags): Promise<number> {
   const install = { mode: flags.mode, cache: flags.cache && path.resolve(flags.cache) };
-  const { platform } = await choosePlatform(flags, { install });
-  requireLaunchable(platform, flags.lane);
-  concealSecrets(platform);
-  await requireUsable(installRequestOf(platform));
+  const { config } = await chooseLane(flags, { install });
+  requireLaunchable(config, flags.lane);
+  concealSecrets(config);
+  await requireUsable(toInstallRequest(config));
   const terminal = Terminal.for(flags);
-  terminal.line(['bold', 'platform-e2e'], ` up on ${platform.name}\n`);
+  terminal.line(['bold', 'platform-e2e'], ` up on ${config.name}\n`);
 
   using interrupt = new Interrupt();
-  await using site = await openSite();
+  await using tempRoot = await openTempRoot();
   let up = false;
   // With its processes gone, what is starting soon fails.
-  void interrupt.happened.then(() => up || closeSite(site));
+  void interrupt.happened.then(() => up || closeTempRoot(tempRoot));
   const tracer: Tracer = {
     ...silentTracer,
     record(result) {
@@ -78,8 +78,8 @@ export async function runUp(flags: UpFlags): Promise<number> {
   };
   let running: RunningPlatform | undefined;
   try {
-    const started = (running = await startPlatform({ name: flags.lane, platform, site }, tracer));
-    const scene = await setScene(started, platform, flags.process);
+    const started = (running = await startPlatform({ name: flags.lane, config, tempRoot }, tracer));
+    const scene = await setScene(started, config, flags.process);
     const shell = await writeEntrance(started.sandbox);
     if (interrupt.exitCode) return interrupt.exitCode;
     up = true;

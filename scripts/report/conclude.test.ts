@@ -1,12 +1,12 @@
 import { mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
-import { scan } from '../../drivers/scan/scan.ts';
-import { sha256 } from '../../drivers/support/files.ts';
-import { conceal } from '../../drivers/support/redact.ts';
+import { scan } from '../../drivers/secrets/scan.ts';
+import { sha256 } from '../../drivers/core/files.ts';
+import { conceal } from '../../drivers/core/redact.ts';
 import { tempDir, writeFiles } from '../../drivers/testing/files.ts';
-import { mergeGate, teardownGate } from '../gates/lane-gates.ts';
-import { prepareOutDir } from '../lane/out-dir.ts';
+import { mergeGate, teardownGate } from '../tools/gates/lane-gates.ts';
+import { prepareOutDir } from './out-dir.ts';
 import { argumentsOf } from './plain-lane.ts';
 import { basis, broke, concluded, expectValidEvidence, played, START } from './testing/runs.ts';
 

@@ -4,11 +4,11 @@ import type { Evidence } from '../../drivers/lane/evidence-schema.ts';
 import { assess, type Assessment, type Findings, type Observed } from '../../drivers/lane/evidence.ts';
 import { housekeep, type LaneRecord } from '../../drivers/lane/records.ts';
 import { checkArtifacts } from '../../drivers/lane/secrets.ts';
-import { writeJson } from '../../drivers/support/json.ts';
-import { mapStrings } from '../../drivers/support/map-strings.ts';
-import { redact } from '../../drivers/support/redact.ts';
-import { ciRun } from '../lane/ci.ts';
-import { EVIDENCE_FILE, REPORT_FILES } from '../lane/out-dir.ts';
+import { writeJson } from '../../drivers/core/json.ts';
+import { mapStrings } from '../../drivers/core/map-strings.ts';
+import { redact } from '../../drivers/core/redact.ts';
+import { ciRun } from './ci.ts';
+import { EVIDENCE_FILE, REPORT_FILES } from './out-dir.ts';
 import { writeViews } from './files.ts';
 import { storiesOf } from './timeline.ts';
 import { digestsOf, versionsOf } from './versions.ts';
@@ -51,7 +51,7 @@ async function write(occasion: Occasion, findings: Findings): Promise<Concluded>
     checks,
     partial: subject.partial,
     reproduce,
-    budgets: basis?.platform.budgets,
+    budgets: basis?.config.budgets,
   });
   const evidence: Concluded = {
     schemaVersion: 1,

@@ -3,9 +3,9 @@ import { existsSync } from 'node:fs';
 import { rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Evidence } from '../../drivers/lane/evidence-schema.ts';
-import { messageOf } from '../../drivers/support/errors.ts';
-import { writeJson } from '../../drivers/support/json.ts';
-import { JUNIT_FILE, PAGE_FILE, PLAYWRIGHT_PAGE, TIMELINE_FILE } from '../lane/out-dir.ts';
+import { errorMessage } from '../../drivers/core/errors.ts';
+import { writeJson } from '../../drivers/core/json.ts';
+import { JUNIT_FILE, PAGE_FILE, PLAYWRIGHT_PAGE, TIMELINE_FILE } from './out-dir.ts';
 import { junitOf } from './junit.ts';
 import { pageOf } from './page/page.ts';
 import { Terminal } from './terminal.ts';
@@ -18,7 +18,7 @@ async function writeView(file: string, render: () => string): Promise<void> {
     await writeFile(temporary, render());
     await rename(temporary, file);
   } catch (error) {
-    new Terminal(process.stderr).line(['yellow', `${file} was not written: ${messageOf(error)}`]);
+    new Terminal(process.stderr).line(['yellow', `${file} was not written: ${errorMessage(error)}`]);
     await Promise.allSettled([rm(temporary), rm(file)]);
   }
 }

@@ -1,8 +1,8 @@
 import { appendFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Evidence, StoredFailure } from '../../drivers/lane/evidence-schema.ts';
-import { describeProblem, messageOf } from '../../drivers/support/errors.ts';
-import { duration, excerpt } from '../../drivers/support/text.ts';
+import { describeProblem, errorMessage } from '../../drivers/core/errors.ts';
+import { duration, excerpt } from '../../drivers/core/text.ts';
 import { asBlock, asList, asTable, asText, paragraphs } from './markdown.ts';
 import { Terminal } from './terminal.ts';
 import {
@@ -76,7 +76,7 @@ export async function addToJobSummary(
 ): Promise<void> {
   if (!file) return;
   await appendFile(file, markdown).catch((error: unknown) =>
-    new Terminal(process.stderr).line(['yellow', `The job summary was not written: ${messageOf(error)}`]),
+    new Terminal(process.stderr).line(['yellow', `The job summary was not written: ${errorMessage(error)}`]),
   );
 }
 

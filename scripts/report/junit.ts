@@ -1,8 +1,8 @@
 import XmlBuilder from 'fast-xml-builder';
 import type { Evidence, StoredFailure } from '../../drivers/lane/evidence-schema.ts';
-import { describeProblem } from '../../drivers/support/errors.ts';
-import { mapStrings } from '../../drivers/support/map-strings.ts';
-import { printable } from '../../drivers/support/text.ts';
+import { describeProblem } from '../../drivers/core/errors.ts';
+import { mapStrings } from '../../drivers/core/map-strings.ts';
+import { printable } from '../../drivers/core/text.ts';
 import { diagnose, factsOf, firstLine, nameOf, titleOf } from './wording.ts';
 
 interface Case {

@@ -1,4 +1,4 @@
-import { printable } from '../../drivers/support/text.ts';
+import { printable } from '../../drivers/core/text.ts';
 
 /** Text that Markdown shows as it is: no markup, link, mention or emoji comes of it. */
 export function asText(text: string): string {

@@ -18,15 +18,15 @@ import {
   type TestRef,
 } from '../../drivers/lane/records.ts';
 import { checkArtifacts, concealSecrets, laneSecrets } from '../../drivers/lane/secrets.ts';
-import { os } from '../../drivers/os/index.ts';
-import { loadConfig } from '../../drivers/platform/load.ts';
-import { platformOf } from '../../drivers/platform/resolve.ts';
-import type { Site } from '../../drivers/sandbox/site.ts';
-import type { Problem } from '../../drivers/support/errors.ts';
-import { makeIgnoredFolder } from '../../drivers/support/files.ts';
-import { LANE_OUTPUTS, PLAYWRIGHT_PAGE, prepareOutDir, REPORT_FILES } from '../lane/out-dir.ts';
+import { os } from '../../drivers/core/os/index.ts';
+import { loadConfig } from '../../drivers/config/load.ts';
+import { selectLane } from '../../drivers/config/resolve.ts';
+import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
+import type { Problem } from '../../drivers/core/errors.ts';
+import { makeIgnoredFolder } from '../../drivers/core/files.ts';
+import { LANE_OUTPUTS, PLAYWRIGHT_PAGE, prepareOutDir, REPORT_FILES } from './out-dir.ts';
 import { selectsTests } from '../lane/selection.ts';
-import { browserFor } from '../setup/downloaded-browser.ts';
+import { browserFor } from '../downloaded-browser.ts';
 import { conclude, UNFINISHED, type Occasion } from './conclude.ts';
 import { tellGitHub } from './github.ts';
 import { printSummary, shortPath } from './summary.ts';
@@ -98,32 +98,32 @@ export class PlainLane {
 
   static async open(setting: Setting): Promise<PlainLane> {
     const started = new Date();
-    const { name, config, configDir, project, root } = setting;
+    const { name, config: playwright, configDir, project, root } = setting;
     const loaded = await loadConfig((project.use as { platformConfig?: string }).platformConfig ?? '');
-    const platform = platformOf(loaded, name);
-    const basis = { configFile: loaded.file, platform, secrets: concealSecrets(platform) };
-    const playwrightArgs = argumentsOf(config.argv);
+    const config = selectLane(loaded, name);
+    const basis = { configFile: loaded.file, config, secrets: concealSecrets(config) };
+    const playwrightArgs = argumentsOf(playwright.argv);
     const htmlFolder =
       process.env.PLAYWRIGHT_HTML_OUTPUT_DIR ??
-      optionsOf(config, 'html')?.outputFolder ??
+      optionsOf(playwright, 'html')?.outputFolder ??
       'playwright-report';
     await makeIgnoredFolder(root);
     const occasion: Occasion = {
       subject: {
         command: 'playwright',
         lane: name,
-        platform: platform.name,
-        harness: platform.agent.harness?.id,
-        rehearsal: platform.agent.rehearsalUrl !== undefined,
-        partial: selectsTests(playwrightArgs) || config.shard !== null,
+        platform: config.name,
+        harness: config.agent.harness?.id,
+        rehearsal: config.agent.rehearsalUrl !== undefined,
+        partial: selectsTests(playwrightArgs) || playwright.shard !== null,
         playwrightArgs,
       },
-      checks: laneChecks(platform),
+      checks: laneChecks(config),
       reproduce: reproducerOf(setting, playwrightArgs),
       // Playwright is writing to its own folders by now.
       out: await prepareOutDir(setting.out, REPORT_FILES),
       started,
-      playwrightPage: optionsOf(config, 'html')
+      playwrightPage: optionsOf(playwright, 'html')
         ? path.resolve(configDir, htmlFolder, path.basename(PLAYWRIGHT_PAGE))
         : '',
     };
@@ -131,12 +131,12 @@ export class PlainLane {
     return new PlainLane(setting, occasion, basis);
   }
 
-  async read(site: Site): Promise<void> {
+  async read(tempRoot: TempRoot): Promise<void> {
     const { basis } = this.#found;
     this.#found = {
-      records: (await readRecords(site)).filter(({ test }) => test.lane === this.#setting.name),
-      moments: await readMoments(site),
-      basis: { ...basis, secrets: await laneSecrets({ platform: basis.platform, site }) },
+      records: (await readRecords(tempRoot)).filter(({ test }) => test.lane === this.#setting.name),
+      moments: await readMoments(tempRoot),
+      basis: { ...basis, secrets: await laneSecrets({ config: basis.config, tempRoot }) },
     };
   }
 
@@ -174,7 +174,7 @@ export class PlainLane {
       runnerProblem: errors[0] && problemOf(errors[0]),
       basis: {
         ...basis,
-        browser: browsed ? await browserFor(basis.platform).catch(() => undefined) : undefined,
+        browser: browsed ? await browserFor(basis.config).catch(() => undefined) : undefined,
       },
     });
 

@@ -1,8 +1,8 @@
-import { stageOf, STAGES, type Stage } from '../../drivers/checks/catalog.ts';
-import type { CheckResult } from '../../drivers/checks/tracer.ts';
+import { checkStage, STAGES, type Stage } from '../../drivers/core/checks.ts';
+import type { CheckResult } from '../../drivers/core/tracer.ts';
 import { busyMs, type CheckRecord } from '../../drivers/lane/busy.ts';
 import type { LaneRecord, TestRef } from '../../drivers/lane/records.ts';
-import { duration } from '../../drivers/support/text.ts';
+import { duration } from '../../drivers/core/text.ts';
 import type { Terminal } from './terminal.ts';
 import { firstLine } from './wording.ts';
 
@@ -30,7 +30,7 @@ export function printCheck(
   terminal: Terminal,
   { id, note, problem, warnings, durationMs, surfaces, notApplicable }: CheckResult,
 ): void {
-  const stage = stageOf(id);
+  const stage = checkStage(id);
   if (problem) printRow(terminal, 'red', stage, durationMs, firstLine(problem.message));
   else if (notApplicable)
     printRow(
@@ -47,7 +47,7 @@ export function printCheck(
 function byStage(checks: readonly CheckRecord[]): [Stage, CheckRecord[]][] {
   return STAGES.map((stage): [Stage, CheckRecord[]] => [
     stage,
-    checks.filter(({ result }) => stageOf(result.id) === stage && !result.notApplicable),
+    checks.filter(({ result }) => checkStage(result.id) === stage && !result.notApplicable),
   ]).filter(([, own]) => own.length > 0);
 }
 

@@ -1,8 +1,8 @@
-import { describeProblem } from '../../drivers/support/errors.ts';
-import { count, duration } from '../../drivers/support/text.ts';
-import type { Baseline, Control } from '../prove/controls.ts';
-import type { Proof } from '../prove/prove.ts';
-import type { Selection } from '../prove/selection.ts';
+import { describeProblem } from '../../drivers/core/errors.ts';
+import { count, duration } from '../../drivers/core/text.ts';
+import type { Baseline, Control } from '../tools/prove/controls.ts';
+import type { Proof } from '../tools/prove/prove.ts';
+import type { Selection } from '../tools/prove/selection.ts';
 import { shortPath, STYLES } from './summary.ts';
 import type { Terminal } from './terminal.ts';
 

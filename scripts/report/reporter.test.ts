@@ -4,10 +4,10 @@ import type { FullConfig, Suite, TestCase, TestResult } from '@playwright/test/r
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { locationIn } from '../../drivers/lane/ending.ts';
 import { appendRecord } from '../../drivers/lane/records.ts';
-import { siteAt } from '../../drivers/sandbox/site.ts';
-import { ownFile } from '../../drivers/support/own-files.ts';
+import { tempRootAt } from '../../drivers/core/sandbox/temp-root.ts';
+import { ownFile } from '../../drivers/core/own-files.ts';
 import { tempDir } from '../../drivers/testing/files.ts';
-import { siteReaders } from '../../fixtures/site-readers.ts';
+import { tempRootReaders } from '../../fixtures/root-readers.ts';
 import { platformCopy } from '../testing/cli.ts';
 // Loaded here, or the first test would pay for it.
 import './plain-lane.ts';
@@ -25,7 +25,7 @@ afterEach(() => {
 
 /** Calls the reporter as Playwright would, for one test in each project. Those in `failing` leave no record. */
 async function report(lanes: (string | undefined)[], args: string[], failing: string[] = []) {
-  const [dir, site] = [tempDir(), siteAt(tempDir())];
+  const [dir, tempRoot] = [tempDir(), tempRootAt(tempDir())];
   const platformConfig = platformCopy({ lanes: { other: {} } }).config;
   const suites = lanes.map((laneName) => ({
     project: () => ({ use: { laneName, platformConfig }, outputDir: dir }),
@@ -49,7 +49,7 @@ async function report(lanes: (string | undefined)[], args: string[], failing: st
     reporter.onTestBegin(one);
     const fails = failing.includes(lane ?? '');
     for (const record of fails ? [] : played('a', ['create.run']))
-      appendRecord(site, { ...record, test: { ...record.test, lane } });
+      appendRecord(tempRoot, { ...record, test: { ...record.test, lane } });
     const result = {
       status: fails ? 'failed' : 'passed',
       retry: 0,
@@ -59,7 +59,7 @@ async function report(lanes: (string | undefined)[], args: string[], failing: st
     };
     reporter.onTestEnd(one, result as TestResult);
   }
-  for (const read of siteReaders()) await read(site);
+  for (const read of tempRootReaders()) await read(tempRoot);
   const { status } = await reporter.onEnd({
     status: failing.length ? 'failed' : 'passed',
     startTime: new Date(),

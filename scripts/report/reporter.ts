@@ -10,9 +10,9 @@ import type {
   TestError,
   TestResult,
 } from '@playwright/test/reporter';
-import type { Site } from '../../drivers/sandbox/site.ts';
-import { SITE_VARIABLE } from '../../fixtures/lane-env.ts';
-import { siteReaders } from '../../fixtures/site-readers.ts';
+import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
+import { TEMP_ROOT_VARIABLE } from '../../fixtures/lane-env.ts';
+import { tempRootReaders } from '../../fixtures/root-readers.ts';
 import type { PlainLane } from './plain-lane.ts';
 
 export interface ReporterOptions {
@@ -30,14 +30,14 @@ const laneOf = (project?: FullProject): string | undefined =>
 export default class PlatformReporter implements Reporter {
   readonly #options: ReporterOptions;
   /** `platform-e2e run` makes all of this itself. It sets the variable before Playwright starts. */
-  readonly #supervised = Boolean(process.env[SITE_VARIABLE]);
+  readonly #supervised = Boolean(process.env[TEMP_ROOT_VARIABLE]);
   readonly #lanes = new Map<string, Promise<PlainLane>>();
   readonly #failed: [TestCase, TestResult][] = [];
   readonly #errors: TestError[] = [];
   #run?: { config: FullConfig; several: boolean };
 
-  readonly #read = async (site: Site): Promise<void> => {
-    for (const lane of this.#lanes.values()) await (await lane).read(site);
+  readonly #read = async (tempRoot: TempRoot): Promise<void> => {
+    for (const lane of this.#lanes.values()) await (await lane).read(tempRoot);
   };
 
   constructor(options: ReporterOptions = {}) {
@@ -55,7 +55,7 @@ export default class PlatformReporter implements Reporter {
       suite.suites.flatMap((one) => (one.allTests().length && laneOf(one.project())) || []),
     );
     this.#run = { config, several: lanes.size > 1 };
-    siteReaders().add(this.#read);
+    tempRootReaders().add(this.#read);
   }
 
   // Not before: listing the tests, or running another project, must leave the last evidence where it is.
@@ -95,7 +95,7 @@ export default class PlatformReporter implements Reporter {
 
   /** The exit code follows the verdict: a lane whose required checks never ran has not passed. */
   async onEnd({ status }: FullResult): Promise<{ status: FullResult['status'] }> {
-    siteReaders().delete(this.#read);
+    tempRootReaders().delete(this.#read);
     const verdicts = [];
     for (const [name, lane] of this.#lanes) {
       const failed = this.#failed.filter(([test]) => laneOf(test.parent.project()) === name);

@@ -2,9 +2,9 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import type { Evidence, StoredFailure, StoredStage } from '../../drivers/lane/evidence-schema.ts';
 import type { Status } from '../../drivers/lane/evidence.ts';
-import { describeProblem } from '../../drivers/support/errors.ts';
-import { count, duration, excerpt, list } from '../../drivers/support/text.ts';
-import { EVIDENCE_FILE, PAGE_FILE, PLAYWRIGHT_PAGE } from '../lane/out-dir.ts';
+import { describeProblem } from '../../drivers/core/errors.ts';
+import { count, duration, excerpt, list } from '../../drivers/core/text.ts';
+import { EVIDENCE_FILE, PAGE_FILE, PLAYWRIGHT_PAGE } from './out-dir.ts';
 import type { Style, Terminal } from './terminal.ts';
 import {
   budgetOf,

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { momentSchema, type Moment } from '../../drivers/checks/tracer.ts';
+import { momentSchema, type Moment } from '../../drivers/core/tracer.ts';
 import { endingsOf, type Findings } from '../../drivers/lane/evidence.ts';
 
 /** For each test. They keep the page small enough to open and to attach. */

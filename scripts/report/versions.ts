@@ -5,9 +5,9 @@ import { execa } from 'execa';
 import { z } from 'zod';
 import { locateNpm } from '../../drivers/install/npm/locate.ts';
 import type { Evidence } from '../../drivers/lane/evidence-schema.ts';
-import { sha256 } from '../../drivers/support/files.ts';
-import { readJsonInput } from '../../drivers/support/json.ts';
-import { ownFile } from '../../drivers/support/own-files.ts';
+import { sha256 } from '../../drivers/core/files.ts';
+import { readJsonInput } from '../../drivers/core/json.ts';
+import { ownFile } from '../../drivers/core/own-files.ts';
 
 const ASK_TIMEOUT_MS = 10_000;
 

@@ -1,7 +1,7 @@
 // What every form of the report says, so that they agree.
 import { firstCause } from '../../drivers/lane/cause.ts';
 import type { Evidence, StoredFailure, StoredStage } from '../../drivers/lane/evidence-schema.ts';
-import { count, duration } from '../../drivers/support/text.ts';
+import { count, duration } from '../../drivers/core/text.ts';
 
 export const REHEARSAL = 'This was a rehearsal on stand-ins. It never counts as a live pass.';
 

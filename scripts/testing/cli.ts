@@ -2,8 +2,8 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'nod
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect } from 'vitest';
-import { os } from '../../drivers/os/index.ts';
-import { compiledFile, ownFile } from '../../drivers/support/own-files.ts';
+import { os } from '../../drivers/core/os/index.ts';
+import { compiledFile, ownFile } from '../../drivers/core/own-files.ts';
 import { tempDir } from '../../drivers/testing/files.ts';
 
 /** A user's machine in small: a working folder, a HOME and a temp folder, all empty. */

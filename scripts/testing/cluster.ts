@@ -1,16 +1,16 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import path from 'node:path';
-import { startStandIn } from '../../drivers/cluster/stand-in.ts';
-import { loadConfig } from '../../drivers/platform/load.ts';
-import { CLUSTER_LANE, platformOf } from '../../drivers/platform/resolve.ts';
-import { ownFile } from '../../drivers/support/own-files.ts';
-import { createSite } from '../../drivers/sandbox/site.ts';
-import { clearSite } from '../../drivers/teardown/clear-site.ts';
+import { startStandIn } from '../../drivers/lane/stand-in.ts';
+import { loadConfig } from '../../drivers/config/load.ts';
+import { CLUSTER_LANE, selectLane } from '../../drivers/config/resolve.ts';
+import { ownFile } from '../../drivers/core/own-files.ts';
+import { createTempRoot } from '../../drivers/core/sandbox/temp-root.ts';
+import { clearTempRoot } from '../../drivers/teardown/clear-root.ts';
 import { tempDir, writeFiles } from '../../drivers/testing/files.ts';
 
 /** The reference stack, running apart from any lane, as a deployed one does. */
 export async function deploy() {
-  const site = await createSite();
+  const tempRoot = await createTempRoot();
   const config = await loadConfig(ownFile('fixtures/reference-platform/platform.config.json'), {
     lane: CLUSTER_LANE,
     settings: {},
@@ -20,7 +20,7 @@ export async function deploy() {
     kubeconfig = '',
     kubectl = '',
     secretEnv = '',
-  } = (await startStandIn({ name: CLUSTER_LANE, platform: platformOf(config, CLUSTER_LANE), site })) ?? {};
+  } = (await startStandIn({ name: CLUSTER_LANE, config: selectLane(config, CLUSTER_LANE), tempRoot })) ?? {};
   const store = `${kubeconfig}.store`;
   mkdirSync(store);
   return {
@@ -43,6 +43,6 @@ export async function deploy() {
       readdirSync(store, { recursive: true, encoding: 'utf8' })
         .filter((file) => file.startsWith(`kradle-org-${org}${path.sep}`) && file.endsWith('.json'))
         .map((file) => path.basename(file, '.json')),
-    stop: () => clearSite(site),
+    stop: () => clearTempRoot(tempRoot),
   };
 }

@@ -1,8 +1,8 @@
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
-import { os } from '../../drivers/os/index.ts';
-import { ownFile } from '../../drivers/support/own-files.ts';
+import { os } from '../../drivers/core/os/index.ts';
+import { ownFile } from '../../drivers/core/own-files.ts';
 import { tempDir } from '../../drivers/testing/files.ts';
 import { expectNoStackTrace, machine } from './cli.ts';
 

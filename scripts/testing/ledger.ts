@@ -1,8 +1,8 @@
-import { DAY_MS } from '../gates/fields.ts';
-import { historyOf } from '../gates/history.ts';
-import type { LedgerRecord } from '../gates/ledger.ts';
-import { matrixSchema } from '../gates/matrix.ts';
-import { quarantineSchema } from '../gates/quarantine.ts';
+import { DAY_MS } from '../tools/gates/fields.ts';
+import { historyOf } from '../tools/gates/history.ts';
+import type { LedgerRecord } from '../tools/gates/ledger.ts';
+import { matrixSchema } from '../tools/gates/matrix.ts';
+import { quarantineSchema } from '../tools/gates/quarantine.ts';
 
 export const [LANE, TWIN] = ['codex/ubuntu/vanilla-ni', 'codex/ubuntu/bp-bridged-hooks'];
 export const at = (days: number) => Date.parse('2026-03-01T03:00:00Z') + days * DAY_MS;

@@ -2,9 +2,9 @@ import { onTestFinished } from 'vitest';
 import { openJob } from '../../drivers/install/npm/client.ts';
 import { checkPack, writeTarballs } from '../../drivers/install/pack/pack.ts';
 import { bearer, serveGuarded, type Guard } from '../../drivers/install/registry/guarded.ts';
-import { installRequestOf } from '../../drivers/install/request.ts';
-import { loadConfig } from '../../drivers/platform/load.ts';
-import { DEFAULT_LANE, platformOf } from '../../drivers/platform/resolve.ts';
+import { toInstallRequest } from '../../drivers/install/request.ts';
+import { loadConfig } from '../../drivers/config/load.ts';
+import { DEFAULT_LANE, selectLane } from '../../drivers/config/resolve.ts';
 import { testSandbox } from '../../drivers/testing/sandbox.ts';
 import { platformCopy } from './cli.ts';
 
@@ -16,7 +16,7 @@ export async function published(
   { guard = bearer(TOKEN), install = {} }: { guard?: Guard; install?: object } = {},
 ) {
   const { sandbox } = await testSandbox();
-  const request = installRequestOf(platformOf(await loadConfig(config), DEFAULT_LANE));
+  const request = toInstallRequest(selectLane(await loadConfig(config), DEFAULT_LANE));
   const packages = await writeTarballs(
     await checkPack(openJob(sandbox, request)),
     sandbox.scratchPath('tarballs'),

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { execa } from 'execa';
 import { parse } from 'yaml';
-import { ownFile } from '../../drivers/support/own-files.ts';
+import { ownFile } from '../../drivers/core/own-files.ts';
 
 export interface Step {
   name?: string;

@@ -1,9 +1,9 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { sha256 } from '../../support/files.ts';
-import { parseJson, readTextIfPresent } from '../../support/json.ts';
-import { ownFile } from '../../support/own-files.ts';
+import { sha256 } from '../../core/files.ts';
+import { parseJson, readTextIfPresent } from '../../core/json.ts';
+import { ownFile } from '../../core/own-files.ts';
 import type { Job } from '../npm/client.ts';
 import type { StampedPackage } from '../pack/stamped.ts';
 

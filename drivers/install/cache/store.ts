@@ -3,8 +3,8 @@ import { existsSync, statSync } from 'node:fs';
 import { mkdir, readFile, rename, utimes, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { hasCode, messageOf, UsageError } from '../../support/errors.ts';
-import { emptyFolder, makeIgnoredFolder, namesIn, removeTree, sha256 } from '../../support/files.ts';
+import { hasCode, errorMessage, UsageError } from '../../core/errors.ts';
+import { emptyFolder, makeIgnoredFolder, namesIn, removeTree, sha256 } from '../../core/files.ts';
 import { trailSchema } from '../proof/trail.ts';
 import { copyIn, copyOut, itemSchema } from './tree.ts';
 
@@ -29,7 +29,7 @@ export class Cache {
   static async open(folder: string): Promise<Cache> {
     const dir = path.join(folder, 'installs-v1');
     await makeIgnoredFolder(dir).catch((error: unknown) => {
-      throw new UsageError(`The cache ${folder} cannot be used: ${messageOf(error)}.`, 'Give a folder.');
+      throw new UsageError(`The cache ${folder} cannot be used: ${errorMessage(error)}.`, 'Give a folder.');
     });
     return new Cache(dir);
   }
@@ -47,7 +47,7 @@ export class Cache {
       return index.receipt;
     } catch (error) {
       warn(
-        `The cached install was damaged (${hasCode(error, 'ENOENT') ? 'a file is gone' : messageOf(error)}), so it was made again.`,
+        `The cached install was damaged (${hasCode(error, 'ENOENT') ? 'a file is gone' : errorMessage(error)}), so it was made again.`,
       );
       await emptyFolder(prefix);
       await this.#drop(entry);
@@ -66,7 +66,8 @@ export class Cache {
       await this.#prune();
     } catch (error) {
       // Another run may have saved the same install first.
-      if (!existsSync(path.join(this.#dir, key))) warn(`This install was not cached: ${messageOf(error)}.`);
+      if (!existsSync(path.join(this.#dir, key)))
+        warn(`This install was not cached: ${errorMessage(error)}.`);
       await removeTree(draft).catch(() => undefined);
     }
   }

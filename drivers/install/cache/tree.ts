@@ -13,7 +13,7 @@ import {
 import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
-import { listTree, SMALL_FILE_BYTES } from '../../support/files.ts';
+import { listTree, SMALL_FILE_BYTES } from '../../core/files.ts';
 
 export const itemSchema = z.object({
   path: z.string().refine((file) => !file.split(/[/\\]/).includes('..')),

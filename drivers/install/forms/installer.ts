@@ -1,11 +1,11 @@
-import { check } from '../../checks/tracer.ts';
-import { commandFailure } from '../../sandbox/command.ts';
-import { Sandbox } from '../../sandbox/sandbox.ts';
-import { CheckFailure } from '../../support/errors.ts';
-import { isDirectory, listTree, removeTree } from '../../support/files.ts';
-import { excerpt, list, tail } from '../../support/text.ts';
+import { check } from '../../core/tracer.ts';
+import { commandFailure } from '../../core/sandbox/command.ts';
+import { Sandbox } from '../../core/sandbox/sandbox.ts';
+import { CheckFailure } from '../../core/errors.ts';
+import { isDirectory, listTree, removeTree } from '../../core/files.ts';
+import { excerpt, list, tail } from '../../core/text.ts';
 import { strayFiles } from '../../teardown/files.ts';
-import { sweepProcesses } from '../../teardown/processes.ts';
+import { sweepProcesses } from '../../core/sandbox/sweep.ts';
 import type { Job } from '../npm/client.ts';
 import { buildRelease, corrupt, type Release } from '../release/release.ts';
 import { runScript } from '../release/script.ts';
@@ -16,11 +16,14 @@ const STOP_MS = 2000;
 
 /** A second machine, where the same installer meets the same release with one byte changed. */
 async function requireRefusal(job: Job, release: Release): Promise<void> {
-  const { site, tracer, ownEnv: env } = job.sandbox;
-  const sandbox = await Sandbox.create(site, { tracer, env });
+  const { tempRoot, tracer, ownEnv: env } = job.sandbox;
+  const sandbox = await Sandbox.create(tempRoot, { tracer, env });
   await corrupt(release);
   const { name, result, fetched } = await runScript({ ...job, sandbox }, release);
-  const { found, doubts } = await sweepProcesses(site, sandbox.root, { settleMs: STOP_MS, stopMs: STOP_MS });
+  const { found, doubts } = await sweepProcesses(tempRoot, sandbox.root, {
+    settleMs: STOP_MS,
+    stopMs: STOP_MS,
+  });
   const installed = (await isDirectory(sandbox.prefix)) ? await listTree(sandbox.prefix) : [];
   const left = [
     ...found.map(({ command }) => `the process ${excerpt(command, 80)}`),

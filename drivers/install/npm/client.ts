@@ -1,10 +1,10 @@
-import { inScope } from '../../platform/schema.ts';
-import type { Argv } from '../../sandbox/child.ts';
-import type { CommandResult } from '../../sandbox/command.ts';
-import type { Sandbox, SpawnOptions } from '../../sandbox/sandbox.ts';
-import { CheckFailure } from '../../support/errors.ts';
-import { removeTree } from '../../support/files.ts';
-import { redact } from '../../support/redact.ts';
+import { inScope } from '../../config/schema.ts';
+import type { Argv } from '../../core/sandbox/child.ts';
+import type { CommandResult } from '../../core/sandbox/command.ts';
+import type { Sandbox, SpawnOptions } from '../../core/sandbox/sandbox.ts';
+import { CheckFailure } from '../../core/errors.ts';
+import { removeTree } from '../../core/files.ts';
+import { redact } from '../../core/redact.ts';
 import type { Manifest } from '../manifest.ts';
 import type { InstallRequest } from '../request.ts';
 import { parseLogs, readLogTexts, type NpmLog } from './debug-log.ts';

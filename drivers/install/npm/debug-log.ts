@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import { namesIn } from '../../support/files.ts';
+import { namesIn } from '../../core/files.ts';
 
 /** One thing that npm went for. */
 const retrievalSchema = z.object({

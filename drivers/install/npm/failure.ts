@@ -1,6 +1,6 @@
-import type { CommandResult } from '../../sandbox/command.ts';
-import { Blocked, CheckFailure } from '../../support/errors.ts';
-import { tail } from '../../support/text.ts';
+import type { CommandResult } from '../../core/sandbox/command.ts';
+import { Blocked, CheckFailure } from '../../core/errors.ts';
+import { tail } from '../../core/text.ts';
 
 const UNREACHABLE = ['ENOTFOUND', 'EAI_AGAIN', 'ECONNREFUSED', 'ETIMEDOUT', 'ENETUNREACH', 'EHOSTUNREACH'];
 

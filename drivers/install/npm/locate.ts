@@ -1,8 +1,8 @@
 import { existsSync, realpathSync } from 'node:fs';
 import path from 'node:path';
 import which from 'which';
-import { hostPath } from '../../sandbox/env.ts';
-import { Blocked } from '../../support/errors.ts';
+import { hostPath } from '../../core/sandbox/env.ts';
+import { Blocked } from '../../core/errors.ts';
 
 export interface Npm {
   executable: string;

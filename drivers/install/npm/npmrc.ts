@@ -1,7 +1,7 @@
 import { writeFile } from 'node:fs/promises';
-import { pickEnv, type Env } from '../../sandbox/env.ts';
-import { LOOPBACK } from '../../sandbox/loopback.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { pickEnv, type Env } from '../../core/sandbox/env.ts';
+import { LOOPBACK } from '../../core/sandbox/loopback.ts';
+import type { Sandbox } from '../../core/sandbox/sandbox.ts';
 import type { NpmSettings } from './user-settings.ts';
 
 export const NETWORK_VARIABLES = [

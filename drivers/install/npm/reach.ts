@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from 'node:fs';
 import validRange from 'semver/ranges/valid.js';
-import { inScope } from '../../platform/schema.ts';
-import { messageOf } from '../../support/errors.ts';
+import { inScope } from '../../config/schema.ts';
+import { errorMessage } from '../../core/errors.ts';
 import { bundledBy, dependenciesOf, type Manifest } from '../manifest.ts';
 import type { NpmSettings } from './user-settings.ts';
 
@@ -55,6 +55,6 @@ export async function askOnce(
     return response.status;
   } catch (error) {
     const { code, statusCode } = error as { code?: string; statusCode?: number };
-    return statusCode ?? code ?? messageOf(error);
+    return statusCode ?? code ?? errorMessage(error);
   }
 }

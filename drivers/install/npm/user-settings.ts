@@ -1,5 +1,5 @@
-import { inScope } from '../../platform/schema.ts';
-import { messageOf, UsageError } from '../../support/errors.ts';
+import { inScope } from '../../config/schema.ts';
+import { errorMessage, UsageError } from '../../core/errors.ts';
 import type { Npm } from './locate.ts';
 
 export type NpmSettings = Record<string, unknown>;
@@ -24,7 +24,7 @@ export async function readUserSettings(
   // A copy of the environment, since loading exports the settings into it.
   const config = new Config({ ...definitions, npmPath: npm.root, argv: [], env: { ...process.env }, cwd });
   await config.load().catch((error: unknown) => {
-    throw new UsageError(`Your npm config could not be read: ${messageOf(error)}`);
+    throw new UsageError(`Your npm config could not be read: ${errorMessage(error)}`);
   });
   const keys = [...config.data].flatMap(([layer, { data }]) =>
     layer === 'default' ? [] : Object.keys(data),

@@ -3,9 +3,9 @@ import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import packlist from 'npm-packlist';
 import { extract } from 'tar';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { hashOf, listTree, namesIn, sha256 } from '../../support/files.ts';
-import { readJsonInput } from '../../support/json.ts';
+import type { Sandbox } from '../../core/sandbox/sandbox.ts';
+import { hashSizedFile, listTree, namesIn, sha256 } from '../../core/files.ts';
+import { readJsonInput } from '../../core/json.ts';
 import {
   binsOf,
   bundledBy,
@@ -112,7 +112,7 @@ export async function readContents(
   for (const file of paths.filter((name) => name !== 'package.json').sort()) {
     const { size, mode } = statSync(path.join(dir, file));
     const executable = bins.includes(file) || (mode & 0o100) !== 0;
-    files.push({ path: file, size, executable, sha256: await hashOf(path.join(dir, file), size) });
+    files.push({ path: file, size, executable, sha256: await hashSizedFile(path.join(dir, file), size) });
   }
   // Without modes, which Windows does not keep, and without the stamp: a packed package has the digest of its source.
   const identity = [

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { sourceSchema } from '../../platform/schema.ts';
-import { toProblem } from '../../support/errors.ts';
+import { sourceSchema } from '../../config/schema.ts';
+import { toProblem } from '../../core/errors.ts';
 import { tarballOf } from '../../testing/decoy.ts';
 import { SAVED_AS, tempDir, writeFiles } from '../../testing/files.ts';
 import { commitAll, monorepo, type PackageSpec } from '../../testing/monorepo.ts';

@@ -1,8 +1,8 @@
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import pLimit from 'p-limit';
-import { check } from '../../checks/tracer.ts';
-import { count } from '../../support/text.ts';
+import { check } from '../../core/tracer.ts';
+import { count } from '../../core/text.ts';
 import type { Job } from '../npm/client.ts';
 import { readSources, resolveClosure } from '../source/closure.ts';
 import { NO_REVISION, readRevision } from '../source/revision.ts';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
-import { CheckFailure } from '../../support/errors.ts';
-import { sha256 } from '../../support/files.ts';
-import { decodeText, parseJson } from '../../support/json.ts';
+import { CheckFailure } from '../../core/errors.ts';
+import { sha256 } from '../../core/files.ts';
+import { decodeText, parseJson } from '../../core/json.ts';
 import { manifestSchema, STAMP_FIELD, type Manifest, type Stamp } from '../manifest.ts';
 import { NO_REVISION, type Revision } from '../source/revision.ts';
 import type { Contents } from './contents.ts';

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { createGzip } from 'node:zlib';
 import { Header, Pax } from 'tar';
-import { SMALL_FILE_BYTES } from '../../support/files.ts';
+import { SMALL_FILE_BYTES } from '../../core/files.ts';
 import type { PackageFile } from './contents.ts';
 
 const BLOCK = 512;

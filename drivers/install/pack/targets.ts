@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { Blocked, failureOf } from '../../support/errors.ts';
-import { count } from '../../support/text.ts';
+import { Blocked, combineFailures } from '../../core/errors.ts';
+import { count } from '../../core/text.ts';
 import { binsOf, hasScript, innerPath, type Manifest } from '../manifest.ts';
 import type { Contents } from './contents.ts';
 
@@ -85,7 +85,7 @@ export function requireTargets(packages: readonly Contents[]): void {
   }
   const why = (lack: Lack): string =>
     lack === 'absent' ? 'there is no such file, built or checked in' : 'the file is left out of its tarball';
-  if (missing.length > 0) throw failureOf(missing.map(({ what, lack }) => `${what}, but ${why(lack)}`));
+  if (missing.length > 0) throw combineFailures(missing.map(({ what, lack }) => `${what}, but ${why(lack)}`));
 }
 
 /** npm links whichever comes last, and says nothing. */

@@ -1,7 +1,7 @@
 // The four proofs of an install, as checks.
-import { check } from '../../checks/tracer.ts';
-import { CheckFailure } from '../../support/errors.ts';
-import { count } from '../../support/text.ts';
+import { check } from '../../core/tracer.ts';
+import { CheckFailure } from '../../core/errors.ts';
+import { count } from '../../core/text.ts';
 import type { Job } from '../npm/client.ts';
 import type { StampedPackage } from '../pack/stamped.ts';
 import { requireComplete, type Excuse } from './complete.ts';

@@ -1,5 +1,5 @@
-import { inScope } from '../../platform/schema.ts';
-import { failureOf } from '../../support/errors.ts';
+import { inScope } from '../../config/schema.ts';
+import { combineFailures } from '../../core/errors.ts';
 import { dependenciesOf, type Dependency } from '../manifest.ts';
 import type { InstallRequest } from '../request.ts';
 import { nameOf, resolveFrom, type InstalledCopy } from './installed.ts';
@@ -25,5 +25,5 @@ export async function requireComplete(
       absent.push(`${name} is not installed, though ${nameOf(copy)} depends on it${hint}`);
     }
   }
-  if (absent.length > 0) throw failureOf([...new Set(absent)]);
+  if (absent.length > 0) throw combineFailures([...new Set(absent)]);
 }

@@ -1,7 +1,7 @@
 import { lstatSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { failureOf } from '../../support/errors.ts';
-import { hashOf, listTree, sha256 } from '../../support/files.ts';
+import { combineFailures } from '../../core/errors.ts';
+import { hashSizedFile, listTree, sha256 } from '../../core/files.ts';
 import { hasScript } from '../manifest.ts';
 import { describeCopy, nameOf, type InstalledCopy } from './installed.ts';
 import { bundlerOf, wayIn } from './way-in.ts';
@@ -34,7 +34,7 @@ async function differences(copy: InstalledCopy, shipped: Shipped, scriptsRan: bo
       // An installer may unpack without npm.
       if (!file.endsWith('.npmignore')) found.push(`lacks ${file}`);
     } else if (
-      !hashes.includes(await hashOf(full, stats.size)) &&
+      !hashes.includes(await hashSizedFile(full, stats.size)) &&
       !hashes.includes(hashWithCrlfShebang(full))
     ) {
       found.push(`has another ${file} than its tarball`);
@@ -65,6 +65,6 @@ export async function requireFiles(
     found.push(...clauses.map((clause) => `The installed ${describeCopy(copy)}${way} ${clause}`));
     compared += shipped?.length ?? 0;
   }
-  if (found.length > 0) throw failureOf(found);
+  if (found.length > 0) throw combineFailures(found);
   return compared;
 }

@@ -1,9 +1,9 @@
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { inScope } from '../../platform/schema.ts';
-import { hasCode } from '../../support/errors.ts';
-import { decodeText, parseJson } from '../../support/json.ts';
+import { inScope } from '../../config/schema.ts';
+import { hasCode } from '../../core/errors.ts';
+import { decodeText, parseJson } from '../../core/json.ts';
 import { readableFields, type Manifest } from '../manifest.ts';
 
 /** One package folder in the prefix. */

@@ -1,5 +1,5 @@
-import { inScope } from '../../platform/schema.ts';
-import { CheckFailure, failureOf } from '../../support/errors.ts';
+import { inScope } from '../../config/schema.ts';
+import { CheckFailure, combineFailures } from '../../core/errors.ts';
 import { plain, type Retrieval } from '../npm/debug-log.ts';
 import { describeCopy, nameOf, type InstalledCopy } from './installed.ts';
 import type { Trail } from './trail.ts';
@@ -66,5 +66,5 @@ export function requireOrigin(
     );
   }
   const found = [...leaks(trail, copies, scopes), ...unaccounted(trail, copies), ...unserved(trail, scopes)];
-  if (found.length > 0) throw failureOf([...new Set(found)]);
+  if (found.length > 0) throw combineFailures([...new Set(found)]);
 }

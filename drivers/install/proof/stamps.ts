@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { failureOf } from '../../support/errors.ts';
+import { combineFailures } from '../../core/errors.ts';
 import { STAMP_FIELD, type Stamp } from '../manifest.ts';
 import type { StampedPackage } from '../pack/stamped.ts';
 import { describeCopy, nameOf, type InstalledCopy } from './installed.ts';
@@ -31,7 +31,7 @@ export function requireStamps(copies: readonly InstalledCopy[], packed: readonly
       ? [`${describeCopy(copy)} is not from this source: ${why}, and it came in ${wayIn(copy)}`]
       : [];
   });
-  if (foreign.length > 0) throw failureOf(foreign);
+  if (foreign.length > 0) throw combineFailures(foreign);
 }
 
 /** For packages that were packed elsewhere. `npm publish` writes the commit as `gitHead`. */
@@ -42,5 +42,5 @@ export function requireCommit(copies: readonly InstalledCopy[], expected: string
     const seen = typeof commit === 'string' ? `is from commit ${commit.slice(0, 9)}` : 'names no commit';
     return [`${describeCopy(copy)} ${seen}, but ${expected.slice(0, 9)} is under test`];
   });
-  if (stale.length > 0) throw failureOf(stale);
+  if (stale.length > 0) throw combineFailures(stale);
 }

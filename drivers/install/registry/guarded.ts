@@ -1,5 +1,5 @@
 import { request as forward, type IncomingMessage } from 'node:http';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
+import type { Sandbox } from '../../core/sandbox/sandbox.ts';
 import type { PackedPackage } from '../pack/pack.ts';
 import { serve, type LoopbackServer } from './loopback-server.ts';
 import { startVerdaccio } from './verdaccio.ts';

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type RequestListener, type Server } from 'node:http';
-import { listen, LOOPBACK } from '../../sandbox/loopback.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
+import { listen, LOOPBACK } from '../../core/sandbox/loopback.ts';
+import type { Sandbox } from '../../core/sandbox/sandbox.ts';
 import { logRequests } from './request-log.ts';
 
 export interface LoopbackServer extends AsyncDisposable {

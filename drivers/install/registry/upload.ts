@@ -2,8 +2,8 @@ import { createReadStream } from 'node:fs';
 import { Readable } from 'node:stream';
 import registryFetch from 'npm-registry-fetch';
 import pLimit from 'p-limit';
-import { LOOPBACK } from '../../sandbox/loopback.ts';
-import { CheckFailure, messageOf, UsageError } from '../../support/errors.ts';
+import { LOOPBACK } from '../../core/sandbox/loopback.ts';
+import { CheckFailure, errorMessage, UsageError } from '../../core/errors.ts';
 import { binsOf } from '../manifest.ts';
 import type { PackedPackage } from '../pack/pack.ts';
 
@@ -47,7 +47,7 @@ async function upload(packed: PackedPackage, registry: string): Promise<void> {
     });
     await response.text();
   } catch (error) {
-    throw new CheckFailure(`The loopback registry refused ${packed.name}: ${messageOf(error)}`);
+    throw new CheckFailure(`The loopback registry refused ${packed.name}: ${errorMessage(error)}`);
   }
 }
 

@@ -3,7 +3,7 @@
 import { createServer, type Server } from 'node:http';
 import { createRequire } from 'node:module';
 import { text } from 'node:stream/consumers';
-import { listen } from '../../sandbox/loopback.ts';
+import { listen } from '../../core/sandbox/loopback.ts';
 import { logRequests } from './request-log.ts';
 
 const [config = '', requestLog = ''] = process.argv.slice(2);

@@ -2,11 +2,11 @@ import { once } from 'node:events';
 import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { createInterface } from 'node:readline';
-import { LOOPBACK } from '../../sandbox/loopback.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { compiledFile } from '../../support/own-files.ts';
-import { within } from '../../support/poll.ts';
-import { tail } from '../../support/text.ts';
+import { LOOPBACK } from '../../core/sandbox/loopback.ts';
+import type { Sandbox } from '../../core/sandbox/sandbox.ts';
+import { compiledFile } from '../../core/own-files.ts';
+import { within } from '../../core/poll.ts';
+import { tail } from '../../core/text.ts';
 import type { PackedPackage } from '../pack/pack.ts';
 
 export interface Registry extends AsyncDisposable {

@@ -1,11 +1,11 @@
 import { createReadStream, statSync } from 'node:fs';
 import { mkdir, open, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { fill } from '../../platform/template.ts';
-import { commandFailure } from '../../sandbox/command.ts';
-import type { Sandbox } from '../../sandbox/sandbox.ts';
-import { CheckFailure } from '../../support/errors.ts';
-import { hashFile } from '../../support/files.ts';
+import { fill } from '../../core/template.ts';
+import { commandFailure } from '../../core/sandbox/command.ts';
+import type { Sandbox } from '../../core/sandbox/sandbox.ts';
+import { CheckFailure } from '../../core/errors.ts';
+import { hashFile } from '../../core/files.ts';
 import type { Job } from '../npm/client.ts';
 import { plain } from '../npm/debug-log.ts';
 import { serve, type LoopbackServer } from '../registry/loopback-server.ts';

@@ -1,9 +1,9 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { os } from '../../os/index.ts';
-import type { InstallSettings } from '../../platform/install-schema.ts';
-import { fill } from '../../platform/template.ts';
-import { CheckFailure, UsageError } from '../../support/errors.ts';
+import { os } from '../../core/os/index.ts';
+import type { InstallSettings } from '../schema.ts';
+import { fill } from '../../core/template.ts';
+import { CheckFailure, UsageError } from '../../core/errors.ts';
 import { execRouted, type Job, type Logged } from '../npm/client.ts';
 import { plain } from '../npm/debug-log.ts';
 import { serveRefusals } from '../registry/loopback-server.ts';
@@ -38,16 +38,16 @@ export async function runScript(job: Job, release: Release): Promise<ScriptRun> 
   }
   const copy = sandbox.scratchPath(name);
   await writeFile(copy, bytes, { mode: 0o755 });
-  await using site = await serveRelease(sandbox, release);
+  await using server = await serveRelease(sandbox, release);
   await using refusals = await serveRefusals(sandbox);
-  const values = { channel, baseUrl: site.url.slice(0, -1), prefix: sandbox.prefix };
+  const values = { channel, baseUrl: server.url.slice(0, -1), prefix: sandbox.prefix };
   const result = await execRouted(
     job,
     { origin: refusals.url },
     [...os.scriptCommand(copy), ...args.map((arg) => fill(arg, values))],
     { env: Object.fromEntries(Object.entries(env).map(([key, value]) => [key, fill(value, values)])) },
   );
-  const downloads = plain(await readFile(site.requestLog, 'utf8')).replace(/\?\S*/g, '');
+  const downloads = plain(await readFile(server.requestLog, 'utf8')).replace(/\?\S*/g, '');
   return {
     name,
     result,

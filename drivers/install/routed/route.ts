@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
-import type { RoutedSettings } from '../../platform/install-schema.ts';
-import { fill } from '../../platform/template.ts';
-import { Blocked, CheckFailure } from '../../support/errors.ts';
-import { ownFile } from '../../support/own-files.ts';
+import type { RoutedSettings } from '../schema.ts';
+import { fill } from '../../core/template.ts';
+import { Blocked, CheckFailure } from '../../core/errors.ts';
+import { ownFile } from '../../core/own-files.ts';
 import { execNpm, type Job, type Logged, type Route } from '../npm/client.ts';
 import { plain } from '../npm/debug-log.ts';
 

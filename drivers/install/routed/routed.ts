@@ -1,9 +1,9 @@
 import { createReadStream } from 'node:fs';
 import { stat } from 'node:fs/promises';
 import { text } from 'node:stream/consumers';
-import { check } from '../../checks/tracer.ts';
-import type { RoutedSettings } from '../../platform/install-schema.ts';
-import { UsageError } from '../../support/errors.ts';
+import { check } from '../../core/tracer.ts';
+import type { RoutedSettings } from '../schema.ts';
+import { UsageError } from '../../core/errors.ts';
 import { installArgs, type Job } from '../npm/client.ts';
 import { npmFailure } from '../npm/failure.ts';
 import { checkComplete, checkFiles, checkOrigin, checkStamps } from '../proof/checks.ts';

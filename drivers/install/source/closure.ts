@@ -2,10 +2,10 @@ import path from 'node:path';
 import satisfies from 'semver/functions/satisfies.js';
 import validVersion from 'semver/functions/valid.js';
 import validRange from 'semver/ranges/valid.js';
-import { inScope } from '../../platform/schema.ts';
-import { failureOf, UsageError } from '../../support/errors.ts';
-import { readJsonInput } from '../../support/json.ts';
-import { list } from '../../support/text.ts';
+import { inScope } from '../../config/schema.ts';
+import { combineFailures, UsageError } from '../../core/errors.ts';
+import { readJsonInput } from '../../core/json.ts';
+import { list } from '../../core/text.ts';
 import { dependenciesOf, manifestSchema, type Dependency, type Manifest } from '../manifest.ts';
 import type { InstallRequest } from '../request.ts';
 import { publishForm } from './publish-form.ts';
@@ -105,6 +105,6 @@ export async function resolveClosure(sources: Sources, request: InstallRequest):
     if ((await visit(name))?.private)
       mistakes.push(`The entry package ${name} is private, and so never published`);
   }
-  if (mistakes.length > 0) throw failureOf(mistakes);
+  if (mistakes.length > 0) throw combineFailures(mistakes);
   return closure;
 }

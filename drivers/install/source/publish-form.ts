@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { CheckFailure, UsageError } from '../../support/errors.ts';
+import { CheckFailure, UsageError } from '../../core/errors.ts';
 import type { Manifest } from '../manifest.ts';
 import type { Member, Workspace } from './workspace.ts';
 

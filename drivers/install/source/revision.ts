@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { execa } from 'execa';
 import { z } from 'zod';
-import { parseJson, readTextIfPresent } from '../../support/json.ts';
+import { parseJson, readTextIfPresent } from '../../core/json.ts';
 import type { Stamp } from '../manifest.ts';
 
 export type Revision = Pick<Stamp, 'commit' | 'dirty'>;

@@ -1,8 +1,8 @@
 import path from 'node:path';
 import { list } from 'tar';
-import { messageOf, UsageError } from '../../support/errors.ts';
-import { namesIn } from '../../support/files.ts';
-import { decodeText, parseJson } from '../../support/json.ts';
+import { errorMessage, UsageError } from '../../core/errors.ts';
+import { namesIn } from '../../core/files.ts';
+import { decodeText, parseJson } from '../../core/json.ts';
 import { manifestSchema, type Manifest } from '../manifest.ts';
 
 export interface Tarball {
@@ -22,7 +22,7 @@ export async function readTarballManifest(file: string): Promise<Manifest> {
     });
   } catch (error) {
     throw new UsageError(
-      `${file} is not a readable tarball (${messageOf(error)}).`,
+      `${file} is not a readable tarball (${errorMessage(error)}).`,
       'Pack or copy it again.',
     );
   }

@@ -3,10 +3,10 @@ import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
 import { z } from 'zod';
-import { messageOf, UsageError } from '../../support/errors.ts';
-import { isDirectory } from '../../support/files.ts';
-import { readJsonInput, readTextIfPresent } from '../../support/json.ts';
-import { describeIssues } from '../../support/text.ts';
+import { errorMessage, UsageError } from '../../core/errors.ts';
+import { isDirectory } from '../../core/files.ts';
+import { readJsonInput, readTextIfPresent } from '../../core/json.ts';
+import { describeIssues } from '../../core/text.ts';
 
 export interface Member {
   dir: string;
@@ -51,7 +51,7 @@ async function readYamlLayout(file: string): Promise<Layout | undefined> {
     data = parse(text, { schema: 'failsafe' });
   } catch (error) {
     throw new UsageError(
-      `${file}: not valid YAML: ${messageOf(error).split('\n')[0]?.replace(/:$/, '') ?? ''}.`,
+      `${file}: not valid YAML: ${errorMessage(error).split('\n')[0]?.replace(/:$/, '') ?? ''}.`,
     );
   }
   const filled =

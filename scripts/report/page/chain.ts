@@ -1,5 +1,5 @@
 import type { Evidence, StoredStage } from '../../../drivers/lane/evidence-schema.ts';
-import { duration } from '../../../drivers/support/text.ts';
+import { duration } from '../../../drivers/core/text.ts';
 import type { Story } from '../timeline.ts';
 import { budgetOf, checksOf, hasRun, statusOf } from '../wording.ts';
 import { Axis, chart } from './chart.ts';

@@ -1,4 +1,4 @@
-import { duration } from '../../../drivers/support/text.ts';
+import { duration } from '../../../drivers/core/text.ts';
 import type { Span } from '../timeline.ts';
 import { h, type Content, type Html } from './html.ts';
 

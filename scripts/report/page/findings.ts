@@ -1,4 +1,4 @@
-import { CHECKS } from '../../../drivers/checks/catalog.ts';
+import { CHECKS } from '../../../drivers/core/checks.ts';
 import type { Evidence, StoredStage } from '../../../drivers/lane/evidence-schema.ts';
 import { h, type Content, type Html } from './html.ts';
 import { badge, code, facts, failureCard, section, table } from './parts.ts';

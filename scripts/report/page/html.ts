@@ -1,4 +1,4 @@
-import { printable } from '../../../drivers/support/text.ts';
+import { printable } from '../../../drivers/core/text.ts';
 
 /** Markup that we wrote. Whatever else goes into a page is text. */
 export class Html {

@@ -1,5 +1,5 @@
 import type { Evidence, StoredFailure } from '../../../drivers/lane/evidence-schema.ts';
-import { EVIDENCE_FILE, JUNIT_FILE } from '../../lane/out-dir.ts';
+import { EVIDENCE_FILE, JUNIT_FILE } from '../out-dir.ts';
 import type { Story } from '../timeline.ts';
 import { diagnose, nameOf, REHEARSAL, scopeOf, titleOf } from '../wording.ts';
 import { chainSection } from './chain.ts';

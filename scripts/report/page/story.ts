@@ -1,7 +1,7 @@
-import { STAGES } from '../../../drivers/checks/catalog.ts';
-import type { Moment } from '../../../drivers/checks/tracer.ts';
+import { STAGES } from '../../../drivers/core/checks.ts';
+import type { Moment } from '../../../drivers/core/tracer.ts';
 import type { StoredFailure } from '../../../drivers/lane/evidence-schema.ts';
-import { count, duration } from '../../../drivers/support/text.ts';
+import { count, duration } from '../../../drivers/core/text.ts';
 import type { Story } from '../timeline.ts';
 import { Axis, chart, stageIn } from './chart.ts';
 import { h, hrefOf, type Content, type Html } from './html.ts';

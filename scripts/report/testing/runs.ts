@@ -2,14 +2,14 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import { expect } from 'vitest';
-import type { CheckId } from '../../../drivers/checks/catalog.ts';
-import type { CheckResult } from '../../../drivers/checks/tracer.ts';
+import type { CheckId } from '../../../drivers/core/checks.ts';
+import type { CheckResult } from '../../../drivers/core/tracer.ts';
 import type { Findings } from '../../../drivers/lane/evidence.ts';
 import type { LaneRecord } from '../../../drivers/lane/records.ts';
-import { loadConfig } from '../../../drivers/platform/load.ts';
-import { platformOf } from '../../../drivers/platform/resolve.ts';
-import type { Problem } from '../../../drivers/support/errors.ts';
-import { ownFile } from '../../../drivers/support/own-files.ts';
+import { loadConfig } from '../../../drivers/config/load.ts';
+import { selectLane } from '../../../drivers/config/resolve.ts';
+import type { Problem } from '../../../drivers/core/errors.ts';
+import { ownFile } from '../../../drivers/core/own-files.ts';
 import { tempDir } from '../../../drivers/testing/files.ts';
 import { conclude, type Subject } from '../conclude.ts';
 import { Terminal } from '../terminal.ts';
@@ -59,7 +59,7 @@ export async function basis(settings: object = {}, secrets: NonNullable<Findings
   const lane = 'product-mock';
   return {
     configFile,
-    platform: platformOf(await loadConfig(configFile, { lane, settings }), lane),
+    config: selectLane(await loadConfig(configFile, { lane, settings }), lane),
     secrets,
   };
 }

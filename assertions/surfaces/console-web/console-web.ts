@@ -1,0 +1,112 @@
+import type { Page } from '@playwright/test';
+import type { RunRef, RunStatus } from '../../../drivers/lane/chain/truth.ts';
+import { Unobservable } from '../../judge.ts';
+import { readPage } from '../read-page.ts';
+import { overridden, withId } from '../selectors.ts';
+import { Surface, type SurfaceOptions } from '../surface.ts';
+import type { RunView } from '../view.ts';
+import { consoleSelectors, type ConsoleSelectors } from './selectors.ts';
+
+const LABELS: Record<string, RunStatus | undefined> = {
+  Working: 'waiting',
+  Approval: 'waiting',
+  Input: 'waiting',
+  Waiting: 'pending',
+  Failed: 'failed',
+  Done: 'completed',
+};
+
+/** The planned thread UI. Provisional: it takes a run to be a thread with the same id. */
+export class ConsoleWeb extends Surface {
+  override readonly cannot = { 'ui.events': "it shows a thread's messages, not the journal's events" };
+  /** Its frames have no known format yet. */
+  override readonly announces = (): boolean => true;
+  readonly #selectors: ConsoleSelectors;
+
+  constructor(page: Page, options: SurfaceOptions<ConsoleSelectors>) {
+    const selectors = overridden('console-web', consoleSelectors, options.selectors);
+    super('console-web', page, selectors.errorPage, options);
+    this.#selectors = selectors;
+  }
+
+  protected visitList(): Promise<void> {
+    return this.goto('/');
+  }
+
+  /** It has no known sign of an empty list, so one without threads counts as not loaded. */
+  async readList(): Promise<string[]> {
+    await this.requireHealthy();
+    const { threads } = await readPage(this.page, { threads: this.#selectors.threads }, { scroll: true });
+    if (threads.length === 0) throw await this.missing('thread');
+    return threads.map(({ data }) => (data.testid ?? '').replace(/^thread-row-/, ''));
+  }
+
+  /** Scrolls to the thread's row, and returns its text. */
+  async #row(run: RunRef): Promise<string> {
+    await this.requireHealthy();
+    const thread = withId(this.#selectors.thread, run.id);
+    const [row] = (
+      await readPage(this.page, { threads: this.#selectors.threads, thread }, { scroll: true, until: thread })
+    ).thread;
+    if (!row) throw await this.missing(`thread ${run.id}`);
+    return row.text;
+  }
+
+  /** By its row, since the address also needs the id of its environment. */
+  protected async visit(run: RunRef): Promise<void> {
+    await this.goto('/');
+    await this.eventually(() => this.#row(run));
+    await this.click(`thread ${run.id}`, this.page.locator(withId(this.#selectors.thread, run.id)));
+  }
+
+  async read(run: RunRef, whole = false): Promise<RunView> {
+    if (!new URL(this.page.url()).pathname.endsWith(`/${encodeURIComponent(run.id)}`))
+      throw new Unobservable(`The browser is not on the thread of the run ${run.id}.`, {
+        seen: this.page.url(),
+        fix: 'Call open(run) first.',
+      });
+    // A title may hold any word, so the label is a line of its own.
+    const label = (await this.#row(run))
+      .split('\n')
+      .map((line) => line.trim())
+      .findLast((line) => Object.hasOwn(LABELS, line));
+    const status = LABELS[label ?? ''];
+    if (!label || !status) throw await this.missing('status of the thread');
+    if (!(await this.page.locator(this.#selectors.timeline).isVisible()))
+      throw await this.missing('timeline');
+    return {
+      label,
+      statuses: [status],
+      approvalPending: await this.page.locator(this.#selectors.approval).first().isVisible(),
+      answers: whole ? await this.messages('assistant') : undefined,
+    };
+  }
+
+  async #timeline(selector: string, attribute: string, value: string): Promise<string[]> {
+    const { wanted } = await readPage(
+      this.page,
+      { rows: this.#selectors.rows, wanted: selector },
+      { scroll: true },
+    );
+    return wanted.filter(({ data }) => data[attribute] === value).map(({ text }) => text);
+  }
+
+  /** Of the open thread, those out of sight too, in no set order. */
+  messages(role: 'user' | 'assistant'): Promise<string[]> {
+    return this.#timeline(this.#selectors.messages, 'messageRole', role);
+  }
+
+  toolCalls(): Promise<string[]> {
+    return this.#timeline(this.#selectors.rows, 'timelineRowKind', 'work');
+  }
+
+  isTurnRunning(): Promise<boolean> {
+    return this.page.locator(this.#selectors.stopButton).isVisible();
+  }
+
+  protected async giveApproval(): Promise<void> {
+    const approval = await this.find('pending approval', this.page.locator(this.#selectors.approval));
+    await this.find('detail of the approval', approval.locator(this.#selectors.approvalDetail));
+    await this.click('button to approve', this.page.locator(this.#selectors.approveButton));
+  }
+}

@@ -1,0 +1,82 @@
+import type { Page } from '@playwright/test';
+import type { RunRef } from '../../../drivers/lane/chain/truth.ts';
+import { Unobservable } from '../../judge.ts';
+import { readPage } from '../read-page.ts';
+import { withId } from '../selectors.ts';
+import type { RunView } from '../view.ts';
+import { KradleSurface, NOT_SHOWN, viewOf, type KradleOptions } from './kradle-surface.ts';
+
+const PHASES: Record<string, string[] | undefined> = {
+  backlog: ['Pending', 'Queued', 'Failed', 'Cancelled'],
+  do: ['Running'],
+  'human-review': ['AwaitingApproval'],
+  approved: ['Completed', 'Succeeded'],
+};
+
+/** An org's board in kradle-web. It keeps itself up to date by polling. */
+export class KradleBoard extends KradleSurface {
+  override readonly cannot = NOT_SHOWN;
+  #fetches = 0;
+
+  constructor(page: Page, options: KradleOptions) {
+    super('kradle-web board', page, options);
+    page.on('requestfinished', (request) => {
+      if (!new URL(request.url()).pathname.endsWith('/api/controller')) return;
+      request.response().then(
+        (response) => response?.ok() && this.#fetches++,
+        () => undefined,
+      );
+    });
+  }
+
+  protected async visitList(): Promise<void> {
+    this.#fetches = 0;
+    await this.goto(this.orgPath);
+  }
+
+  protected visit(): Promise<void> {
+    return this.visitList();
+  }
+
+  /** The column of each run. */
+  async #cards(): Promise<Map<string, string>> {
+    await this.requireHealthy();
+    const fetches = this.#fetches;
+    const { board, cards } = await readPage(
+      this.page,
+      { board: this.selectors.board, cards: this.selectors.cards },
+      { scroll: true },
+    );
+    if (board.length === 0) throw await this.missing('board');
+    // It renders before its data arrives. By the second answer it has shown the first.
+    if (cards.length === 0 && fetches < 2) throw new Unobservable(`${this.name} has not loaded its runs.`);
+    return new Map(
+      cards.map(({ data }) => [(data.testid ?? '').replace(/^card-/, ''), data.cardColumn ?? '']),
+    );
+  }
+
+  async readList(): Promise<string[]> {
+    return [...(await this.#cards()).keys()];
+  }
+
+  async read(run: RunRef): Promise<RunView> {
+    const column = (await this.#cards()).get(run.id);
+    if (column === undefined) throw await this.missing(`card of the run ${run.id}`);
+    const approvalPending =
+      run.approval === undefined
+        ? undefined
+        : await this.page.locator(withId(this.selectors.inquiry, run.approval)).isVisible();
+    return { ...viewOf(`"${column}"`, PHASES[column] ?? []), approvalPending };
+  }
+
+  override showsApproval(run: RunRef): Promise<boolean> {
+    return super.showsApproval({ ...run, approval: this.approvalOf(run) });
+  }
+
+  protected giveApproval(run: RunRef): Promise<void> {
+    return this.click(
+      'button to approve',
+      this.page.locator(withId(this.selectors.approveInquiry, this.approvalOf(run))),
+    );
+  }
+}

@@ -1,0 +1,23 @@
+import type { Page } from '@playwright/test';
+import { Surfaces } from '../surfaces.ts';
+import { KradleBoard } from './board.ts';
+import type { KradleOptions } from './kradle-surface.ts';
+import { KradlePages } from './pages.ts';
+
+/** One org in kradle-web. Its two halves work so differently that each is a surface, in a page of its own. */
+export class KradleWeb extends Surfaces {
+  readonly org: string;
+  readonly board: KradleBoard;
+  readonly pages: KradlePages;
+
+  constructor(boardPage: Page, otherPage: Page, options: KradleOptions) {
+    const [board, pages] = [new KradleBoard(boardPage, options), new KradlePages(otherPage, options)];
+    super(board, pages);
+    [this.org, this.board, this.pages] = [options.org, board, pages];
+  }
+
+  /** With a second page in the same browser context. */
+  static async on(page: Page, options: KradleOptions): Promise<KradleWeb> {
+    return new KradleWeb(page, await page.context().newPage(), options);
+  }
+}

@@ -1,0 +1,144 @@
+import type { Page } from '@playwright/test';
+import { z } from 'zod';
+import type { Discovery } from '../../../drivers/lane/chain/discovery.ts';
+import type { RunRef, RunStatus } from '../../../drivers/lane/chain/truth.ts';
+import { CheckFailure } from '../../../drivers/core/errors.ts';
+import { parseJson } from '../../../drivers/core/json.ts';
+import { excerpt, list } from '../../../drivers/core/text.ts';
+import { Unobservable } from '../../judge.ts';
+import { inTransit, readPage, type Shown } from '../read-page.ts';
+import { overridden, withId } from '../selectors.ts';
+import { Surface, type SurfaceOptions } from '../surface.ts';
+import type { RunView } from '../view.ts';
+import { pendingQuestion, requireStoredAnswer } from './breakpoint.ts';
+import { observerSelectors, type ObserverSelectors } from './selectors.ts';
+
+/** The page fetches no more events than this. */
+const EVENT_WINDOW = 50;
+const MOST_CLICKS = 200;
+
+const runsSchema = z.object({ runs: z.array(z.object({ runId: z.string() })) });
+const updateSchema = z.object({
+  type: z.literal('update'),
+  runId: z.string().optional(),
+  runIds: z.array(z.string()).default([]),
+});
+
+const keyOf = ({ data }: Shown): string =>
+  (data.testid ?? '').replace(/^(status-badge|step-card|event-item)-/, '');
+const pathOf = ({ id }: RunRef): string => `/runs/${encodeURIComponent(id)}`;
+
+/** The observer dashboard. */
+export class Observer extends Surface implements Discovery {
+  readonly #selectors: ObserverSelectors;
+
+  override readonly announces = (frame: string, { id }: RunRef): boolean => {
+    const update = parseJson(frame, updateSchema);
+    return update.ok && [update.value.runId, ...update.value.runIds].includes(id);
+  };
+
+  constructor(page: Page, options: SurfaceOptions<ObserverSelectors>) {
+    const selectors = overridden('observer', observerSelectors, options.selectors);
+    super('observer', page, selectors.errorPage, options);
+    this.#selectors = selectors;
+  }
+
+  /** The same as `openList`. */
+  openBoard(): Promise<void> {
+    return this.openList();
+  }
+
+  protected visitList(): Promise<void> {
+    return this.goto('/');
+  }
+
+  async readList(): Promise<string[]> {
+    await this.requireHealthy();
+    const { columns, noRuns, cards } = this.#selectors;
+    const shown = await readPage(this.page, { columns, noRuns, cards }, { scroll: true });
+    if (Object.values(shown).flat().length === 0) throw await this.missing('board of runs');
+    return shown.cards.map(({ data }) => data.runId ?? '');
+  }
+
+  /** By its card when that is in sight, as a user would, and else by its address. */
+  protected async visit(run: RunRef): Promise<void> {
+    const link = this.page.locator(withId(this.#selectors.cardLink, run.id));
+    if (await link.isVisible()) await link.click({ timeout: this.timeoutMs });
+    else await this.goto(pathOf(run));
+    await this.eventually(() => this.read(run));
+    // From here on the test advances the run, and an update sent before the stream is open would be lost.
+    await this.find('live connection to its update stream', this.page.locator(this.#selectors.streamIsLive));
+  }
+
+  /** Paging comes first, since a group is only known by its place in the list. */
+  async #unfold(): Promise<void> {
+    const { moreSteps, moreEvents, collapsedEvents } = this.#selectors;
+    let clicks = 0;
+    for (const selector of [moreSteps, moreEvents, collapsedEvents]) {
+      const button = this.page.locator(selector).first();
+      while ((await button.isVisible()) && clicks++ < MOST_CLICKS)
+        await button.click({ timeout: this.timeoutMs }).catch(inTransit);
+    }
+  }
+
+  async read(run: RunRef, whole = false): Promise<RunView> {
+    if (!new URL(this.page.url()).pathname.endsWith(pathOf(run)))
+      throw new Unobservable(`The browser is not on the page of the run ${run.id}.`, {
+        seen: this.page.url(),
+        fix: 'Call open(run) first.',
+      });
+    await this.requireHealthy();
+    if (whole) await this.#unfold();
+    const { runStatus, outcome, events, steps, approvalStep } = this.#selectors;
+    const shown = await readPage(this.page, { runStatus, outcome, events, steps });
+    const [badge] = shown.runStatus;
+    if (!badge) throw await this.missing('run status');
+    return {
+      label: keyOf(badge),
+      statuses: [keyOf(badge) as RunStatus],
+      outcome: shown.outcome[0]?.data.status ?? null,
+      approvalPending: await this.page.locator(approvalStep).first().isVisible(),
+      events: shown.events.map((item) => ({ seq: Number(keyOf(item)), type: item.data.eventType ?? '' })),
+      eventWindow: EVENT_WINDOW,
+      steps: shown.steps.map((step) => ({ effectId: keyOf(step), status: step.data.status ?? '' })),
+    };
+  }
+
+  override async showsApproval(run: RunRef): Promise<boolean> {
+    return (await this.read(run, true)).approvalPending === true;
+  }
+
+  protected async giveApproval(run: RunRef, answer: string): Promise<void> {
+    const { approvalStep, breakpointQuestion, answerInput, approveButton } = this.#selectors;
+    const question = run.dir ? await pendingQuestion(run.dir) : '';
+    await this.#unfold();
+    await this.click('step that needs an approval', this.page.locator(approvalStep).locator('button'));
+    await this.find(
+      `question ${excerpt(question)}`,
+      this.page.locator(breakpointQuestion).filter({ hasText: question }),
+    );
+    await (
+      await this.find('field for the answer', this.page.locator(answerInput))
+    ).fill(answer, { timeout: this.timeoutMs });
+    await this.click('button to approve', this.page.locator(approveButton));
+  }
+
+  protected override async confirmApproval({ dir }: RunRef, answer: string): Promise<void> {
+    if (dir) await requireStoredAnswer(dir, answer);
+  }
+
+  async discover(run: RunRef): Promise<string> {
+    const response = await this.page.request.get(`${await this.url()}/api/runs`, { timeout: this.timeoutMs });
+    const body = await response.text();
+    const listed = parseJson(body, runsSchema);
+    if (!listed.ok)
+      throw new Unobservable("The observer's /api/runs gives no list of runs.", {
+        seen: `HTTP ${response.status()} ${excerpt(body)}`,
+      });
+    const ids = listed.value.runs.map(({ runId }) => runId);
+    if (ids.includes(run.id)) return 'the observer finds the run in the project';
+    throw new CheckFailure(`The observer does not discover the run ${run.id}.`, {
+      seen: `/api/runs lists ${list(ids) || 'no run'}`,
+    });
+  }
+}

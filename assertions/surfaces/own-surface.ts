@@ -1,0 +1,95 @@
+import type { Page } from '@playwright/test';
+import { z } from 'zod';
+import { callOwn } from '../../drivers/core/user-code.ts';
+import { fill } from '../../drivers/core/template.ts';
+import type { RunRef } from '../../drivers/lane/chain/truth.ts';
+import { toProblem, UsageError } from '../../drivers/core/errors.ts';
+import { viewSchema, type SurfaceSettings } from '../../drivers/config/surface.ts';
+import { Unobservable } from '../judge.ts';
+import { Surface, type SurfaceOptions } from './surface.ts';
+import type { RunView } from './view.ts';
+
+const NOTHING = ':not(*)';
+
+/** A UI that the config describes under `surfaces`. */
+export class OwnSurface extends Surface {
+  override readonly cannot: Surface['cannot'];
+  override readonly announces: Surface['announces'];
+  readonly #settings: SurfaceSettings;
+
+  constructor(
+    name: string,
+    page: Page,
+    settings: SurfaceSettings,
+    options: Omit<SurfaceOptions, 'selectors'>,
+  ) {
+    super(name, page, settings.errorPage ?? NOTHING, options);
+    const { announces } = settings;
+    this.#settings = settings;
+    this.cannot = settings.cannot;
+    this.announces = announces && ((frame, { id }) => announces(frame, id));
+    // The config's functions may wait on a locator, which has no limit of its own.
+    page.setDefaultTimeout(this.timeoutMs);
+  }
+
+  /** A page that could not be read shows nothing to be absent, so it fails a negated matcher too. */
+  async #look<T>(name: 'readList' | 'readRun', result: z.ZodType<T>, what: string): Promise<T> {
+    await this.requireHealthy();
+    const seen = await callOwn(`surfaces.${this.name}.${name}`, result.optional(), () =>
+      this.#settings[name](this.page),
+    ).catch(async (error: unknown) => {
+      throw new Unobservable(toProblem(error).message, { seen: await this.glimpse() });
+    });
+    if (seen === undefined) throw await this.missing(what);
+    return seen;
+  }
+
+  #pathOf({ id }: RunRef): string {
+    return fill(this.#settings.runPath, { id: encodeURIComponent(id) });
+  }
+
+  protected visitList(): Promise<void> {
+    return this.goto(this.#settings.listPath);
+  }
+
+  protected visit(run: RunRef): Promise<void> {
+    return this.goto(this.#pathOf(run));
+  }
+
+  readList(): Promise<string[]> {
+    return this.#look('readList', z.array(z.string()), 'list of runs');
+  }
+
+  async read(run: RunRef): Promise<RunView> {
+    // The page may have added to its address, as with a tab or a trailing slash.
+    if (
+      !this.page
+        .url()
+        .split(/[/?#=&]/)
+        .some((part) => this.#names(part, run))
+    )
+      throw new Unobservable(`The browser is not on the page of the run ${run.id}.`, {
+        seen: this.page.url(),
+        fix: 'Call open(run) first.',
+      });
+    const { status, ...shown } = await this.#look('readRun', viewSchema, 'run');
+    return { ...shown, label: status, statuses: [status] };
+  }
+
+  #names(part: string, run: RunRef): boolean {
+    const holder = this.#settings.runPath.split(/[/?#=&]/).find((one) => one.includes('{id}')) ?? '';
+    return part === fill(holder, { id: encodeURIComponent(run.id) });
+  }
+
+  override async showsApproval(run: RunRef): Promise<boolean> {
+    const { approvalPending } = await this.read(run);
+    if (approvalPending !== undefined) return approvalPending;
+    throw new Unobservable(`The config's surfaces.${this.name}.readRun says nothing of approvalPending.`);
+  }
+
+  protected async giveApproval(_run: RunRef, answer: string): Promise<void> {
+    const { approve } = this.#settings;
+    if (!approve) throw new UsageError(`The config has no surfaces.${this.name}.approve.`);
+    await callOwn(`surfaces.${this.name}.approve`, z.unknown(), () => approve(this.page, answer));
+  }
+}

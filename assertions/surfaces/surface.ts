@@ -1,0 +1,211 @@
+import type { Locator, Page } from '@playwright/test';
+import type { CheckId } from '../../drivers/core/checks.ts';
+import { check, silentTracer, type Tracer } from '../../drivers/core/tracer.ts';
+import type { RunRef } from '../../drivers/lane/chain/truth.ts';
+import { CheckFailure, FinalFailure, errorMessage } from '../../drivers/core/errors.ts';
+import { pollUntilItHolds, within } from '../../drivers/core/poll.ts';
+import { excerpt } from '../../drivers/core/text.ts';
+import { Unobservable } from '../judge.ts';
+import { squeezed } from './compare.ts';
+import { ErrorPage } from './error-page.ts';
+import { unlessFrozen } from './frozen.ts';
+import { PageWatch } from './page-watch.ts';
+import { inTransit } from './read-page.ts';
+import { hasTruth, truthOf } from './truth.ts';
+import type { RunView } from './view.ts';
+
+const SNAPSHOT_MS = 3000;
+
+export interface SurfaceOptions<Selectors = Record<string, string>> {
+  /** A function is called on first use, so that the server can start after the test has created its run. */
+  url: string | (() => Promise<string>);
+  selectors?: Partial<Selectors>;
+  /** The limit for each action. */
+  timeoutMs?: number;
+  /** Patterns of uncaught page errors that are known, and fail nothing. */
+  ignorePageErrors?: readonly string[];
+  tracer?: Tracer;
+}
+
+/** One UI of the platform, in a browser page. A check that is written against this runs on any of them. */
+export abstract class Surface {
+  readonly name: string;
+  readonly page: Page;
+  readonly tracer: Tracer;
+  readonly timeoutMs: number;
+  /** The checks that do not apply to it, with the reason. */
+  readonly cannot: Partial<Record<CheckId, string>> = {};
+  /** Which of its pushed frames announce a change of the run. Undefined for a UI that polls. */
+  readonly announces?: (frame: string, run: RunRef) => boolean;
+  /** @internal */
+  readonly watch: PageWatch;
+  readonly #options: Omit<SurfaceOptions, 'selectors'>;
+  readonly #errorPage: ErrorPage;
+  #url?: Promise<string>;
+
+  constructor(name: string, page: Page, errorPage: string, options: Omit<SurfaceOptions, 'selectors'>) {
+    const { tracer = silentTracer, timeoutMs = 10_000 } = options;
+    [this.name, this.page, this.timeoutMs] = [name, page, timeoutMs];
+    this.tracer = {
+      step: (title, body) => tracer.step(title, body),
+      record: (result) => tracer.record({ surfaces: [name], ...result }),
+      moment: tracer.moment?.bind(tracer),
+    };
+    this.watch = new PageWatch(page);
+    [this.#options, this.#errorPage] = [options, new ErrorPage(page, errorPage)];
+  }
+
+  /** The ids of the runs in the open list. It throws unless a list has loaded, so an empty one means something. */
+  abstract readList(): Promise<string[]>;
+  /** The open run. With `whole`, it also pages, expands and scrolls to all that there is. */
+  abstract read(run: RunRef, whole?: boolean): Promise<RunView>;
+  protected abstract visitList(): Promise<void>;
+  protected abstract visit(run: RunRef): Promise<void>;
+  protected abstract giveApproval(run: RunRef, answer: string): Promise<void>;
+
+  url(): Promise<string> {
+    const { url } = this.#options;
+    return (this.#url ??= typeof url === 'string' ? Promise.resolve(url.replace(/\/+$/, '')) : url());
+  }
+
+  async #open(what: string, open: () => Promise<void>, note?: string): Promise<void> {
+    await this.url();
+    await check(
+      this.tracer,
+      'ui.open',
+      () =>
+        unlessFrozen(
+          this,
+          open().then(() => this.#errorPage.takeFlash()),
+        ),
+      (flash) => ({
+        note,
+        warnings: flash
+          ? [`${this.name} flashed an error as it opened ${what}: ${excerpt(squeezed(flash), 80)}.`]
+          : [],
+      }),
+    ).finally(() => this.snapshot(what));
+  }
+
+  /** Opens the page that lists every run. */
+  openList(): Promise<void> {
+    return this.#open('the list of runs', async () => {
+      await this.visitList();
+      await this.eventually(() => this.readList());
+    });
+  }
+
+  /** Opens the page that follows one run. */
+  open(run: RunRef): Promise<void> {
+    const open = async (): Promise<void> => {
+      await this.visit(run);
+      await this.eventually(() => this.read(run));
+      this.watch.loads = 0;
+    };
+    return this.#open('the run', open, `${this.name} has the run open`);
+  }
+
+  /** Puts a picture of the page on the report's time axis. A page that gives none fails nothing here. */
+  async snapshot(label: string): Promise<void> {
+    if (!this.tracer.moment) return;
+    const at = Date.now();
+    const wait = { reason: 'a screenshot', timeoutMs: SNAPSHOT_MS };
+    const detail = await within(wait, this.watch.picture()).catch(() => undefined);
+    if (detail) this.tracer.moment({ kind: 'screenshot', at, label: `${this.name}: ${label}`, detail });
+  }
+
+  async showsApproval(run: RunRef): Promise<boolean> {
+    return (await this.read(run)).approvalPending === true;
+  }
+
+  /** Approves as a user would. Where the run's truth is known, that is believed, and not the page's thanks. */
+  approve(run: RunRef, answer = 'Approved'): Promise<void> {
+    const isPending = async (): Promise<boolean | undefined> =>
+      hasTruth(run) ? (await truthOf(run)).approvalPending : this.showsApproval(run);
+    const approve = async (): Promise<void> => {
+      if (hasTruth(run) && !(await isPending()))
+        throw new CheckFailure('The run waits on no approval, so there is nothing to approve.');
+      await this.giveApproval(run, answer);
+      await this.eventually(async () => {
+        if (!(await isPending())) return;
+        const where = hasTruth(run) ? (await truthOf(run)).source : 'the page';
+        throw new CheckFailure(`The approval in ${this.name} never reached ${where}.`, {
+          seen: await this.glimpse(),
+        });
+      });
+      await this.confirmApproval?.(run, answer);
+    };
+    return check(
+      this.tracer,
+      'ui.approve',
+      () => unlessFrozen(this, approve()),
+      () => ({ note: `approved in ${this.name}` }),
+    );
+  }
+
+  protected confirmApproval?(run: RunRef, answer: string): Promise<void>;
+
+  /** Throws, for good, when the page has crashed or is an error page. Its HTTP status says nothing of that. */
+  async requireHealthy(): Promise<void> {
+    if (this.watch.crashed) throw new FinalFailure(`The browser tab of ${this.name} crashed.`);
+    const shown = await this.#errorPage.text(this.timeoutMs);
+    const ignored = (message: string): boolean =>
+      (this.#options.ignorePageErrors ?? []).some((pattern) => new RegExp(pattern).test(message));
+    const thrown = this.watch.errors.find((message) => !ignored(message));
+    const seen = this.page.url();
+    if (shown)
+      throw new FinalFailure(
+        `${this.name} shows an error page in place of ${new URL(seen).pathname}: ${excerpt(squeezed(shown), 80)}.`,
+        {
+          seen: [excerpt(squeezed(shown), 400), thrown].filter(Boolean).join('\n'),
+        },
+      );
+    if (thrown)
+      throw new FinalFailure(`${this.name} threw an uncaught error: ${excerpt(thrown, 160)}.`, {
+        seen,
+        fix: 'If it is known and harmless, add a pattern to ui.ignorePageErrors.',
+      });
+  }
+
+  async text(): Promise<string> {
+    return squeezed(await this.page.evaluate(() => document.body.innerText).catch(inTransit));
+  }
+
+  protected async glimpse(): Promise<string> {
+    return `${this.page.url()} reads ${excerpt(await this.text(), 300)}`;
+  }
+
+  protected async missing(what: string): Promise<Unobservable> {
+    return new Unobservable(`${this.name} shows no ${what}.`, { seen: await this.glimpse() });
+  }
+
+  protected eventually<T>(probe: () => Promise<T>): Promise<T> {
+    return pollUntilItHolds({ reason: this.name, timeoutMs: this.timeoutMs }, probe);
+  }
+
+  /** Waits for an element, and says in its own words what is missing. */
+  protected async find(what: string, locator: Locator): Promise<Locator> {
+    await this.eventually(async () => {
+      await this.requireHealthy();
+      if (!(await locator.first().isVisible())) throw await this.missing(what);
+    });
+    return locator.first();
+  }
+
+  protected async click(what: string, locator: Locator): Promise<void> {
+    await (await this.find(what, locator)).click({ timeout: this.timeoutMs });
+  }
+
+  protected async goto(path: string): Promise<void> {
+    const [url] = await Promise.all([this.url(), this.watch.blind, this.#errorPage.watching]);
+    const response = await this.page.goto(url + path, { timeout: this.timeoutMs }).catch((error: unknown) => {
+      throw new FinalFailure(
+        `${this.name} does not answer at ${url + path}: ${/net::\w+|Timeout \w+ exceeded/.exec(errorMessage(error))?.[0] ?? errorMessage(error)}.`,
+      );
+    });
+    if (response && !response.ok())
+      throw new FinalFailure(`${this.name} answers ${url + path} with HTTP ${response.status()}.`, {
+        seen: await this.glimpse(),
+      });
+  }
+}

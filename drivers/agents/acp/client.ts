@@ -1,0 +1,182 @@
+import * as acp from '@agentclientprotocol/sdk';
+import { describeExit } from '../../core/sandbox/child.ts';
+import { CheckFailure, errorMessage } from '../../core/errors.ts';
+import { inTime, WaitTimeout, within } from '../../core/poll.ts';
+import { duration, excerpt, tail } from '../../core/text.ts';
+import { clientApp, type PermissionAnswer } from './client-app.ts';
+import { frameMoment } from './moments.ts';
+import { stopPeer, type Peer } from './peer.ts';
+import { notificationOf, textOf } from './updates.ts';
+import { Wire, type WireOptions } from './wire.ts';
+import { Workspace, type AgentHost } from './workspace.ts';
+
+/** How long a dead agent's last frames get. An orphan of it may hold the pipe open for good. */
+const DRAIN_MS = 500;
+const { agent: methods } = acp.methods;
+
+export interface ClientOptions {
+  /** The limit for each request, a prompt included. */
+  timeoutMs: number;
+  stopMs: number;
+  /** The default offers files and terminals. */
+  capabilities?: acp.ClientCapabilities;
+  /** Answers to permission requests, in turn. The last one stands for all later ones. The default is "allow". */
+  permissions?: readonly PermissionAnswer[];
+  onFrame?: WireOptions['onFrame'];
+}
+
+export interface PromptOptions {
+  onUpdate?: (update: acp.SessionUpdate) => void;
+  /** Cancels the turn at the first update for which this holds. */
+  cancelOn?: (update: acp.SessionUpdate) => boolean;
+}
+
+export interface PromptResult {
+  stopReason: acp.StopReason;
+  text: string;
+  updates: acp.SessionUpdate[];
+}
+
+/** An ACP client whose every wait ends. A failure carries the last frames and the end of the agent's stderr. */
+export class AcpClient implements AsyncDisposable {
+  readonly #peer: Peer;
+  readonly #place: AgentHost;
+  readonly #options: ClientOptions;
+  readonly #capabilities: acp.ClientCapabilities;
+  readonly #wire: Wire;
+  readonly #workspace: Workspace;
+  readonly #connection: acp.ClientConnection;
+  readonly #listeners = new Map<string, (update: acp.SessionUpdate) => void>();
+  readonly #cancelled = new Set<string>();
+  /** Rejects, with what the agent did, once nothing more can be expected of it. */
+  readonly #broken: Promise<never>;
+
+  constructor(peer: Peer, place: AgentHost, options: ClientOptions) {
+    [this.#peer, this.#place, this.#options] = [peer, place, options];
+    this.#capabilities = options.capabilities ?? {
+      fs: { readTextFile: true, writeTextFile: true },
+      terminal: true,
+    };
+    let giveUp: (what: string) => void = () => undefined;
+    this.#broken = new Promise((_, reject) => (giveUp = (what) => reject(new Error(what))));
+    this.#broken.catch(() => undefined);
+    this.#wire = new Wire({
+      self: 'client',
+      input: peer.pipes.stdout,
+      output: peer.pipes.stdin,
+      onFault: (fault) => giveUp(`sent ${fault}`),
+      onFrame: (frame, from, method) => {
+        options.onFrame?.(frame, from, method);
+        place.tracer?.moment?.(frameMoment({ frame, from, method }));
+        // From the wire, where an update cannot be overtaken by the answer that follows it.
+        const notification = notificationOf(frame);
+        if (notification) this.#listeners.get(notification.sessionId)?.(notification.update);
+      },
+    });
+    this.#departure().then(giveUp, (error: unknown) => giveUp(`was lost: ${errorMessage(error)}`));
+    const answers = [...(options.permissions ?? [])];
+    const nextAnswer = (sessionId: string): PermissionAnswer =>
+      this.#cancelled.has(sessionId)
+        ? 'cancel'
+        : ((answers.length > 1 ? answers.shift() : answers[0]) ?? 'allow');
+    this.#workspace = new Workspace(place);
+    this.#connection = clientApp(this.#workspace, this.#capabilities, nextAnswer).connect(this.#wire.stream);
+  }
+
+  async #departure(): Promise<string> {
+    await Promise.race([this.#peer.exited, this.#wire.ended]);
+    await inTime(within({ reason: 'the last frames', timeoutMs: DRAIN_MS }, this.#wire.ended));
+    // The SDK is a few promises behind the wire, and a last answer must get through first.
+    await new Promise(setImmediate);
+    return (await this.#peer.exitsWithin(DRAIN_MS))
+      ? describeExit(await this.#peer.exited)
+      : 'closed its stdout';
+  }
+
+  /** Any request, for those that have no method here. */
+  async request<Result>(method: string, params: object): Promise<Result> {
+    const { timeoutMs } = this.#options;
+    try {
+      const answer = this.#connection.agent.request<Result>(method, params);
+      return await within({ reason: method, timeoutMs }, Promise.race([this.#broken, answer]));
+    } catch (error) {
+      const message =
+        error instanceof acp.RequestError
+          ? `The agent answered ${method} with error ${error.code}: ${excerpt(error.message)}${error.data ? ` ${excerpt(JSON.stringify(error.data), 300, false)}` : ''}.`
+          : error instanceof WaitTimeout
+            ? `The agent did not answer ${method} within ${duration(timeoutMs)}.`
+            : `During ${method}, the agent ${errorMessage(error).replace(/\.$/, '')}.`;
+      const stderr = tail((await this.#peer.output()).stderr);
+      throw new CheckFailure(message, {
+        seen: `the last frames:\n${this.#wire.recent}${stderr && `\nits stderr ends:\n${stderr}`}`,
+      });
+    }
+  }
+
+  async initialize(): Promise<acp.InitializeResponse> {
+    const params = { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: this.#capabilities };
+    const response = await this.request<acp.InitializeResponse>(methods.initialize, params);
+    if (response.protocolVersion === acp.PROTOCOL_VERSION) return response;
+    throw new CheckFailure(
+      `The agent speaks ACP version ${response.protocolVersion}, not ${acp.PROTOCOL_VERSION}.`,
+    );
+  }
+
+  async authenticate(methodId: string): Promise<void> {
+    await this.request(methods.authenticate, { methodId });
+  }
+
+  /** Returns the session's id. */
+  async newSession(): Promise<string> {
+    return (
+      await this.request<acp.NewSessionResponse>(methods.session.new, {
+        cwd: this.#place.project,
+        mcpServers: [],
+      })
+    ).sessionId;
+  }
+
+  /** Returns the history that the agent replays. */
+  async loadSession(sessionId: string): Promise<acp.SessionUpdate[]> {
+    const updates: acp.SessionUpdate[] = [];
+    this.#listeners.set(sessionId, (update) => updates.push(update));
+    await this.request(methods.session.load, { sessionId, cwd: this.#place.project, mcpServers: [] });
+    return [...updates];
+  }
+
+  async prompt(
+    sessionId: string,
+    text: string,
+    { onUpdate, cancelOn }: PromptOptions = {},
+  ): Promise<PromptResult> {
+    const updates: acp.SessionUpdate[] = [];
+    this.#cancelled.delete(sessionId);
+    this.#listeners.set(sessionId, (update) => {
+      updates.push(update);
+      onUpdate?.(update);
+      if (!this.#cancelled.has(sessionId) && cancelOn?.(update)) void this.cancel(sessionId);
+    });
+    try {
+      const { stopReason } = await this.request<acp.PromptResponse>(methods.session.prompt, {
+        sessionId,
+        prompt: [{ type: 'text', text }],
+      });
+      return { stopReason, text: updates.map(textOf).join(''), updates };
+    } finally {
+      this.#listeners.delete(sessionId);
+    }
+  }
+
+  async cancel(sessionId: string): Promise<void> {
+    this.#cancelled.add(sessionId);
+    // The turn that waits will say what became of the agent.
+    await this.#connection.agent.notify(methods.session.cancel, { sessionId }).catch(() => undefined);
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await stopPeer(this.#peer, this.#options.stopMs);
+    await this.#workspace[Symbol.asyncDispose]();
+    this.#connection.close();
+    this.#peer.pipes.stdout.destroy();
+  }
+}

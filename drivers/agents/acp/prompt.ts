@@ -1,0 +1,32 @@
+import { AcpClient, type ClientOptions } from './client.ts';
+import type { Peer } from './peer.ts';
+import { textOf } from './updates.ts';
+import type { AgentHost } from './workspace.ts';
+import { toProblem } from '../../core/errors.ts';
+import type { TurnReport } from '../../lane/chain/route.ts';
+
+export interface Prompt extends ClientOptions {
+  text: string;
+  onText?: (chunk: string) => void;
+}
+
+/** One prompt in a new session. The agent is stopped afterwards, whatever it did. */
+export async function promptAgent(
+  peer: Peer,
+  place: AgentHost,
+  { text: prompt, onText, ...options }: Prompt,
+): Promise<TurnReport> {
+  await using client = new AcpClient(peer, place, options);
+  try {
+    await client.initialize();
+    const { stopReason, text } = await client.prompt(await client.newSession(), prompt, {
+      onUpdate: (update) => textOf(update) && onText?.(textOf(update)),
+    });
+    return stopReason === 'end_turn'
+      ? { ok: true, text }
+      : { ok: false, reason: `the agent stopped with ${stopReason}` };
+  } catch (error) {
+    const { message, seen } = toProblem(error);
+    return { ok: false, reason: message, details: seen };
+  }
+}

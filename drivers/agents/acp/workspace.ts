@@ -1,0 +1,119 @@
+// What a client does for an agent. Paths are held to one folder; a command that starts there is not confined.
+import { lstatSync, realpathSync } from 'node:fs';
+import { mkdir, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import * as acp from '@agentclientprotocol/sdk';
+import type { Child } from '../../core/sandbox/child.ts';
+import type { Sandbox } from '../../core/sandbox/sandbox.ts';
+import { readTextIfPresent } from '../../core/json.ts';
+
+const OUTPUT_LIMIT_BYTES = 1024 * 1024;
+
+/** Where a path leads, also one that does not exist yet. A link to nowhere leads nowhere. */
+function realPathOf(file: string): string | undefined {
+  try {
+    return realpathSync.native(file);
+  } catch {
+    const isLink = lstatSync(file, { throwIfNoEntry: false }) !== undefined;
+    const parent = isLink || path.dirname(file) === file ? undefined : realPathOf(path.dirname(file));
+    return parent && path.join(parent, path.basename(file));
+  }
+}
+
+export type AgentHost = Pick<Sandbox, 'project' | 'home' | 'tmp' | 'spawn'> &
+  Partial<Pick<Sandbox, 'tracer'>>;
+
+export class Workspace implements AsyncDisposable {
+  readonly #place: AgentHost;
+  readonly #terminals = new Map<string, { child: Child; limit: number }>();
+  #started = 0;
+
+  constructor(place: AgentHost) {
+    this.#place = place;
+  }
+
+  #inside(file: string): string {
+    const real = path.isAbsolute(file) ? realPathOf(path.resolve(file)) : undefined;
+    const { project, home, tmp } = this.#place;
+    if (
+      real &&
+      [project, home, tmp].some((root) => (real + path.sep).startsWith(realpathSync.native(root) + path.sep))
+    )
+      return real;
+    throw acp.RequestError.invalidParams(undefined, `${file} is not an absolute path inside the sandbox`);
+  }
+
+  async read({ path: file, line, limit }: acp.ReadTextFileRequest): Promise<acp.ReadTextFileResponse> {
+    const text = await readTextIfPresent(this.#inside(file));
+    if (text === undefined) throw acp.RequestError.resourceNotFound(file);
+    const first = Math.max((line ?? 1) - 1, 0);
+    return {
+      content: text
+        .split(/(?<=\n)/)
+        .slice(first, first + (limit ?? Infinity))
+        .join(''),
+    };
+  }
+
+  async write({ path: file, content }: acp.WriteTextFileRequest): Promise<acp.WriteTextFileResponse> {
+    const real = this.#inside(file);
+    await mkdir(path.dirname(real), { recursive: true });
+    await writeFile(real, content);
+    return {};
+  }
+
+  async start({
+    command,
+    args = [],
+    env = [],
+    cwd,
+    outputByteLimit,
+  }: acp.CreateTerminalRequest): Promise<acp.CreateTerminalResponse> {
+    const child = this.#place.spawn([command, ...args], {
+      cwd: this.#inside(cwd ?? this.#place.project),
+      env: Object.fromEntries(env.map(({ name, value }) => [name, value])),
+    });
+    // One that could not start says why.
+    if (!child.running) await child.exited;
+    const terminalId = `terminal-${++this.#started}`;
+    this.#terminals.set(terminalId, {
+      child,
+      limit: Math.min(outputByteLimit ?? Infinity, OUTPUT_LIMIT_BYTES),
+    });
+    return { terminalId };
+  }
+
+  #terminal(id: string): { child: Child; limit: number } {
+    const terminal = this.#terminals.get(id);
+    if (!terminal) throw acp.RequestError.resourceNotFound(id);
+    return terminal;
+  }
+
+  async exit(id: string): Promise<acp.WaitForTerminalExitResponse> {
+    const { code, signal } = await this.#terminal(id).child.exited;
+    return { exitCode: code, signal };
+  }
+
+  async output(id: string): Promise<acp.TerminalOutputResponse> {
+    const { child, limit } = this.#terminal(id);
+    const exitStatus = child.running ? undefined : await this.exit(id);
+    const { stdout, stderr } = await child.output();
+    const bytes = Buffer.from(stdout + stderr);
+    // The cut may fall inside a character.
+    const output = bytes
+      .subarray(Math.max(bytes.length - limit, 0))
+      .toString()
+      .replace(/^\uFFFD+/, '');
+    return { output, truncated: bytes.length > limit, exitStatus };
+  }
+
+  async kill(id: string, release = false): Promise<Record<string, never>> {
+    await this.#terminal(id).child.kill();
+    if (release) this.#terminals.delete(id);
+    return {};
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    for (const id of this.#terminals.keys()) await this.kill(id, true);
+  }
+}

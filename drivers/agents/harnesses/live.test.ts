@@ -1,0 +1,79 @@
+import { expect, test } from 'vitest';
+import { agentSchema } from '../schema.ts';
+import { classify, harnessFailure } from './classify.ts';
+import { requireCredential } from './credentials.ts';
+import { harnessSchema } from './harness-schema.ts';
+import { HARNESSES } from './presets.ts';
+import { Witness } from './witness.ts';
+
+const preset = (id: string) => harnessSchema.parse(agentSchema.parse({ harness: id }).harness);
+
+test('a preset counts as rehearsed only if it can be, at a pinned version', () => {
+  for (const { id } of HARNESSES)
+    expect(preset(id).status === 'rehearsed', id).toBe(Boolean(preset(id).rehearsal && preset(id).npm));
+});
+
+test.each([
+  [{ ANTHROPIC_API_KEY: 'provider' }, 'ANTHROPIC_API_KEY'],
+  [
+    {
+      ANTHROPIC_API_KEY: 'provider',
+      HARNESS_CLAUDE_CODE_API_KEY: '',
+      HARNESS_CLAUDE_CODE_OAUTH_TOKEN: 'own-token\r\n',
+    },
+    'HARNESS_CLAUDE_CODE_OAUTH_TOKEN',
+  ],
+  [{ HARNESS_CLAUDE_CODE_AUTH_JSON: '\uFEFF{\r\n"a": 1}' }, 'HARNESS_CLAUDE_CODE_AUTH_JSON'],
+])('of %j, the credential is %s', (env, variable) => {
+  expect(requireCredential(preset('claude'), false, env).variable).toBe(variable);
+});
+
+test.each([
+  [{}, false, /no credential for Codex[^]*HARNESS_CODEX_API_KEY, HARNESS_CODEX_AUTH_JSON, OPENAI_API_KEY/],
+  [{ HARNESS_CODEX_AUTH_JSON: '{"tokens": ' }, false, /^HARNESS_CODEX_AUTH_JSON is not a JSON object\.\n/],
+  [{ OPENAI_API_KEY: '"sk-quoted"' }, false, /a quote/],
+  [{ OPENAI_API_KEY: 'sk-a-real-one' }, true, /no credential/],
+])('%j blocks (in a rehearsal: %s)', (env, rehearsal, message) => {
+  expect(() => requireCredential(preset('codex'), rehearsal, env)).toThrow(message);
+});
+
+test.each([
+  [-32000, 'Authentication required', undefined, 'auth-expired'],
+  [401, 'Request had invalid credentials', undefined, 'auth-expired'],
+  [-32603, 'Internal error', { message: 'unexpected status 401 Unauthorized' }, 'auth-expired'],
+  [-32603, 'Internal error', { errorKind: 'rate_limit' }, 'quota-exhausted'],
+  [-32603, 'Internal error', { codexErrorInfo: 'usageLimitExceeded' }, 'quota-exhausted'],
+  [-32603, 'Credit balance is too low', undefined, 'quota-exhausted'],
+  [-32603, 'API Error: 529 Overloaded', undefined, 'infra-flake'],
+  [-32603, 'TypeError at agent.js:401:17, on port 40129', undefined, undefined],
+])('error %i "%s" with %j is %s', (code, message, data, cause) => {
+  expect(classify({ code, message, data }).class).toBe(cause);
+});
+
+function turnOf(...updates: object[]) {
+  const witness = new Witness(preset('codex').failureSign);
+  const line = (frame: object) => JSON.stringify({ jsonrpc: '2.0', ...frame });
+  return [
+    ...witness.receiptsFor(
+      line({ id: 1, method: 'session/prompt', params: { sessionId: 's', prompt: [] } }),
+      'client',
+    ),
+    ...updates.flatMap((update) =>
+      witness.receiptsFor(line({ method: 'session/update', params: { sessionId: 's', update } }), 'agent'),
+    ),
+    ...witness.receiptsFor(line({ id: 1, result: { stopReason: 'end_turn' } }), 'agent'),
+  ];
+}
+
+test('end_turn after a system error is a failure, and talk of a 429 in a healthy turn is none', () => {
+  const talk = {
+    sessionUpdate: 'agent_message_chunk',
+    content: { type: 'text', text: 'last status: 429, "type":"systemError"' },
+  };
+  const sign = {
+    sessionUpdate: 'session_info_update',
+    _meta: { codex: { threadStatus: { type: 'systemError' } } },
+  };
+  expect(harnessFailure('Codex', turnOf(talk))).toBeUndefined();
+  expect(harnessFailure('Codex', turnOf(sign, talk))?.problem.class).toBe('quota-exhausted');
+});

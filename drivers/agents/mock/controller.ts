@@ -1,0 +1,93 @@
+import { EventEmitter, once } from 'node:events';
+import { createServer, type Server, type Socket } from 'node:net';
+import { createInterface } from 'node:readline';
+import { listen } from '../../core/sandbox/loopback.ts';
+import { parseJson } from '../../core/json.ts';
+import { receiptSchema, type Order, type Receipt } from './control.ts';
+import { turnWitness } from './witness.ts';
+
+/** The test's end of an agent's control socket. */
+export class Controller implements Disposable {
+  readonly port: number;
+  readonly receipts: Receipt[] = [];
+  readonly #server: Server;
+  readonly #sockets: Socket[] = [];
+  readonly #events = new EventEmitter();
+  readonly #held: { gate: string; order: (what: Order) => void }[] = [];
+  #gatesOpen = false;
+  /** Whether the test has killed the agent. */
+  killed = false;
+
+  private constructor(server: Server, port: number) {
+    this.#server = server;
+    this.port = port;
+    turnWitness.getStore()?.(this.receipts);
+    server.on('connection', (socket) => {
+      this.#sockets.push(socket);
+      let received = 0;
+      createInterface(socket)
+        .on('error', () => socket.destroy())
+        .on('line', (line) => this.#receive(socket, line, ++received));
+    });
+  }
+
+  static async listen(): Promise<Controller> {
+    const server = createServer();
+    return new Controller(server, await listen(server));
+  }
+
+  #receive(socket: Socket, line: string, number: number): void {
+    const receipt = parseJson(line, receiptSchema);
+    if (!receipt.ok) return void socket.destroy();
+    const order = (what: Order): void => void socket.write(`${what} ${number}\n`);
+    this.receipts.push(receipt.value);
+    if (receipt.value.type === 'gate' && !this.#gatesOpen)
+      this.#held.push({ gate: receipt.value.name, order });
+    else order('continue');
+    this.#events.emit('receipt');
+  }
+
+  #order(what: Order): void {
+    if (this.#held.length === 0) throw new Error('The agent stands at no gate: await reached(gate) first.');
+    for (const { order } of this.#held.splice(0)) order(what);
+  }
+
+  /** Lets the agent pass the gates before this one, and holds it there. */
+  async reached(gate: string): Promise<undefined> {
+    while (!this.#held.some((held) => held.gate === gate)) {
+      if (this.#held.length > 0) this.release();
+      await once(this.#events, 'receipt');
+    }
+    return undefined;
+  }
+
+  /** Waits for the first receipt of a type. */
+  async received<Type extends Receipt['type']>(type: Type): Promise<Extract<Receipt, { type: Type }>> {
+    for (;;) {
+      const found = this.receipts.find(
+        (receipt): receipt is Extract<Receipt, { type: Type }> => receipt.type === type,
+      );
+      if (found) return found;
+      await once(this.#events, 'receipt');
+    }
+  }
+
+  release(): void {
+    this.#order('continue');
+  }
+
+  kill(): void {
+    this.#order('kill');
+    this.killed = true;
+  }
+
+  openGates(): void {
+    this.#gatesOpen = true;
+    if (this.#held.length > 0) this.release();
+  }
+
+  [Symbol.dispose](): void {
+    this.#server.close();
+    for (const socket of this.#sockets) socket.destroy();
+  }
+}

@@ -1,0 +1,38 @@
+import { provideHarness } from './harnesses/install.ts';
+import { readyHarness } from './harnesses/launch.ts';
+import { readTranscript, transcriptFile } from './mock/transcript.ts';
+import type { Target } from '../lane/chain/cli.ts';
+import type { Argv } from '../core/sandbox/child.ts';
+import { compiledFile } from '../core/own-files.ts';
+
+/** The agent of one turn: the mock with its transcript, or the lane's real harness. Both give receipts. */
+export interface AgentSource extends AsyncDisposable {
+  command(controlPort: number): Argv;
+}
+
+export async function openAgentSource(
+  { sandbox, config }: Pick<Target, 'sandbox' | 'config'>,
+  transcript?: string,
+): Promise<AgentSource> {
+  const { agent, install, timeouts } = config;
+  if (agent.harness) {
+    const installed = await provideHarness(agent.harness, {
+      tempRoot: sandbox.tempRoot,
+      install,
+      timeoutMs: timeouts.installMs,
+    });
+    return readyHarness(sandbox, agent.harness, installed, agent.rehearsalUrl);
+  }
+  const file = await transcriptFile(agent.transcript ?? transcript);
+  // Read here too: behind a harness CLI, a bad transcript would pass for a crashed agent.
+  await readTranscript(file);
+  return {
+    command: (port) => [
+      process.execPath,
+      compiledFile('drivers/agents/mock/main.js'),
+      String(port),
+      file ?? '-',
+    ],
+    [Symbol.asyncDispose]: () => Promise.resolve(),
+  };
+}

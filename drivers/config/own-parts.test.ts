@@ -1,0 +1,155 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { z } from 'zod';
+import type { Moment } from '../core/tracer.ts';
+import { toInstallRequest } from '../install/request.ts';
+import { ownJournal } from '../lane/chain/journal-of.ts';
+import { traceEvents } from '../lane/chain/moments.ts';
+import { laneChecks, smokeChecks } from '../lane/applicable.ts';
+import type { Target } from '../lane/chain/cli.ts';
+import { completed, created, runWith } from '../testing/journals.ts';
+import { callOwn } from '../core/user-code.ts';
+import { selectLane, resolveConfig } from './resolve.ts';
+
+const file = path.resolve('/repo/platform.config.ts');
+const bare = { name: 'x', workspace: '.', scopes: ['@x'], packages: ['@x/cli'] };
+const lane = (config: object, name = 'product-mock', settings = {}) =>
+  selectLane(resolveConfig({ ...bare, ...config }, file, { lane: name, settings }), name);
+
+const nothing = () => undefined;
+const commands = { create: nothing, iterate: nothing, pending: nothing, post: nothing };
+const board = {
+  package: '@x/board',
+  command: ['board'],
+  runPath: '/{id}',
+  readList: nothing,
+  readRun: nothing,
+};
+const own = {
+  layout: { runsDir: 'runs' },
+  orchestrator: { bin: 'x', commands },
+  journal: { reader: { read: nothing } },
+  surfaces: { board },
+};
+const required = (plan: object) =>
+  Object.entries(plan).flatMap(([id, wanted]) => (wanted === true ? id : []));
+
+test('stages that are left out need no field, and give their checks a reason', () => {
+  const config = lane({ stages: ['install', 'teardown'] });
+  for (const plan of [laneChecks(config), smokeChecks(config)]) {
+    expect(required(plan).filter((id) => !id.startsWith('install.'))).toEqual([
+      'teardown.processes',
+      'teardown.files',
+    ]);
+    expect(plan['create.run']).toBe('"stages" in the config leaves out create');
+  }
+});
+
+test("a preset's UI is not installed without its stage, and a live lane needs no harness without dispatch", () => {
+  const preset = { preset: 'fabric', scopes: ['@fabricstack'], packages: ['@fabricstack/cli'] };
+  const install = { routed: { registry: 'http://registry.invalid/' } };
+  const config = lane({ ...preset, install, stages: ['install', 'teardown'] }, 'product-live');
+  expect([toInstallRequest(config).packages, config.agent.harness]).toEqual([
+    ['@fabricstack/cli'],
+    undefined,
+  ]);
+});
+
+test("the config's own parts pass through the merges as they are, and what they lack is not required", () => {
+  class Reader {
+    read = nothing;
+  }
+  const reader = new Reader();
+  const notApplicable = { 'dispatch.file': 'no agent writes here' };
+  const config = lane({ ...own, journal: { reader }, notApplicable }, 'product-mock', {
+    journal: { ledger: false },
+  });
+  expect(config.journal.reader).toBe(reader);
+  expect(toInstallRequest(config).packages).toEqual(['@x/cli', '@x/board']);
+  expect(laneChecks(config)).toMatchObject({
+    ...notApplicable,
+    'journal.replay': 'journal.reader has no "rewind"',
+    'journal.discovered': 'orchestrator.commands has no "events"',
+    'ui.approve': 'board: the config gives it no "approve"',
+    'ui.pending': true,
+  });
+  expect(smokeChecks(config)['journal.replay']).toBe('journal.reader has no "rewind"');
+});
+
+test('a golden is required only of a lane that has a corpus and a scripted agent', () => {
+  const goldens = { dir: 'goldens' };
+  const wanted = (config: object, name?: string) =>
+    laneChecks(lane({ ...own, ...config }, name))['journal.golden'];
+  expect([wanted({}), wanted({ goldens })]).toEqual([undefined, true]);
+  expect(wanted({ goldens }, 'product-live')).toMatch(/real harness/);
+});
+
+test.each([
+  [{ stages: ['install'] }, /stages: must have "install" and "teardown"/],
+  [{ stages: ['install', 'ui', 'teardown'] }, /stages: "ui" needs "journal"/],
+  [{ stages: ['install', 'test', 'teardown'] }, /stages\.1: .*"create"/],
+  [{ orchestrator: undefined }, /orchestrator: is missing, and the stage "create" needs it/],
+  [{ surfaces: {} }, /observer: is missing, and the stage "ui" needs it/],
+  [
+    { orchestrator: { bin: 'x', commands: { create: nothing } } },
+    /commands\.iterate: is missing, and the stage "dispatch"/,
+  ],
+  [
+    { orchestrator: { bin: 'x', commands: { ...commands, create: ['new'] } } },
+    /commands\.create: must be a function/,
+  ],
+  [
+    { orchestrator: { bin: 'x', commands: { ...commands, event: nothing } } },
+    /commands\.event: unknown field/,
+  ],
+  [{ journal: { reader: './reader.js' } }, /journal\.reader: must be an object of functions/],
+  [{ journal: { ...own.journal, ledger: true } }, /journal\.ledger: works only with babysitter's/],
+  [{ surfaces: { board: { ...board, readRun: undefined } } }, /surfaces\.board\.readRun: is missing/],
+  [{ surfaces: { board: { ...board, runPath: '/run' } } }, /surfaces\.board\.runPath: .*\{id\}/],
+  [{ surfaces: { board: { ...board, package: '@y/b' } } }, /surfaces\.board\.package: "@y\/b" is outside/],
+  [{ surfaces: { board: { ...board, cannot: { 'ui.mirror': 'no' } } } }, /cannot\.ui\.mirror: unknown field/],
+  [{ notApplicable: { 'teardown.files': 'no' } }, /notApplicable\.teardown\.files: unknown field/],
+  [{ goldens: { cutoff: 'v1' } }, /goldens\.dir: is missing/],
+])('%j is refused by field', (change, message) => {
+  expect(() => lane({ ...own, ...change })).toThrow(message);
+});
+
+test('a function of the config that throws, or gives the wrong shape, is named', async () => {
+  await expect(callOwn('a.b', z.string(), () => JSON.parse('{'))).rejects.toThrow("The config's a.b threw: ");
+  await expect(callOwn('a.b', z.object({ id: z.string() }), () => ({}))).rejects.toThrow(
+    /a\.b .* wrong shape: id: /,
+  );
+});
+
+const recordedAt = '2026-01-01T00:00:00.000Z';
+const reading = (...seqs: number[]) => ({
+  state: 'created' as const,
+  events: seqs.map((seq) => ({ seq, type: 'tick', recordedAt })),
+});
+
+test.each([
+  [[1, 2], []],
+  [[], ['There are no events']],
+  [[1, 3], ['Event 3 stands where event 2 belongs']],
+])('whatever the reader, the events %j have the faults %j', async (seqs, faults) => {
+  expect((await ownJournal({ read: () => reading(...seqs) }, { id: 'a', dir: '' })).faults).toEqual(faults);
+});
+
+test('events reach the tracer by either reader, and a broken journal fails nothing', async () => {
+  const traced = async (config: object, ...dirs: string[]) => {
+    const moments: Moment[] = [];
+    const tracer = { moment: (moment: Moment) => moments.push(moment) };
+    const target = { config: lane({ ...own, ...config }), sandbox: { tracer } } as unknown as Target;
+    await traceEvents({ ...target, runs: dirs.map((dir) => ({ id: 'a', dir, target })) });
+    return moments;
+  };
+  const at = Date.parse(recordedAt);
+  expect(await traced({ journal: {} }, runWith(created, completed))).toMatchObject([
+    { kind: 'event', at, label: 'RUN_CREATED' },
+    { kind: 'event', at, label: 'RUN_COMPLETED', detail: 'Event 2 of run a: {}' },
+  ]);
+  const read = ({ dir }: { dir: string }) => (dir === 'good' ? reading(1) : JSON.parse('{'));
+  expect(await traced({ journal: { reader: { read } } }, 'bad', 'good')).toMatchObject([
+    { at, label: 'tick' },
+  ]);
+});

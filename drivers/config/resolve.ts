@@ -1,0 +1,181 @@
+import path from 'node:path';
+import { z } from 'zod';
+import { UsageError } from '../core/errors.ts';
+import { isShippedName } from '../core/own-files.ts';
+import { describeIssues } from '../core/text.ts';
+import { babysitter } from '../platforms/babysitter/presets.ts';
+import { fabric } from '../platforms/babysitter/fabric.ts';
+import { platformSchema, type LaneConfig, type PlatformSettings } from './schema.ts';
+
+const PRESETS = { fabric, babysitter };
+export const DEFAULT_LANE = 'product-mock';
+export const LIVE_LANE = 'product-live';
+
+export const CLUSTER_LANE = 'cluster';
+
+/** These lie between the config and its own settings for the lane. */
+const LANE_DEFAULTS: Record<string, object | undefined> = {
+  // A real model takes minutes, and retries.
+  [LIVE_LANE]: {
+    install: { mode: 'routed' },
+    agent: { harness: 'claude-code' },
+    timeouts: { agentTurnMs: 300_000, testMs: 900_000 },
+  },
+  // One view of kradle-web is some 200 kubectl calls, behind caches of half a minute.
+  [CLUSTER_LANE]: {
+    kind: 'cluster',
+    timeouts: { commandMs: 60_000, uiMs: 90_000, agentTurnMs: 600_000, testMs: 900_000 },
+  },
+};
+
+/** What a `platform.config.ts` exports. */
+export type PlatformConfig = PlatformSettings & {
+  preset?: keyof typeof PRESETS;
+  lanes?: Record<
+    string,
+    Pick<
+      PlatformSettings,
+      'install' | 'dispatch' | 'agent' | 'kind' | 'cluster' | 'ui' | 'env' | 'timeouts' | 'budgets'
+    >
+  >;
+};
+
+export interface ResolvedConfig {
+  file: string;
+  lanes: Map<string, LaneConfig>;
+}
+
+const section = z.looseObject({}).optional();
+const envelopeSchema = z.looseObject({
+  preset: z.enum(['fabric', 'babysitter']).optional(),
+  lanes: z
+    .record(
+      z.string(),
+      z.strictObject({
+        install: section,
+        dispatch: section,
+        agent: section,
+        kind: z.string().optional(),
+        cluster: section,
+        ui: section,
+        env: section,
+        timeouts: section,
+        budgets: section,
+      }),
+    )
+    .refine((lanes) => Object.keys(lanes).every((name) => /^[a-z0-9][a-z0-9-]*$/.test(name)), {
+      error: 'a lane name has only lower-case letters, digits and "-"',
+    })
+    .default({}),
+});
+
+export function isCi({ CI }: NodeJS.ProcessEnv): boolean {
+  return !['', '0', 'false'].includes(CI ?? '');
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Objects merge field by field; anything else, a list included, replaces. */
+export function merge(base: unknown, override: unknown): unknown {
+  if (override === null) return undefined;
+  if (!isRecord(base) || !isRecord(override)) return override === undefined ? base : override;
+  const keys = new Set([...Object.keys(base), ...Object.keys(override)]);
+  return Object.fromEntries([...keys].map((key) => [key, merge(base[key], override[key])]));
+}
+
+function parse<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
+  const result = schema.safeParse(value, {
+    error: (issue) => (issue.input === undefined ? 'is missing' : undefined),
+  });
+  if (result.success) return result.data;
+  throw new UsageError(
+    `${where}: ${describeIssues(result.error)}.`,
+    'Correct the config; docs/configuration.md lists its fields.',
+  );
+}
+
+/** Paths in a config are relative to its file. */
+function withAbsolutePaths(config: LaneConfig, file: string): LaneConfig {
+  const absolute = (value: string): string => path.resolve(path.dirname(file), value);
+  const resolve = (value?: string): string | undefined => value && absolute(value);
+  const fixture = (name: string): string => (isShippedName(name) ? name : absolute(name));
+  const { cache, routed, installer } = config.install;
+  const { signing } = config.journal;
+  return {
+    ...config,
+    journal: {
+      ...config.journal,
+      signing: signing && { ...signing, publicKey: absolute(signing.publicKey) },
+    },
+    cluster: {
+      ...config.cluster,
+      kubeconfig: resolve(config.cluster.kubeconfig),
+      kubectl: /[/\\]/.test(config.cluster.kubectl)
+        ? absolute(config.cluster.kubectl)
+        : config.cluster.kubectl,
+    },
+    faults: config.faults.map(fixture),
+    agent: { ...config.agent, transcript: config.agent.transcript && fixture(config.agent.transcript) },
+    goldens: { ...config.goldens, dir: resolve(config.goldens.dir) },
+    workspace: resolve(config.workspace),
+    tarballs: resolve(config.tarballs),
+    testDir: resolve(config.testDir),
+    browser: { executablePath: resolve(config.browser.executablePath) },
+    install: {
+      ...config.install,
+      cache: resolve(cache),
+      routed: routed && { ...routed, requestLog: resolve(routed.requestLog) },
+      installer: { ...installer, posix: absolute(installer.posix), windows: absolute(installer.windows) },
+    },
+  };
+}
+
+/** Settings from the command line, for one lane. They outrank the config, and a null removes a field. */
+export interface LaneOverrides {
+  lane: string;
+  settings: object;
+}
+
+export function resolveConfig(
+  config: unknown,
+  file: string,
+  overrides?: LaneOverrides,
+  env = process.env,
+): ResolvedConfig {
+  const { preset, lanes, ...own } = parse(envelopeSchema, config, file);
+  const base = merge(preset && PRESETS[preset], own);
+  // The others only on request, or a plain `playwright test` would run lanes that need credentials.
+  const asked = overrides && Object.hasOwn(LANE_DEFAULTS, overrides.lane) ? [overrides.lane] : [];
+  // A config for a cluster alone has nothing to install.
+  const installs =
+    ['workspace', 'tarballs', 'install'].some((field) => field in own) ||
+    ![...asked, ...Object.keys(lanes)].includes(CLUSTER_LANE);
+  const implied: typeof lanes = Object.fromEntries(
+    [...(installs ? [DEFAULT_LANE] : []), ...asked].map((name) => [name, {}]),
+  );
+  const resolved = Object.entries({ ...implied, ...lanes }).map(([name, lane]): [string, LaneConfig] => {
+    const configured = [Object.hasOwn(LANE_DEFAULTS, name) ? LANE_DEFAULTS[name] : {}, lane].reduce(
+      merge,
+      base,
+    );
+    // A gate should install as a new user does, so CI is cold unless a flag asks for the cache.
+    const settings = [
+      isCi(env) && isRecord(configured) && isRecord(configured.install) ? { install: { cache: null } } : {},
+      overrides?.lane === name ? overrides.settings : {},
+    ].reduce(merge, configured);
+    const where = Object.keys(lane).length ? `${file}: lanes.${name}` : file;
+    return [name, withAbsolutePaths(parse(platformSchema, settings, where), file)];
+  });
+  return { file, lanes: new Map(resolved) };
+}
+
+export function selectLane({ file, lanes }: ResolvedConfig, lane: string): LaneConfig {
+  const config = lanes.get(lane);
+  if (config) return config;
+  throw new UsageError(
+    `Unknown lane "${lane}": ${file} has ${[...new Set([...lanes.keys(), LIVE_LANE, CLUSTER_LANE])].join(', ')}.`,
+    'Pass one of those to --lane, or add the lane under "lanes".',
+  );
+}

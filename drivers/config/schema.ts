@@ -1,0 +1,246 @@
+import picomatch from 'picomatch';
+import validRange from 'semver/ranges/valid.js';
+import { z } from 'zod';
+import { CHECK_IDS, checkStage, type Stage } from '../core/checks.ts';
+import { clusterSchema } from '../platforms/kradle/schema.ts';
+import { readerSchema, type JournalReader } from '../platforms/commands/reader.ts';
+import { agentSchema } from '../agents/schema.ts';
+import { commandsSchema, type OrchestratorCommands } from '../platforms/commands/commands.ts';
+import { surfaceSchema } from './surface.ts';
+import { budgetsSchema } from './budgets.ts';
+import { binName, innerPath, pattern, scope, serviceSchema, template, text } from '../core/fields.ts';
+import { goldensSchema } from './goldens.ts';
+import { installSchema } from '../install/schema.ts';
+import { stagesSchema, whyWithout } from './stages.ts';
+
+const milliseconds = z
+  .number()
+  .int()
+  .positive()
+  .max(2 ** 31 - 1);
+
+export const INSTALL_MS = 600_000;
+
+const dispatchSchema = z.strictObject({
+  via: z.enum(['harness-cli', 'acp']).default('acp'),
+  harness: z
+    .strictObject({
+      command: z
+        .tuple([binName], template('agent', 'prompt', 'project'))
+        .refine((argv) => argv.some((arg) => arg.includes('{prompt}')), 'must pass {prompt}'),
+      /** The executable that the harness CLI looks for on PATH, and what it expects that to speak. */
+      agent: binName,
+      protocol: z.enum(['acp', 'hermes']),
+    })
+    .optional(),
+  /** Other values for the fields above, by the name that `--dispatch-mode` takes. */
+  modes: z
+    .record(text, z.strictObject({ via: z.string().optional(), harness: z.looseObject({}).optional() }))
+    .default({ 'vanilla-ni': {} }),
+});
+
+const selectors = z.record(text, text).default({});
+
+const sourceFields = {
+  workspace: text.optional(),
+  tarballs: text.optional(),
+  scopes: z.array(scope).min(1, 'must name a scope'),
+  packages: z.array(text).min(1, 'must name an entry package'),
+  install: installSchema.prefault({}),
+};
+
+export type Source = z.output<z.ZodObject<typeof sourceFields>>;
+
+function requireInScope(
+  context: z.RefinementCtx,
+  { scopes }: Source,
+  name: string,
+  ...path: PropertyKey[]
+): void {
+  if (inScope(scopes, name)) return;
+  context.addIssue({ code: 'custom', path, message: `"${name}" is outside the scopes ${scopes.join(', ')}` });
+}
+
+function checkSource(source: Source, context: z.RefinementCtx): void {
+  if (!source.workspace && !source.tarballs && source.install.mode !== 'routed') {
+    const message = 'give the path of a built checkout, or a folder in "tarballs"';
+    context.addIssue({ code: 'custom', path: ['workspace'], message });
+  }
+  source.packages.forEach((name, index) => requireInScope(context, source, name, 'packages', index));
+}
+
+/** All that stage 1 needs, for a monorepo that is no platform. */
+export const sourceSchema = z.strictObject(sourceFields).superRefine(checkSource);
+
+const settings = z.strictObject({
+  name: text,
+  ...sourceFields,
+  /** Those left out are not applicable, and their fields are not required. */
+  stages: stagesSchema,
+  /** Checks that no test has to run, each with its reason. One that runs must still hold. */
+  notApplicable: z
+    .partialRecord(z.enum(CHECK_IDS.filter((id) => !['install', 'teardown'].includes(checkStage(id)))), text)
+    .default({}),
+  node: text
+    .refine((range) => validRange(range) !== null, 'must be a version range, such as ">=22"')
+    .optional(),
+  env: z.record(text, z.string()).default({}),
+  orchestrator: z.strictObject({ bin: binName, commands: commandsSchema.optional() }).optional(),
+  dispatch: dispatchSchema.prefault({}),
+  agent: agentSchema.prefault({}),
+  /** More variables whose values must stay out of the artifacts. */
+  secretEnv: z.array(text).default([]),
+  layout: z
+    .strictObject({
+      runsDir: innerPath.optional(),
+      allow: z
+        .array(
+          innerPath.refine(
+            (glob) => /^(home|project|tmp|prefix)(\/|$)/.test(picomatch.scan(glob).base),
+            'must start with home/, project/, tmp/ or prefix/',
+          ),
+        )
+        .default([]),
+    })
+    .prefault({}),
+  journal: z
+    .strictObject({
+      reader: readerSchema.optional(),
+      signing: z.strictObject({ publicKey: text, field: text.default('signature') }).optional(),
+      /** Also ask which corruptions the platform refuses by itself. */
+      ledger: z.boolean().default(false),
+    })
+    .prefault({}),
+  observer: serviceSchema.optional(),
+  consoleWeb: serviceSchema.optional(),
+  /** Other UIs, by name. */
+  surfaces: z.record(text, surfaceSchema).default({}),
+  ui: z
+    .strictObject({
+      accessibility: z.enum(['advisory', 'gating']).default('advisory'),
+      ignorePageErrors: z.array(pattern).default([]),
+      /** Also test with 200 events and 50 runs. */
+      scale: z.boolean().default(false),
+      selectors: z
+        .strictObject({ observer: selectors, consoleWeb: selectors, kradleWeb: selectors })
+        .prefault({}),
+    })
+    .prefault({}),
+  /** A cluster lane attaches to a deployed stack, where any other installs the platform. */
+  kind: z.enum(['node', 'cluster']).default('node'),
+  cluster: clusterSchema.prefault({}),
+  smoke: z.strictObject({ skipBins: z.array(binName).default([]) }).prefault({}),
+  /** For `prove`: fault files, or names of shipped ones. */
+  faults: z.array(text).default([]),
+  browser: z.strictObject({ executablePath: text.optional() }).prefault({}),
+  testDir: text.optional(),
+  budgets: budgetsSchema.prefault({}),
+  goldens: goldensSchema.prefault({}),
+  workers: z.number().int().positive().default(1),
+  timeouts: z
+    .strictObject({
+      installMs: milliseconds.default(INSTALL_MS),
+      commandMs: milliseconds.default(30_000),
+      agentTurnMs: milliseconds.default(60_000),
+      serviceStartMs: milliseconds.default(30_000),
+      stopMs: milliseconds.default(3000),
+      uiMs: milliseconds.default(10_000),
+      testMs: milliseconds.default(120_000),
+    })
+    .prefault({}),
+});
+
+type Settings = z.output<typeof settings>;
+
+/** A preset describes every stage, and what belongs to one that is left out must not be installed or asked for. */
+function withinStages(config: Settings): Settings {
+  const { stages, agent } = config;
+  return {
+    ...config,
+    ...(!stages.includes('ui') && { observer: undefined, consoleWeb: undefined, surfaces: {} }),
+    // A package of the config's own UIs is installed like any other entry.
+    packages: stages.includes('ui')
+      ? [
+          ...new Set([
+            ...config.packages,
+            ...Object.values(config.surfaces)
+              .map((surface) => surface.package)
+              .filter((name) => inScope(config.scopes, name)),
+          ]),
+        ]
+      : config.packages,
+    ...(!stages.includes('dispatch') && { agent: { ...agent, harness: undefined } }),
+  };
+}
+
+function checkStageFields(
+  { stages, orchestrator, layout, observer, surfaces, journal }: Settings,
+  context: z.RefinementCtx,
+): void {
+  const missing = (stage: Stage, value: unknown, ...path: string[]): void => {
+    if (stages.includes(stage) && !value)
+      context.addIssue({ code: 'custom', path, message: `is missing, and the stage "${stage}" needs it` });
+  };
+  missing('create', orchestrator, 'orchestrator');
+  missing('create', layout.runsDir, 'layout', 'runsDir');
+  if (Object.keys(surfaces).length === 0) missing('ui', observer, 'observer');
+  const commands = orchestrator?.commands;
+  for (const name of commands ? (['iterate', 'pending', 'post'] as const) : [])
+    missing('dispatch', commands?.[name] !== undefined, 'orchestrator', 'commands', name);
+  const refuse = (field: string): void =>
+    context.addIssue({
+      code: 'custom',
+      path: ['journal', field],
+      message: "works only with babysitter's journal and verbs",
+    });
+  if (journal.reader && journal.signing) refuse('signing');
+  if ((journal.reader ?? commands) && journal.ledger) refuse('ledger');
+}
+
+/** A platform as one lane sees it: preset, config and the lane's own overrides merged. */
+export const platformSchema = settings.transform(withinStages).superRefine((config, context) => {
+  if (config.kind === 'cluster') {
+    const why = whyWithout(config, 'create', 'dispatch', 'ui');
+    if (why)
+      context.addIssue({ code: 'custom', path: ['kind'], message: `there is no cluster lane, since ${why}` });
+    return;
+  }
+  checkSource(config, context);
+  checkStageFields(config, context);
+  if (config.observer) requireInScope(context, config, config.observer.package, 'observer', 'package');
+  if (config.consoleWeb) requireInScope(context, config, config.consoleWeb.package, 'consoleWeb', 'package');
+  for (const [name, surface] of Object.entries(config.surfaces))
+    requireInScope(context, config, surface.package, 'surfaces', name, 'package');
+  // The live lane is routed without being asked, so there a missing registry is a prerequisite and no mistake.
+  if (config.install.mode === 'routed' && !config.install.routed && !config.agent.harness)
+    context.addIssue({
+      code: 'custom',
+      path: ['install', 'routed', 'registry'],
+      message: 'is needed for a routed install',
+    });
+  if (config.agent.harness && config.agent.transcript)
+    context.addIssue({
+      code: 'custom',
+      path: ['agent', 'transcript'],
+      message: 'is for the mock agent, and this lane has a real harness',
+    });
+  if (config.dispatch.via === 'harness-cli' && !config.dispatch.harness) {
+    const message = 'is needed when dispatch.via is "harness-cli"';
+    context.addIssue({ code: 'custom', path: ['dispatch', 'harness'], message });
+  }
+});
+
+export function inScope(scopes: readonly string[], name: string): boolean {
+  return scopes.some((scope) => name.startsWith(`${scope}/`));
+}
+
+export type LaneConfig = z.output<typeof platformSchema>;
+export type Timeouts = LaneConfig['timeouts'];
+
+/** Lists and code replace, where other objects merge. */
+type Overrides<T> = T extends readonly unknown[] | OrchestratorCommands | JournalReader
+  ? T
+  : T extends object
+    ? { [K in keyof T]?: Overrides<T[K]> }
+    : T;
+export type PlatformSettings = Overrides<Omit<z.input<typeof settings>, 'surfaces'>>;

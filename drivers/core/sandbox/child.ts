@@ -1,0 +1,167 @@
+import type { ChildProcess } from 'node:child_process';
+import { closeSync, existsSync, openSync } from 'node:fs';
+import { open, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import type { Readable, Writable } from 'node:stream';
+import { execa, type Options } from 'execa';
+import which from 'which';
+import { os } from '../os/index.ts';
+import { CheckFailure, hasCode } from '../errors.ts';
+import { inTime, within } from '../poll.ts';
+import { redact } from '../redact.ts';
+import type { Env } from './env.ts';
+import { noteSpawn, type Spawn } from './spawn-log.ts';
+import { ownerTag, type TempRoot } from './temp-root.ts';
+
+const OUTPUT_LIMIT_BYTES = 16 * 1024 * 1024;
+
+export type Argv = readonly [string, ...string[]];
+
+export interface Exit {
+  code: number | null;
+  signal: string | null;
+}
+
+export interface ChildPlan {
+  argv: Argv;
+  cwd: string;
+  env: Env;
+  owner: string;
+  tempRoot: TempRoot;
+  /** Output goes to `<log>.out` and `<log>.err`. */
+  log: string;
+  /** Give it pipes for stdin and stdout, to talk to it. */
+  piped?: boolean;
+  /** Give it this process's stdin and stderr, and this descriptor as its stdout. */
+  attachedTo?: 1 | 2;
+  /** Values in its environment that its output must not show. */
+  secrets?: readonly string[];
+}
+
+export function describeExit({ code, signal }: Exit): string {
+  return signal ? `was ended by ${signal}` : `exited with ${code ?? 'no code'}`;
+}
+
+/** A program that is not there is left as it is, so that the OS's own error names it. */
+function withTag({ argv, cwd, env, tempRoot, owner }: ChildPlan): Argv {
+  const tagged = os.tagged(argv, ownerTag(tempRoot, owner));
+  const program = argv[0].includes('/') ? path.resolve(cwd, argv[0]) : argv[0];
+  return tagged && which.sync(program, { path: env.PATH, nothrow: true }) ? tagged : argv;
+}
+
+/** A started process. It leads its own group, and the spawn log knows it. */
+export class Child {
+  readonly commandLine: string;
+  readonly exited: Promise<Exit>;
+  readonly #process: ChildProcess;
+  readonly #log: string;
+  readonly #secrets: readonly string[];
+
+  constructor(plan: ChildPlan) {
+    const { argv, cwd, env, owner, tempRoot, log, piped, attachedTo, secrets = [] } = plan;
+    const { spawnLog } = tempRoot;
+    if (existsSync(tempRoot.closed))
+      throw new CheckFailure(`${argv[0]} was not started: the run is being torn down.`);
+    const [file, ...args] = withTag(plan);
+    this.commandLine = os.commandLine(argv);
+    this.#log = log;
+    this.#secrets = secrets;
+    // Files, not pipes: a grandchild that inherits a pipe would hold up the exit.
+    const [out, err] = [openSync(`${log}.out`, 'w'), openSync(`${log}.err`, 'w')];
+    const from = os.now();
+    const stdio = (
+      attachedTo ? [0, attachedTo, 2] : piped ? ['pipe', 'pipe', err] : ['ignore', out, err]
+    ) as Options['stdio'];
+    const started = execa(file, args, {
+      cwd,
+      env,
+      stdio,
+      extendEnv: false,
+      detached: os.hasGroups,
+      buffer: false,
+      reject: false,
+    });
+    closeSync(out);
+    closeSync(err);
+    this.#process = started;
+    const { pid } = started;
+    if (pid === undefined) {
+      this.exited = started.then((result) => {
+        throw new CheckFailure(`Could not start ${file}: ${result.originalMessage ?? 'unknown error'}.`);
+      });
+      this.exited.catch(() => undefined);
+      return;
+    }
+    const spawn: Spawn = { owner, pid, from, to: os.now() };
+    noteSpawn(spawnLog, spawn);
+    this.exited = new Promise((resolve) => {
+      this.#process.once('exit', (code, signal) => {
+        if (!groupLives(pid) && existsSync(spawnLog)) noteSpawn(spawnLog, { ...spawn, releasedAt: os.now() });
+        resolve({ code, signal });
+      });
+    });
+  }
+
+  get running(): boolean {
+    const { pid, exitCode, signalCode } = this.#process;
+    return pid !== undefined && exitCode === null && signalCode === null;
+  }
+
+  get pipes(): { stdin: Writable; stdout: Readable } {
+    const { stdin, stdout } = this.#process;
+    if (!stdin || !stdout) throw new Error(`${this.commandLine} was not started with pipes.`);
+    return { stdin, stdout };
+  }
+
+  exitsWithin(timeoutMs: number): Promise<boolean> {
+    return inTime(within({ reason: `${this.commandLine} to exit`, timeoutMs }, this.exited));
+  }
+
+  /** Until its exit is seen the pid cannot have been reused. A terminal would signal the whole group. */
+  async signal(signal: NodeJS.Signals, whom: 'process' | 'group' = 'process'): Promise<void> {
+    const { pid } = this.#process;
+    if (!this.running || pid === undefined) return;
+    if (os.hasGroups) process.kill(whom === 'group' ? -pid : pid, signal);
+    else await os.signal(pid, 'SIGTERM');
+  }
+
+  /** Ends this process with its whole group. */
+  async kill(): Promise<void> {
+    const { pid } = this.#process;
+    if (!this.running || pid === undefined) return;
+    await os.signal(os.hasGroups ? -pid : pid, 'SIGKILL');
+    await this.exited;
+  }
+
+  async output(): Promise<{ stdout: string; stderr: string }> {
+    const read = async (file: string): Promise<string> => {
+      const raw = await readEnd(file);
+      const text = redact(raw, this.#secrets);
+      // On disk too, since a sandbox may be kept.
+      if (text !== raw && !this.running) await writeFile(file, text);
+      return text;
+    };
+    return { stdout: await read(`${this.#log}.out`), stderr: await read(`${this.#log}.err`) };
+  }
+}
+
+/** While a group has members, the OS does not hand its number to another process. */
+function groupLives(leader: number): boolean {
+  try {
+    return os.hasGroups && process.kill(-leader, 0);
+  } catch (error) {
+    return !hasCode(error, 'ESRCH');
+  }
+}
+
+async function readEnd(file: string): Promise<string> {
+  const handle = await open(file);
+  try {
+    const { size } = await handle.stat();
+    const buffer = Buffer.alloc(Math.min(size, OUTPUT_LIMIT_BYTES));
+    await handle.read(buffer, 0, buffer.length, size - buffer.length);
+    return new TextDecoder().decode(buffer);
+  } finally {
+    await handle.close();
+  }
+}

@@ -1,0 +1,67 @@
+import { existsSync } from 'node:fs';
+import { mkdtemp, realpath } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { Blocked } from '../errors.ts';
+import { sha256 } from '../files.ts';
+
+/** The one temp folder of a run. It holds every sandbox, and what the run's processes tell each other. */
+export interface TempRoot {
+  root: string;
+  /** Every process that was started. */
+  spawnLog: string;
+  /** Every check and test, as it happens. */
+  records: string;
+  /** Secrets that came to be during the run, for the scan at its end. */
+  secrets: string;
+  /** Who made it, so that a later run can tell when it is abandoned. */
+  owner: string;
+  /** Exists once nothing more may be started in it. */
+  closed: string;
+  /** Exists when it must not be removed, since a process may still be using it. */
+  kept: string;
+  /** Exists when the user asked to keep the sandboxes, and lists them. */
+  keeping: string;
+}
+
+export const TEMP_ROOT_PREFIX = 'pe2e-';
+
+export function tempRootAt(root: string): TempRoot {
+  const file = (name: string): string => path.join(root, name);
+  return {
+    root,
+    spawnLog: file('spawns.jsonl'),
+    records: file('records.jsonl'),
+    secrets: file('secrets.jsonl'),
+    owner: file('owner.json'),
+    closed: file('closed'),
+    kept: file('kept'),
+    keeping: file('keeping.jsonl'),
+  };
+}
+
+/** A number for `Os.tagged`. That of a sandbox begins with that of its temp root. */
+export function ownerTag(tempRoot: TempRoot, root: string): string {
+  const digits = (text: string): string => String(BigInt(`0x${sha256(text)}`)).slice(-9);
+  return `1${digits(tempRoot.root)}${root === tempRoot.root ? '' : digits(root)}`;
+}
+
+export async function createTempRoot(): Promise<TempRoot> {
+  // The real path, since platforms report real paths and macOS reaches its temp folder through a link.
+  const parent = await realpath(tmpdir()).catch(() => {
+    throw new Blocked(
+      `The temp folder ${tmpdir()} does not exist.`,
+      'Create it, or set TMPDIR to another folder.',
+    );
+  });
+  for (let dir = parent, last = ''; dir !== last; last = dir, dir = path.dirname(dir)) {
+    const modules = path.join(dir, 'node_modules');
+    if (existsSync(modules)) {
+      throw new Blocked(
+        `${modules} lies above the temp folder, so installed packages could load what they do not declare.`,
+        'Set TMPDIR to a folder with no node_modules above it.',
+      );
+    }
+  }
+  return tempRootAt(await mkdtemp(path.join(parent, TEMP_ROOT_PREFIX)));
+}

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { httpUrl, innerPath, template, text } from '../core/fields.ts';
+
+export const INSTALL_MODES = ['verdaccio', 'tarball', 'routed', 'installer'] as const;
+
+const routedSchema = z.strictObject({
+  registry: httpUrl
+    .refine((url) => !/^[^/]*\/\/[^/]*@|[?#]/.test(url), 'must hold no credentials, query or fragment')
+    // npm sends a token only to the paths below its key.
+    .transform((url) => new URL(url).href.replace(/\/*$/, '/')),
+  tokenEnv: z
+    .string()
+    .regex(/^[A-Za-z_]\w*$/, 'must be the name of an environment variable')
+    .default('ARTIFACT_REGISTRY_TOKEN'),
+  version: z
+    .string()
+    .regex(/^\w[\w.+-]*$/, 'must be a version or a dist-tag')
+    .default('latest'),
+  /** The registry's access log, where it has one that can be read. */
+  requestLog: text.optional(),
+});
+
+const scriptTemplate = template('channel', 'baseUrl', 'prefix');
+
+const installerSchema = z.strictObject({
+  posix: text.default('install.sh'),
+  windows: text.default('install.ps1'),
+  channel: z
+    .string()
+    .regex(/^\w[\w.-]*$/, 'must be a plain name, such as "stable"')
+    .default('stable'),
+  args: z.array(scriptTemplate).default([]),
+  env: z
+    .record(text, scriptTemplate)
+    .default({ INSTALL_CHANNEL: '{channel}', INSTALL_BASE_URL: '{baseUrl}', INSTALL_PREFIX: '{prefix}' }),
+  /** Below the base URL. */
+  archive: template('channel').pipe(innerPath).default('{channel}/platform.tar.gz'),
+  /** The platform's own way to make a release out of the stamped tarballs. */
+  build: z.tuple([text], template('channel', 'tarballs', 'out')).optional(),
+  /** Where the script puts the packages, from the prefix, when that is not npm's place. */
+  modules: innerPath.optional(),
+});
+
+export const installSchema = z.strictObject({
+  mode: z.enum(INSTALL_MODES).default('verdaccio'),
+  /** Serves third-party packages. The default is npm's configured registry. */
+  registry: httpUrl.optional(),
+  /** Run prepack, prepare and postpack. */
+  packScripts: z.boolean().default(true),
+  /** Run the install scripts of every installed package. */
+  installScripts: z.boolean().default(true),
+  cache: text.optional(),
+  /** The commit that every in-scope package must come from. */
+  commit: z
+    .string()
+    .regex(/^[0-9a-f]{7,64}$/i, 'must be a commit hash of 7 or more digits')
+    .toLowerCase()
+    .optional(),
+  routed: routedSchema.optional(),
+  installer: installerSchema.prefault({}),
+});
+
+export type InstallSettings = z.output<typeof installSchema>;
+export type RoutedSettings = z.output<typeof routedSchema>;

@@ -1,0 +1,58 @@
+import type { Receipt } from '../../agents/mock/control.ts';
+import type { Problem } from '../../core/errors.ts';
+import { excerpt } from '../../core/text.ts';
+import type { TurnReport } from './route.ts';
+
+/** Holds a report against the agent's own receipts. A failed turn is fine, as long as it is reported as one. */
+export function contradiction(
+  by: string,
+  prompt: string,
+  receipts: readonly Receipt[],
+  report: TurnReport,
+): Pick<Problem, 'message' | 'expected' | 'seen'> | undefined {
+  const told = report.ok ? `success, with ${excerpt(report.text)}` : `a failure: ${excerpt(report.reason)}`;
+  const violation = receipts.find((receipt) => receipt.type === 'violation');
+  if (violation)
+    return {
+      message: `The agent got ${violation.message} from ${by}.`,
+      expected: 'frames that follow the ACP schema',
+    };
+  const asked = receipts.find((receipt) => receipt.type === 'prompt');
+  if (!asked) return { message: `The agent never got a prompt from ${by}.`, seen: `${by} reported ${told}` };
+  if (!asked.text.includes(prompt)) {
+    return {
+      message: `The agent got another prompt than the task's from ${by}.`,
+      expected: excerpt(prompt),
+      seen: excerpt(asked.text),
+    };
+  }
+  const endings = receipts.filter((receipt) => receipt.type === 'end');
+  // Trying again after a failure is the platform's choice. Doing the work twice is not.
+  const finished = endings.filter(({ stopReason }) => stopReason === 'end_turn').length;
+  if (finished > 1)
+    return {
+      message: `The agent did one task ${finished} times for ${by}.`,
+      expected: 'one turn',
+      seen: `${finished} finished turns`,
+    };
+  const ended = endings.at(-1);
+  if (ended?.stopReason !== 'end_turn') {
+    const failed = receipts.some(({ type }) => type === 'error');
+    const how = ended
+      ? `stopped with ${ended.stopReason}`
+      : failed
+        ? 'answered with an error'
+        : 'died mid-turn';
+    return report.ok
+      ? { message: `The agent ${how}, but ${by} reported success.`, expected: 'a failure', seen: told }
+      : undefined;
+  }
+  // A client may give up on an agent that has sent it garbage, or read on.
+  const garbled = receipts.some((receipt) => receipt.type === 'fault' && receipt.step === 'raw');
+  if (report.ok ? report.text === ended.text : garbled) return undefined;
+  return {
+    message: `The agent finished its turn, but ${by} did not pass on what it said.`,
+    expected: `success, with ${excerpt(ended.text)}`,
+    seen: told,
+  };
+}

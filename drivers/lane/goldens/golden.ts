@@ -1,0 +1,87 @@
+// The stored form of a golden.
+import { parseDocument, stringify } from 'yaml';
+import { z } from 'zod';
+import { RUN_STATES } from '../chain/states.ts';
+import type { GoldenSettings } from '../../config/goldens.ts';
+import { errorMessage, UsageError } from '../../core/errors.ts';
+import { readTextIfPresent } from '../../core/json.ts';
+import { describeIssues } from '../../core/text.ts';
+import { mapSorted, NUMBERED, numbering } from './normalise.ts';
+
+export const HOW_TO_UPDATE = 'platform-e2e run -- --update-snapshots';
+
+const event = z.strictObject({ type: z.string(), data: z.record(z.string(), z.unknown()).default({}) });
+
+export const goldenSchema = z.strictObject({
+  schemaVersion: z.literal(1, 'must be 1; a later format needs a later platform-e2e'),
+  state: z.enum(RUN_STATES),
+  journal: z.array(event),
+  /** What the agent was asked, did and said, turn by turn. */
+  agent: z.array(z.array(event)),
+  output: z.unknown().default(null),
+});
+export type Golden = z.output<typeof goldenSchema>;
+
+export type Ignored = Pick<GoldenSettings, 'ignoreEvents' | 'ignoreFields'>;
+
+function withoutIgnored(
+  events: Golden['journal'],
+  { ignoreEvents, ignoreFields }: Ignored,
+): Golden['journal'] {
+  const prune = (value: unknown, names: string[]): unknown => {
+    if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+    const entries = Object.entries(value).flatMap(([key, item]: [string, unknown]) => {
+      const own = names.map((name) => name + key);
+      if (own.some((name) => ignoreFields.includes(name))) return [];
+      return [
+        [
+          key,
+          prune(
+            item,
+            own.map((name) => `${name}.`),
+          ),
+        ] as const,
+      ];
+    });
+    return Object.fromEntries(entries);
+  };
+  return events
+    .filter(({ type }) => !ignoreEvents.includes(type))
+    .map(({ type, data }) => ({ type, data: prune(data, ['', `${type}.`]) as typeof data }));
+}
+
+/** One text for all that means the same. Ids are numbered again, since one may have been in what is ignored. */
+export function render(golden: Golden, ignored: Ignored = { ignoreEvents: [], ignoreFields: [] }): string {
+  const numbered = numbering();
+  const ordered = (value: unknown): unknown =>
+    mapSorted(value, (leaf) => (typeof leaf === 'string' ? leaf.replace(NUMBERED, numbered) : leaf));
+  const events = (all: Golden['journal']): object[] =>
+    withoutIgnored(all, ignored).map(({ type, data }) => ({ type, data: ordered(data) }));
+  const { schemaVersion, state, journal, agent, output } = golden;
+  return stringify(
+    { schemaVersion, state, journal: events(journal), agent: agent.map(events), output: ordered(output) },
+    { lineWidth: 0, singleQuote: true, aliasDuplicateObjects: false },
+  );
+}
+
+export function parseGolden(file: string, text: string): Golden {
+  const refuse = (why: string): UsageError =>
+    new UsageError(`${file}: ${why}.`, `Restore it, or capture it again: ${HOW_TO_UPDATE}`);
+  let data: unknown;
+  try {
+    const document = parseDocument(text.replace(/\r\n?/g, '\n'));
+    if (document.errors[0]) throw document.errors[0];
+    data = document.toJS();
+  } catch (error) {
+    throw refuse(`not valid YAML (${errorMessage(error).split('\n')[0]?.replace(/:$/, '') ?? ''})`);
+  }
+  if (data === null) throw refuse('empty');
+  const parsed = goldenSchema.safeParse(data);
+  if (!parsed.success) throw refuse(describeIssues(parsed.error));
+  return parsed.data;
+}
+
+export async function readGolden(file: string): Promise<Golden | undefined> {
+  const text = await readTextIfPresent(file);
+  return text === undefined ? undefined : parseGolden(file, text);
+}

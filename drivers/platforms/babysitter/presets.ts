@@ -1,0 +1,42 @@
+import type { PlatformSettings } from '../../config/schema.ts';
+
+/** a5c-ai/babysitter 6.0, from a built checkout. */
+export const babysitter = {
+  name: 'babysitter',
+  scopes: ['@a5c-ai'],
+  packages: ['@a5c-ai/babysitter-sdk'],
+  // The harness CLI needs node:sqlite.
+  node: '>=22.13',
+  env: { OTEL_SDK_DISABLED: 'true' },
+  // The one prepack rebuilds an already built package, and the install scripts download optional binaries.
+  install: { packScripts: false, installScripts: false },
+  orchestrator: { bin: 'babysitter' },
+  dispatch: {
+    via: 'harness-cli',
+    harness: {
+      command: ['adapters', 'run', '{agent}', '--prompt', '{prompt}', '--non-interactive', '--json'],
+      agent: 'hermes',
+      protocol: 'hermes',
+    },
+  },
+  layout: {
+    runsDir: '.a5c/runs',
+    allow: ['project/.a5c/package.json', 'project/node_modules/@a5c-ai/babysitter-sdk'],
+  },
+  observer: {
+    package: '@a5c-ai/babysitter-observer-dashboard',
+    // Its own CLI listens on every interface and asks a registry for updates, so its server is started directly.
+    command: [
+      'node',
+      '{package}/node_modules/next/dist/bin/next',
+      'start',
+      '-H',
+      '127.0.0.1',
+      '--port',
+      '{port}',
+    ],
+    env: { OBSERVER_WATCH_DIR: '{project}', OBSERVER_WATCH_EXCLUSIVE: '1', NEXT_TELEMETRY_DISABLED: '1' },
+  },
+  // Every command loads the whole SDK, and a test runs dozens of them.
+  timeouts: { testMs: 300_000 },
+} satisfies PlatformSettings;

@@ -1,0 +1,13 @@
+import { Command } from 'commander';
+import type { InitFlags } from '../tools/init/init.ts';
+
+export function initCommand(): Command {
+  return new Command('init')
+    .description('look at a monorepo, and write its config, a spec and the workflows; never overwrites')
+    .argument('[dir]', "the monorepo's root", '.')
+    .option('--dry-run', 'show the plan, and write nothing')
+    .option('--json', 'print the plan as JSON')
+    .action(async (dir: string, flags: InitFlags) => {
+      process.exitCode = await (await import('../tools/init/init.ts')).runInit(dir, flags);
+    });
+}

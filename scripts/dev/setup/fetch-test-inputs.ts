@@ -1,0 +1,80 @@
+// Fetches the published packages that the tests run, from the configured registry.
+// They are no dev dependencies: they are large, would shadow the user's npm, or ask for a newer Node.
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, readFile } from 'node:fs/promises';
+import path from 'node:path';
+import { execa } from 'execa';
+import { extract } from 'tar';
+import { harnessSchema } from '../../../drivers/agents/harnesses/harness-schema.ts';
+import { provideHarness } from '../../../drivers/agents/harnesses/install.ts';
+import { HARNESSES } from '../../../drivers/agents/harnesses/presets.ts';
+import { installSchema } from '../../../drivers/install/schema.ts';
+import { INSTALL_MS } from '../../../drivers/config/schema.ts';
+import { toProblem } from '../../../drivers/core/errors.ts';
+import { ownFile } from '../../../drivers/core/own-files.ts';
+import { openTempRoot } from '../../../drivers/teardown/guarded-root.ts';
+import { EXIT_CODES } from '../../exit-codes.ts';
+import { printProblem } from '../../report/terminal.ts';
+
+async function fetchTarball(spec: string, folder: string, sha512: string): Promise<string> {
+  const dir = ownFile('.cache', folder);
+  const file = path.join(dir, `${spec.replace(/^@/, '').replace(/[@/]/g, '-')}.tgz`);
+  const present = async (): Promise<boolean> =>
+    createHash('sha512')
+      .update(await readFile(file).catch(() => ''))
+      .digest('base64') === sha512;
+  if (await present()) return file;
+  await mkdir(dir, { recursive: true });
+  const { stderr } = await execa('npm', ['pack', spec, `--pack-destination=${dir}`, '--loglevel=error'], {
+    reject: false,
+  });
+  if (await present()) return file;
+  console.error(`blocked: ${spec} could not be fetched with its known checksum.\n${stderr}`);
+  process.exit(EXIT_CODES.blocked);
+}
+
+await fetchTarball(
+  '@a5c-ai/babysitter-sdk@0.0.187',
+  'real-orchestrator',
+  'clscK2JqjBsLaBXW+4D2i9OPvJ4kWrjNkYaQ8uE9VnOEtwI1dxqcZT2wjj9iFeqDYLcNSHlsRQ2NiKzl87a0+A==',
+);
+const file = await fetchTarball(
+  'npm@10.9.8',
+  'npm-10',
+  'fYwb6ODSmHkqrJQQaCxY3M2lPf/mpgC7ik0HSzzIwG5CGtabRp4bNqikatvCoT42b5INQSqudVH0R7yVmC9hVg==',
+);
+const cwd = path.dirname(file);
+if (!existsSync(path.join(cwd, 'package'))) await extract({ file, cwd, preserveOwner: false });
+
+const acpx = ownFile('.cache', 'acpx-0.19.1');
+if (!existsSync(path.join(acpx, 'node_modules', '.package-lock.json'))) {
+  const args = [
+    'install',
+    'acpx@0.19.1',
+    `--prefix=${acpx}`,
+    '--ignore-scripts',
+    '--no-audit',
+    '--no-fund',
+    '--engine-strict=false',
+    '--loglevel=error',
+  ];
+  await mkdir(acpx, { recursive: true });
+  const { failed, stderr } = await execa('npm', args, { reject: false });
+  if (failed) {
+    console.error(`blocked: acpx could not be installed.\n${stderr}`);
+    process.exit(EXIT_CODES.blocked);
+  }
+}
+
+const all = process.argv.includes('--all-harnesses');
+const harnesses = HARNESSES.filter(({ id, npm }) => (all ? npm : id === 'claude-code'));
+try {
+  await using tempRoot = await openTempRoot();
+  const install = installSchema.parse({ cache: ownFile('.cache') });
+  for (const preset of harnesses)
+    await provideHarness(harnessSchema.parse(preset), { tempRoot, install, timeoutMs: INSTALL_MS });
+} catch (error) {
+  printProblem(toProblem(error));
+  process.exitCode = EXIT_CODES.blocked;
+}

@@ -1,0 +1,104 @@
+// The audit names a line for everything, so it reads JSON and YAML with parsers that keep positions.
+import { readFileSync } from 'node:fs';
+import path from 'node:path';
+import { findNodeAtLocation, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
+import { isNode, parseDocument } from 'yaml';
+import type { z } from 'zod';
+import { hasCode, errorMessage, UsageError } from '../../../drivers/core/errors.ts';
+import { decodeText } from '../../../drivers/core/json.ts';
+import { describeIssues } from '../../../drivers/core/text.ts';
+
+export interface Place {
+  /** Relative to the audited folder, with forward slashes. */
+  file: string;
+  line: number;
+}
+
+type Key = string | number;
+
+export interface Document<T> {
+  value: T;
+  /** Where a field is, or else its nearest parent. */
+  at(...keys: Key[]): Place;
+}
+
+export const where = ({ file, line }: Place): string => `${file}:${line}`;
+
+export function readText(root: string, file: string): string | undefined {
+  try {
+    return decodeText(readFileSync(path.resolve(root, file)));
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EISDIR', 'ELOOP')) return undefined;
+    throw new UsageError(`${file} cannot be read: ${errorMessage(error)}.`);
+  }
+}
+
+const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
+
+function malformed(file: string, text: string, offset: number, why: string): UsageError {
+  const column = offset - text.slice(0, offset).lastIndexOf('\n');
+  return new UsageError(`${file}:${lineAt(text, offset)}:${column}: ${why}.`);
+}
+
+function checked<T>(
+  file: string,
+  text: string,
+  result: z.ZodSafeParseResult<T>,
+  offsetOf: (keys: Key[]) => number | undefined,
+): Document<T> {
+  const at = (...keys: Key[]): Place => {
+    const offset = offsetOf(keys);
+    if (offset === undefined && keys.length > 0) return at(...keys.slice(0, -1));
+    return { file, line: lineAt(text, offset ?? 0) };
+  };
+  if (result.success) return { value: result.data, at };
+  const [issue] = result.error.issues;
+  const keys = [...(issue?.path ?? []), ...(issue?.code === 'unrecognized_keys' ? issue.keys : [])];
+  throw new UsageError(`${where(at(...(keys as Key[])))}: ${describeIssues(result.error)}.`);
+}
+
+/** Throws with the place of the first error. `loose` allows comments and trailing commas. */
+export function jsonTree(file: string, text: string, loose = false): Node {
+  const errors: ParseError[] = [];
+  const tree = parseTree(text, errors, { disallowComments: !loose, allowTrailingComma: loose });
+  const [first] = errors;
+  if (first || !tree) {
+    const why = first ? printParseErrorCode(first.error).replace(/\B[A-Z]/g, ' $&') : 'empty';
+    throw malformed(file, text, first?.offset ?? 0, `not valid JSON: ${why.toLowerCase()}`);
+  }
+  return tree;
+}
+
+export function jsonDocument<T>(file: string, text: string, schema: z.ZodType<T>): Document<T> {
+  const tree = jsonTree(file, text);
+  const result = schema.safeParse(JSON.parse(text));
+  return checked(file, text, result, (keys) => findNodeAtLocation(tree, keys)?.offset);
+}
+
+export function yamlDocument<T>(file: string, text: string, schema: z.ZodType<T>): Document<T> {
+  const document = parseDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
+  const [first] = document.errors;
+  if (first) throw malformed(file, text, first.pos[0], `not valid YAML: ${first.message}`);
+  let data: unknown;
+  try {
+    data = document.toJS({ maxAliasCount: 10_000 });
+  } catch (error) {
+    const alias = /: (\S+)$/.exec(errorMessage(error))?.[1] ?? '';
+    throw malformed(
+      file,
+      text,
+      Math.max(0, text.indexOf(`*${alias}`)),
+      `not valid YAML: ${errorMessage(error)}`,
+    );
+  }
+  return checked(file, text, schema.safeParse(data ?? {}), (keys) => {
+    const node = document.getIn(keys, true);
+    return isNode(node) ? node.range?.[0] : undefined;
+  });
+}
+
+export function readDocument<T>(root: string, file: string, schema: z.ZodType<T>): Document<T> | undefined {
+  const text = readText(root, file);
+  if (text === undefined) return undefined;
+  return (/\.ya?ml$/.test(file) ? yamlDocument : jsonDocument)(file, text, schema);
+}

@@ -1,0 +1,107 @@
+// The time policy within one test file.
+import type { Node, Program } from '@babel/types';
+import { duration } from '../../../drivers/core/text.ts';
+import type { TimeFinding, TimeKind } from './finding.ts';
+import { findSleeps, type CallSite } from './sleeps.ts';
+import { evaluator, Fields } from './static-value.ts';
+import { isCall, isFunction, lineOf, nameOf, walk } from './syntax.ts';
+
+const TEST =
+  /^[fx]?(it|test|describe|suite|bench)(\.(only|skip|todo|each|for|concurrent|sequential|serial|parallel|fails|failing|skipIf|runIf|describe|configure))*$|^t\.test$/;
+const HOOK = /^(test\.)?(before|after)(Each|All)?$/;
+const SETTER = /^((test|testInfo|jest)(\.info)?\.setTimeout|this\.timeout|(it|describe)\.timeout)$/;
+const WAITS =
+  /^(expect\.poll|(vi\.)?wait(For|Until))$|(^|\.)find(All)?By[A-Z]\w+$|^expect\..*\bto(Pass|Be(Visible|Hidden|Attached|Enabled|Disabled|Checked|Focused|Editable|InViewport)|Have(Text|Count|URL|Title|Value|Attribute|Class|CSS|Screenshot)|ContainText)$/;
+const GAP = String.raw`(?:\s|//.*\n|/\*(?:[^*]|\*(?!/))*\*/)*`;
+/** Parsing is most of the audit's time, and a file with none of these can break no rule. */
+export const WORTH_PARSING = new RegExp(
+  [
+    String.raw`(set|waitFor|test|hook)Timeout\b|retryTimes|\.slow\(|Atomics|\bwhile\b.*\.now\(|timers/promises`,
+    String.raw`\btimeout['"]?\s*:(?!\s*([1-9]\d?\d?|[1-4]_?\d{3}|5_?000)\s*[,}])|\bretr(y|ies)['"]?\s*:`,
+    String.raw`[{,]\s*(timeout|retry|retries)\s*[,}]|\.(timeout|retries)\(|\b(sleep|delay|pause|wait)(Ms|For|Sync)?\(\s*[\w.]+[\s\w]*[,)*(+]`,
+    // A last argument: anything after a function's brace, and else a large number or a name for one.
+    String.raw`\}(?<=([;{})]|[^,\s][ \r]*\n)\s*\})${GAP},${GAP}(?!true|false|null)([\w.]+\s*([[*+|]|\?[^:]|,?${GAP}\))|[\w.]+\([^{}]*\)[^\n{]*\s*\))`,
+    String.raw`,${GAP}(\d[\d_]{3,}|\d+e\d|\w+ ?\*[\w *]+|[\w.]*(TIMEOUT|[tT]imeout|_MS|Ms|SLOW|LONG)\w*),?${GAP}\)`,
+  ].join('|'),
+);
+
+export interface Rules {
+  unit: boolean;
+  /** The timeouts that hold in this file. More is a raise. */
+  test: number;
+  hook: number;
+  assertion: number;
+}
+
+export function checkCode(file: string, program: Program, rules: Rules): TimeFinding[] {
+  const sites: CallSite[] = [];
+  walk(program, (node, parents) => {
+    if (isCall(node)) sites.push({ node, name: nameOf(node.callee), parents: [...parents] });
+  });
+  const evaluate = evaluator(file, program);
+  const numberOf = (node?: Node): number | null => {
+    const value = isFunction(node) ? null : evaluate(node);
+    return typeof value === 'number' ? value : null;
+  };
+  const findings: TimeFinding[] = [];
+  const add = (kind: TimeKind, line: number, amount: number | null, message: string): void => {
+    findings.push({ kind, file, line, amount, message });
+  };
+  const timeout = (line: number, value: unknown, allowed: number, what: string): void => {
+    // To every runner, 0 is no limit at all.
+    const amount = typeof value === 'number' && value > 0 && value < Infinity ? value : null;
+    const to = amount ? ` to ${duration(amount)}, over ${duration(allowed)}` : '';
+    if (amount === null || amount > allowed)
+      add('inline-timeout', line, amount, `${what} raises its timeout${to}`);
+  };
+  const retries = (line: number, value: unknown, what: string): void => {
+    if (rules.unit && value !== 0)
+      add('retries', line, typeof value === 'number' ? value : null, `${what} retries a unit test`);
+  };
+
+  for (const { node, delay, how } of findSleeps(program, sites, (one) => numberOf(one) !== null)) {
+    const amount = numberOf(delay);
+    // With no delay it only yields to the event loop.
+    if (amount !== 0)
+      add('sleep', lineOf(node), amount, `${how} sleeps${amount ? ` for ${duration(amount)}` : ''}`);
+  }
+  // `const it2 = test.extend(…)` declares tests too.
+  const extended = sites.flatMap(({ name, parents }) => {
+    const holder = parents.at(-1);
+    return /^(it|test|base\w*)\.extend$/.test(name) && holder?.type === 'VariableDeclarator'
+      ? [nameOf(holder.id)]
+      : [];
+  });
+  for (const { node, name } of sites) {
+    const args: Node[] = node.arguments;
+    const [first] = args;
+    const last = args.at(-1);
+    const isHook = HOOK.test(name);
+    const declares =
+      (isHook || TEST.test(name.replace(/^\w+/, (head) => (extended.includes(head) ? 'test' : head)))) &&
+      (args.some(isFunction) || args.length === 3 || name.endsWith('.configure'));
+    if (SETTER.test(name) && first) timeout(lineOf(first), evaluate(first), rules.test, name);
+    else if (/^(test|testInfo)\.slow$/.test(name)) timeout(lineOf(node), undefined, rules.test, name);
+    else if (/^(jest\.retryTimes|this\.retries)$/.test(name) && first)
+      retries(lineOf(node), evaluate(first), name);
+    else if (declares || name === 'vi.setConfig' || WAITS.test(name)) {
+      const allowed = WAITS.test(name) ? rules.assertion : isHook ? rules.hook : rules.test;
+      const what = name.replace(/^expect\.(.*\.)?(?=to)/, '');
+      for (const arg of args.filter((one) => !isFunction(one))) {
+        const value = evaluate(arg);
+        for (const [key, entry] of value instanceof Fields ? value : []) {
+          // An assertion's timeout is often a parameter of the helper around it.
+          if (!declares && typeof entry.value !== 'number') continue;
+          if (/^(timeout|testTimeout|hookTimeout)$/.test(key))
+            timeout(lineOf(arg), entry.value, key === 'hookTimeout' ? rules.hook : allowed, what);
+          if (/^retr(y|ies)$/.test(key)) retries(lineOf(arg), entry.value, what);
+        }
+        if (/^vi\.wait/.test(name) && typeof value === 'number') timeout(lineOf(arg), value, allowed, what);
+        const trailing = declares && arg === last && args.length === (isHook ? 2 : 3);
+        if (trailing && !(value instanceof Fields) && (typeof value === 'number' || isFunction(args.at(-2))))
+          timeout(lineOf(arg), value, allowed, what);
+      }
+    }
+  }
+  return findings.sort((a, b) => a.line - b.line);
+}

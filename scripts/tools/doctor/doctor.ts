@@ -1,0 +1,103 @@
+import { os } from '../../../drivers/core/os/index.ts';
+import { loadConfig } from '../../../drivers/config/load.ts';
+import { CLUSTER_LANE, DEFAULT_LANE, LIVE_LANE, selectLane } from '../../../drivers/config/resolve.ts';
+import { describeProblem } from '../../../drivers/core/errors.ts';
+import { count, list } from '../../../drivers/core/text.ts';
+import { openTempRoot } from '../../../drivers/teardown/guarded-root.ts';
+import { EXIT_CODES } from '../../exit-codes.ts';
+import { findConfigFile, selfCommand, takesRuns, typedFlags } from '../../lane/config-flags.ts';
+import { printJson, Terminal } from '../../report/terminal.ts';
+import { look, type Finding } from './finding.ts';
+import { checkLane } from './lane.ts';
+import { checkMachine } from './machine.ts';
+
+export interface DoctorFlags {
+  config?: string;
+  demo?: boolean;
+  lane?: string[];
+  harness?: string;
+  json?: boolean;
+}
+
+interface Section {
+  name: string;
+  /** Whether its problems decide the exit code. */
+  required: boolean;
+  checks: Finding[];
+}
+
+/** A lane that the config does not mention is shown, so that its needs are known, but it blocks nothing. */
+async function lanesOf(flags: DoctorFlags): Promise<Omit<Section, 'checks'>[]> {
+  const file = findConfigFile(flags);
+  for (const lane of flags.lane ?? []) selectLane(await loadConfig(file, { lane, settings: {} }), lane);
+  if (flags.lane) return [...new Set(flags.lane)].map((name) => ({ name, required: true }));
+  const config = await loadConfig(file);
+  const { lanes } = config;
+  const asked = flags.harness ? [LIVE_LANE] : [];
+  return [
+    ...new Set([...lanes.keys(), ...asked, ...(takesRuns(config) ? [LIVE_LANE, CLUSTER_LANE] : [])]),
+  ].map((name) => ({
+    name,
+    required: lanes.has(name) || asked.includes(name),
+  }));
+}
+
+function printSection(terminal: Terminal, { name, required, checks }: Section): void {
+  terminal.line(['bold', name], ['dim', required ? '' : ' (optional, since the config does not name it)']);
+  for (const { name: what, note = '', problem } of checks) {
+    const text = problem ? describeProblem(problem).replaceAll('\n', `\n${' '.repeat(14)}`) : note;
+    terminal.line(
+      problem ? (required ? ['red', '  ✗ '] : ['yellow', '  ! ']) : ['green', '  ✓ '],
+      `${what.padEnd(12)}${text}`,
+    );
+  }
+  terminal.line();
+}
+
+/** `platform-e2e doctor`. Returns the exit code. */
+export async function runDoctor(flags: DoctorFlags): Promise<number> {
+  const terminal = Terminal.for(flags);
+  const opened = await openTempRoot().catch((error: unknown) => error as Error);
+  await using tempRoot = opened instanceof Error ? undefined : opened;
+  const sections: Section[] = [];
+  const add = (section: Section): void => {
+    sections.push(section);
+    printSection(terminal, section);
+  };
+
+  let lanes: Omit<Section, 'checks'>[] = [];
+  const config = await look('config', async () =>
+    list((lanes = await lanesOf(flags)).map(({ name }) => name)),
+  );
+  add({
+    name: 'general',
+    required: true,
+    checks: [...(await checkMachine(opened)), ...(config.problem ? [config] : [])],
+  });
+  for (const lane of lanes) {
+    const harness = lane.name === LIVE_LANE ? flags.harness : undefined;
+    const checks = await checkLane(
+      { config: flags.config, demo: flags.demo, lane: lane.name, harness },
+      tempRoot,
+    );
+    add({ ...lane, checks });
+  }
+
+  const problems = sections.flatMap(({ required, checks }) =>
+    required ? checks.flatMap(({ problem }) => problem ?? []) : [],
+  );
+  const verdict = problems.some(({ kind }) => kind === 'usage')
+    ? 'usage'
+    : problems.length
+      ? 'blocked'
+      : 'passed';
+  const ready = sections
+    .slice(1)
+    .flatMap(({ name, checks }) => (checks.some(({ problem }) => problem) ? [] : [name]));
+  const first = { ...flags, lane: ready[0] === DEFAULT_LANE ? undefined : ready[0] };
+  const next = os.commandLine([...selfCommand(), 'run', ...typedFlags(first, 'demo', 'config', 'lane')]);
+  if (verdict === 'passed') terminal.line(['green', 'READY'], ` for ${list(ready)}. Next: ${next}`);
+  else terminal.line(['yellow', 'BLOCKED'], ` by ${count(problems.length, 'problem')}`);
+  if (flags.json) printJson({ schemaVersion: 1, verdict, sections });
+  return EXIT_CODES[verdict];
+}

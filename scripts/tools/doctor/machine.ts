@@ -1,0 +1,59 @@
+// What every lane needs of this machine.
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import satisfies from 'semver/functions/satisfies.js';
+import { z } from 'zod';
+import { locateNpm } from '../../../drivers/install/npm/locate.ts';
+import { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
+import type { TempRoot } from '../../../drivers/core/sandbox/temp-root.ts';
+import { Blocked } from '../../../drivers/core/errors.ts';
+import { readJsonInput } from '../../../drivers/core/json.ts';
+import { ownFile, ownManifest } from '../../../drivers/core/own-files.ts';
+import { tail } from '../../../drivers/core/text.ts';
+import { PLAYWRIGHT, unfitPlaywright } from '../../playwright.ts';
+import { look, type Finding } from './finding.ts';
+
+const NPM_MS = 30_000;
+
+/** The manifest of the Playwright that a file in this folder would load. */
+export function playwrightSeenFrom(dir: string): string | undefined {
+  try {
+    return createRequire(`${dir}/`).resolve(`${PLAYWRIGHT}/package.json`);
+  } catch {
+    return undefined;
+  }
+}
+
+async function npmVersion(tempRoot: TempRoot): Promise<string> {
+  const sandbox = await Sandbox.create(tempRoot);
+  const { stdout, stderr } = await sandbox.exec([locateNpm().executable, '--version'], { timeoutMs: NPM_MS });
+  if (satisfies(stdout.trim(), '>=10')) return stdout.trim();
+  throw new Blocked(
+    stdout.trim() ? `npm ${stdout.trim()} is too old.` : 'npm does not start with a fresh HOME.',
+    'Install npm 10 or later, and put it on PATH itself, not a shim that needs your HOME.',
+    { seen: tail(stderr) },
+  );
+}
+
+/** `temp root` is the error when none could be made. */
+export async function checkMachine(tempRoot: TempRoot | Error): Promise<Finding[]> {
+  const own = ownManifest();
+  const [node, wanted] = [process.versions.node, own.peerDependencies[PLAYWRIGHT]];
+  return Promise.all([
+    look('node', () => {
+      if (satisfies(node, own.engines.node, { includePrerelease: true })) return node;
+      throw new Blocked(`Node ${node} is too old.`, `Use Node ${own.engines.node}.`);
+    }),
+    ...(tempRoot instanceof Error ? [] : [look('npm', () => npmVersion(tempRoot))]),
+    look('playwright', async () => {
+      const manifest = playwrightSeenFrom(ownFile());
+      const found = manifest && (await readJsonInput(manifest, z.object({ version: z.string() }))).version;
+      if (found && satisfies(found, wanted)) return found;
+      throw unfitPlaywright(found ? `is at ${found}, and ${wanted} is needed` : 'is not installed');
+    }),
+    look('temp folder', () => {
+      if (tempRoot instanceof Error) throw tempRoot;
+      return tmpdir();
+    }),
+  ]);
+}

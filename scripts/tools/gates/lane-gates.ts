@@ -1,0 +1,106 @@
+// The gates on a lane's own output.
+import { existsSync } from 'node:fs';
+import { copyFile, mkdir, mkdtemp } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import path from 'node:path';
+import { execa } from 'execa';
+import { firstCause } from '../../../drivers/lane/cause.ts';
+import { namesIn, removeTree } from '../../../drivers/core/files.ts';
+import { writeJson } from '../../../drivers/core/json.ts';
+import { count, tail } from '../../../drivers/core/text.ts';
+import { BLOB_FOLDER, EVIDENCE_FILE, prepareOutDir } from '../../report/out-dir.ts';
+import { playwrightCli } from '../../playwright.ts';
+import { findEvidence, readEvidence } from './evidence.ts';
+import { mergeShards } from './merge.ts';
+import { reportMerged } from './merged-report.ts';
+import type { GateResult } from './result.ts';
+
+/** Stage 6 alone, which must have run and held whatever became of the rest. */
+export async function teardownGate(dir: string): Promise<GateResult> {
+  const file = path.join(dir, EVIDENCE_FILE);
+  const evidence = existsSync(file) ? await readEvidence(file) : undefined;
+  const stage = evidence?.stages.find(({ name }) => name === 'teardown');
+  const failures = (evidence?.failures ?? [])
+    .filter(({ check }) => check?.startsWith('teardown.'))
+    .map(({ message }) => message);
+  const unknown = stage
+    ? `Teardown is ${stage.status}, so it is not known what the lane left.`
+    : `There is no evidence in ${dir}, so it is not known what the lane left.`;
+  // A slow teardown fails the lane, but has left nothing.
+  const onlySlow =
+    stage?.budget?.exceeded &&
+    stage.checks.every(({ status }) => ['passed', 'not-applicable'].includes(status));
+  return {
+    problems: stage?.status === 'passed' || onlySlow ? [] : failures.length ? failures : [unknown],
+    summary: 'The lane left nothing behind.',
+    table: [['check', 'status'], ...(stage?.checks ?? []).map(({ id, status }) => [id, status])],
+  };
+}
+
+/** Returns why not, when the blob reports could not be made into one HTML report. */
+async function mergeReports(dirs: readonly string[], out: string): Promise<string | undefined> {
+  const blobs = await mkdtemp(path.join(tmpdir(), 'platform-e2e-blobs-'));
+  try {
+    for (const [index, dir] of dirs.entries())
+      for (const name of await namesIn(path.join(dir, BLOB_FOLDER)))
+        await copyFile(path.join(dir, BLOB_FOLDER, name), path.join(blobs, `${index}-${name}`));
+    if ((await namesIn(blobs)).length === 0) return undefined;
+    const cli = playwrightCli();
+    const env = { PLAYWRIGHT_HTML_OUTPUT_DIR: path.join(out, 'report'), PLAYWRIGHT_HTML_OPEN: 'never' };
+    const { failed, stderr } = await execa(
+      process.execPath,
+      [cli, 'merge-reports', '--reporter=html', blobs],
+      { env, cwd: blobs, reject: false },
+    );
+    return failed ? `The blob reports could not be merged: ${tail(stderr, 2)}` : undefined;
+  } finally {
+    await removeTree(blobs);
+  }
+}
+
+export interface MergeFlags {
+  shards: number;
+  laneId: string[];
+  out: string;
+}
+
+/** The lanes are named, since one whose every shard is missing would not be missed otherwise. */
+export async function mergeGate(
+  dir: string,
+  { shards: total, laneId: ids, out }: MergeFlags,
+): Promise<GateResult> {
+  const found = (await findEvidence(dir)).filter(
+    (one) => !path.relative(dir, one.dir).split(path.sep).includes('previous') && !one.evidence.shards,
+  );
+  const result: GateResult = {
+    problems: [],
+    summary: `${count(ids.length, 'lane')} passed, in ${count(total, 'shard')} each.`,
+    table: [['lane', 'shards', 'tests', 'verdict']],
+  };
+  await mkdir(out, { recursive: true });
+  for (const id of ids) {
+    const own = found.filter(({ evidence }) => (evidence.laneId ?? evidence.lane) === id);
+    const [one, ...others] = own.map(({ evidence }) => evidence);
+    const merged = one && mergeShards([one, ...others], total);
+    const messages = merged?.failures.map(({ message }) => message) ?? ['No shard left evidence.'];
+    if (merged) {
+      messages.unshift(...messages.splice(firstCause(merged.failures) ?? 0, 1));
+      const dirs = own.map((shard) => shard.dir);
+      const folder = await prepareOutDir(path.join(out, id.replaceAll('/', '-')));
+      await writeJson(path.join(folder, EVIDENCE_FILE), merged);
+      const unmerged = await mergeReports(dirs, folder);
+      result.markdown = (result.markdown ?? '') + (await reportMerged(merged, dirs, folder));
+      if (unmerged) messages.push(unmerged);
+      if (merged.verdict !== 'passed' && messages.length === 0)
+        messages.push(`A shard is ${merged.verdict}.`);
+    }
+    result.problems.push(...messages.map((message) => `${id}: ${message}`));
+    result.table.push([
+      id,
+      `${own.length} of ${total}`,
+      String(merged?.tests.length ?? 0),
+      merged?.verdict ?? 'failed',
+    ]);
+  }
+  return result;
+}

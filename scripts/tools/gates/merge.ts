@@ -1,0 +1,117 @@
+import { isDeepStrictEqual } from 'node:util';
+import { chargeBudget } from '../../../drivers/lane/budgets.ts';
+import { firstCause } from '../../../drivers/lane/cause.ts';
+import { list } from '../../../drivers/core/text.ts';
+import { selectsTests } from '../../lane/selection.ts';
+import type { StoredEvidence } from './evidence.ts';
+
+const SHARD = /(?:^| )--shard[= ](\d+\/\d+)/;
+/** The first of these that any part has is the status of the whole. */
+const CHECK_RANKS = ['failed', 'blocked', 'passed', 'not-run', 'not-applicable'];
+const STAGE_RANKS = ['failed', 'blocked', 'not-run', 'passed', 'not-applicable'];
+
+const first = (ranks: string[], parts: readonly { status: string }[]): string =>
+  ranks.find((rank) => parts.some(({ status }) => status === rank)) ?? 'not-run';
+const shardOf = ({ playwrightArgs }: StoredEvidence): string =>
+  SHARD.exec(playwrightArgs.join(' '))?.[1] ?? '1/1';
+
+function mergeStages(shards: readonly StoredEvidence[]): StoredEvidence['stages'] {
+  return (shards[0]?.stages ?? []).map(({ name }) => {
+    const parts = shards.flatMap(({ stages }) => stages.filter((stage) => stage.name === name));
+    const all = parts.flatMap(({ checks }) => checks);
+    const checks = [...new Map(all.map((check) => [check.id, check])).values()].map((check) => {
+      const same = all.filter(({ id }) => id === check.id);
+      return {
+        ...check,
+        status: first(CHECK_RANKS, same),
+        runs: same.reduce((sum, { runs }) => sum + runs, 0),
+      };
+    });
+    const status = first(STAGE_RANKS, [
+      ...checks,
+      ...parts.filter((part) => ['failed', 'blocked'].includes(part.status)),
+    ]);
+    return {
+      ...Object.fromEntries(parts.flatMap((part) => Object.entries(part))),
+      name,
+      status,
+      checks,
+      warnings: [...new Set(parts.flatMap(({ warnings }) => warnings))],
+      budget: parts.findLast(({ budget }) => budget?.exceeded)?.budget ?? parts[0]?.budget,
+      durationMs: parts.reduce((sum, part) => sum + part.durationMs, 0),
+    };
+  });
+}
+
+/** A shard knows only its share of a stage's time. Each installs anew, so the install is not summed. */
+function judgeBudgets(stages: StoredEvidence['stages']): StoredEvidence['failures'] {
+  return stages.flatMap((stage) => {
+    const { name, budget } = stage;
+    if (!budget || budget.exceeded || name === 'install') return [];
+    return chargeBudget(stage, budget).map((problem) => ({ ...problem, class: 'red' }));
+  });
+}
+
+function gapsIn(
+  shards: readonly StoredEvidence[],
+  total: number,
+  stages: StoredEvidence['stages'],
+): string[] {
+  const wanted = Array.from({ length: total }, (_, index) => `${index + 1}/${total}`);
+  const seen = shards.map(shardOf);
+  const installed = shards.flatMap(({ stages: [install] }) => (install?.packages ? [install.packages] : []));
+  const gaps = [
+    ...wanted.filter((shard) => !seen.includes(shard)).map((shard) => `Shard ${shard} left no evidence.`),
+    ...seen
+      .filter((shard, index) => !wanted.includes(shard) || seen.indexOf(shard) < index)
+      .map((shard) => `There is evidence of a shard ${shard} too many.`),
+    ...shards
+      .filter(({ playwrightArgs }) =>
+        selectsTests(playwrightArgs.join(' ').replace(SHARD, '').split(' ').filter(Boolean)),
+      )
+      .map((shard) => `Shard ${shardOf(shard)} ran only some of its tests.`),
+    ...(installed.every((packages) => isDeepStrictEqual(packages, installed[0]))
+      ? []
+      : ['The shards installed different packages.']),
+  ];
+  const unrun = stages
+    .flatMap(({ checks }) => checks)
+    .filter(({ status }) => status === 'not-run')
+    .map(({ id }) => id);
+  const explained = gaps.length > 0 || shards.some(({ verdict }) => verdict !== 'passed');
+  return explained || unrun.length === 0 ? gaps : [`No shard ran ${list(unrun)}.`];
+}
+
+/** One lane's shards as the evidence of one run. Each alone is partial, so only here can a check be missed. */
+export function mergeShards(
+  shards: readonly [StoredEvidence, ...StoredEvidence[]],
+  total: number,
+): StoredEvidence {
+  const stages = mergeStages(shards);
+  const gaps = gapsIn(shards, total, stages).map((message) => ({ kind: 'failed', message, class: 'red' }));
+  const added: StoredEvidence['failures'] = [...gaps, ...judgeBudgets(stages)];
+  const own = shards.flatMap((shard) => shard.failures);
+  // As in one run, a budget comes after all that broke.
+  const failures = [...own, ...added].sort(
+    (a, b) => Number(a.overBudget ?? false) - Number(b.overBudget ?? false),
+  );
+  const started = Math.min(...shards.map(({ startedAt }) => Date.parse(startedAt)));
+  return {
+    ...shards[0],
+    verdict: first(
+      ['failed', 'blocked', 'passed'],
+      [...shards.map(({ verdict }) => ({ status: verdict })), ...added.map(() => ({ status: 'failed' }))],
+    ) as StoredEvidence['verdict'],
+    rehearsal: shards.some(({ rehearsal }) => rehearsal),
+    partial: false,
+    playwrightArgs: [],
+    shards: total,
+    startedAt: new Date(started).toISOString(),
+    durationMs:
+      Math.max(...shards.map(({ startedAt, durationMs }) => Date.parse(startedAt) + durationMs)) - started,
+    stages,
+    tests: shards.flatMap(({ tests }) => tests),
+    failures,
+    cause: firstCause(failures),
+  };
+}

@@ -1,0 +1,143 @@
+import { readFileSync, symlinkSync } from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import { loadConfig } from '../../../drivers/config/load.ts';
+import { listTree } from '../../../drivers/core/files.ts';
+import { ownFile } from '../../../drivers/core/own-files.ts';
+import { snapshotTree } from '../../../drivers/core/snapshot.ts';
+import { SAVED_AS, tempDir, writeFiles } from '../../../drivers/testing/files.ts';
+import { monorepo } from '../../../drivers/testing/monorepo.ts';
+import { expectNoStackTrace, machine, statuses } from '../../testing/cli.ts';
+
+const withBin = (name: string, code = "console.log('usage')") => ({
+  bin: { [name]: 'cli.js' },
+  contents: { 'cli.js': `#!/usr/bin/env node\n${code}\n` },
+});
+const fork = (files = {}) =>
+  monorepo(
+    {
+      a: { name: '@fabricstack/orchestrator', ...withBin('orchestrator') },
+      b: { name: '@fabricstack/harness-cli', ...withBin('hx') },
+      c: { name: '@fabricstack/observer' },
+    },
+    files,
+  );
+const read = (dir: string, file: string) => readFileSync(path.join(dir, file), 'utf8');
+
+async function init(dir: string, ...flags: string[]) {
+  const { exitCode, stdout, stderr } = await machine().cli(['init', dir, '--json', ...flags]);
+  return { exitCode, told: stderr, ...JSON.parse(stdout) };
+}
+
+async function runIn(dir: string) {
+  writeFiles(dir, { 'node_modules/.keep': '' });
+  symlinkSync(ownFile(), path.join(dir, 'node_modules/platform-e2e'), 'junction');
+  const config = path.join(dir, 'platform.config.ts');
+  return JSON.parse((await machine().cli(['run', '--json', '--config', config])).stdout);
+}
+
+test('a fork gets its preset with its own names, and workflows for its package manager', async () => {
+  const dir = fork({
+    'package.json': SAVED_AS['BOM and CRLF'](
+      JSON.stringify({ packageManager: 'pnpm@10.0.0', scripts: { build: 'tsc' } }, null, 2),
+    ),
+    'pnpm-workspace.yaml': 'packages:\n  - packages/*\n',
+  });
+  const before = await snapshotTree(dir);
+  const planned = await init(dir, '--dry-run');
+  expect(await snapshotTree(dir)).toEqual(before);
+  expect((await init(dir)).files).toEqual(planned.files);
+
+  const { lanes } = await loadConfig(path.join(dir, 'platform.config.ts'));
+  expect(lanes.get('product-mock')).toMatchObject({
+    name: 'fabric',
+    observer: { package: '@fabricstack/observer' },
+    dispatch: { harness: { command: expect.arrayContaining(['hx', '{prompt}']) } },
+  });
+  expect(read(dir, '.github/actions/platform-e2e-setup/action.yml')).toContain(
+    'pnpm install --frozen-lockfile && pnpm run build',
+  );
+  for (const name of ['platform-e2e', 'harness-matrix', 'publish']) {
+    const text = read(dir, `.github/workflows/${name}.yml`);
+    expect(parse(text).env.E2E_CONFIG).toBe('platform.config.ts');
+    expect(new Set(text.match(/uses: \.\/.*/g))).toEqual(
+      new Set(['uses: ./.github/actions/platform-e2e-setup']),
+    );
+  }
+  const gate = await machine().cli([
+    'gate',
+    'matrix',
+    '--matrix',
+    path.join(dir, 'e2e-tests/harness-os-support.json'),
+  ]);
+  expect(gate.exitCode).toBe(0);
+
+  const written = await snapshotTree(dir);
+  expect((await init(dir)).told).toContain('Nothing to write.');
+  expect(await snapshotTree(dir)).toEqual(written);
+});
+
+test("a user's files stay, and init says what to add to them", async () => {
+  const own = {
+    '.github/workflows/publish.yaml': 'name: ours\n',
+    'playwright.config.ts': 'export default {};\n',
+    'e2e-tests/quarantine.json': 'ours',
+    'platform.config.json': '{ "preset": "fabric", "workspace": "." }',
+  };
+  const dir = fork(own);
+  const { advice } = await init(dir);
+  for (const [file, text] of Object.entries(own)) expect(read(dir, file)).toBe(text);
+  expect((await listTree(dir)).map((entry) => entry.path).join('\n')).not.toMatch(
+    /publish\.yml|platform\.config\.ts|spec\.ts/,
+  );
+  expect(parse(read(dir, '.github/workflows/platform-e2e.yml')).env.E2E_CONFIG).toBe('platform.config.json');
+  expect(parse(advice[0].split('\n\n')[1])['platform-e2e'].steps).toContainEqual({
+    run: 'npx platform-e2e gate freshness --branch e2e-ledger',
+  });
+  expect(advice[1]).toContain("testIgnore: ['e2e-tests/platform/**']");
+});
+
+test('any other monorepo gets a lane that runs as written, and that catches a broken bin', async () => {
+  const dir = monorepo({
+    core: {},
+    good: {
+      ...withBin('good', "console.log(require('@acme/core'))"),
+      dependencies: { '@acme/core': '1.0.0' },
+    },
+    bad: withBin('bad', "require('@acme/core')"),
+    tempRoot: { private: true, ...withBin('tempRoot') },
+  });
+  writeFiles(dir, { 'package.json': { name: "it's `odd`", private: true, workspaces: ['packages/*'] } });
+  expect((await init(dir)).config).toMatchObject({
+    scopes: ['@acme'],
+    packages: ['@acme/bad', '@acme/good'],
+  });
+  const evidence = await runIn(dir);
+  expect(evidence).toMatchObject({
+    platform: "it's `odd`",
+    tests: [{ status: 'failed' }, { title: expect.stringContaining('good'), status: 'passed' }],
+    failures: [{ message: expect.stringContaining('bad --help failed') }],
+  });
+  expect(statuses(evidence)).toMatchObject({ install: 'passed', ui: 'not-applicable', teardown: 'passed' });
+});
+
+test('without a bin, the spec loads the packages', async () => {
+  const dir = monorepo({ good: {}, bad: { contents: { 'index.js': 'throw new Error("no")' } } });
+  await init(dir);
+  expect((await runIn(dir)).tests).toMatchObject([{ status: 'failed' }, { status: 'passed' }]);
+});
+
+test.each([
+  ['There is no package.json', () => tempDir()],
+  ['no published package in a scope', () => writeFiles(tempDir(), { 'package.json': { name: 'lone' } })],
+  ['package.json: not valid JSON', () => writeFiles(tempDir(), { 'package.json': '{ "name": ' })],
+  ['.github is not a folder', () => fork({ '.github': '' })],
+])('%s: nothing is written', async (message, make) => {
+  const dir = make();
+  const before = await snapshotTree(dir);
+  const { exitCode, told } = await init(dir);
+  expect([exitCode, told]).toEqual([2, expect.stringContaining(message)]);
+  expectNoStackTrace(told);
+  expect(await snapshotTree(dir)).toEqual(before);
+});

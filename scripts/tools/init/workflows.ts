@@ -1,0 +1,54 @@
+// This repository's own workflows are the templates, so what is linted and tested here is what users get.
+import { readFileSync } from 'node:fs';
+import { ownFile } from '../../../drivers/core/own-files.ts';
+import type { Manager } from './survey.ts';
+
+/** Not "setup", which a repo may well have for its own ends. */
+export const ACTION = '.github/actions/platform-e2e-setup';
+export const PUBLISH = '.github/workflows/publish.yml';
+const MAIN = '.github/workflows/platform-e2e.yml';
+
+const SET_UP: Record<Manager, string> = {
+  npm: 'npm ci',
+  pnpm: 'corepack enable && pnpm install --frozen-lockfile',
+  yarn: 'corepack enable && yarn install --immutable',
+  'yarn 1': 'yarn install --frozen-lockfile',
+};
+
+const FOR_THE_WHOLE_CHAIN = [
+  MAIN,
+  '.github/workflows/harness-matrix.yml',
+  PUBLISH,
+  'e2e-tests/harness-os-support.json',
+  'e2e-tests/quarantine.json',
+  'e2e-tests/harness-credentials.md',
+];
+
+export interface Audience {
+  configName: string;
+  manager: Manager;
+  hasBuildScript: boolean;
+  /** Without runs there is no live lane, matrix or release gate. */
+  hasRuns: boolean;
+}
+
+/** The text of each file, by its path in the user's repo. */
+export function workflowFiles({
+  configName,
+  manager,
+  hasBuildScript,
+  hasRuns,
+}: Audience): [string, string][] {
+  const build = hasBuildScript ? `${manager.replace(' 1', '')} run build` : 'npm run build --if-present';
+  const adapted = (file: string): string =>
+    readFileSync(ownFile(file), 'utf8')
+      .replace(/(?<=E2E_CONFIG: ).*/, configName)
+      .replaceAll('./.github/actions/setup', `./${ACTION}`)
+      .replace('npm ci && npm run build --if-present', `${SET_UP[manager]} && ${build}`);
+  const sources = hasRuns
+    ? FOR_THE_WHOLE_CHAIN.map((file) => [file, file] as const)
+    : [[MAIN, 'templates/install-only.yml'] as const];
+  return [[`${ACTION}/action.yml`, '.github/actions/setup/action.yml'] as const, ...sources].map(
+    ([to, from]) => [to, adapted(from)],
+  );
+}

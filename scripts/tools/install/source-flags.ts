@@ -1,0 +1,64 @@
+import path from 'node:path';
+import { toInstallRequest, type InstallRequest } from '../../../drivers/install/request.ts';
+import { INSTALL_MS, sourceSchema } from '../../../drivers/config/schema.ts';
+import type { Env } from '../../../drivers/core/sandbox/env.ts';
+import { UsageError } from '../../../drivers/core/errors.ts';
+import { chooseLane, type ConfigFlags } from '../../lane/config-flags.ts';
+
+export interface SourceFlags extends ConfigFlags {
+  workspace?: string;
+  tarballs?: string;
+  scope?: string[];
+  package?: string[];
+  mode?: string;
+  registry?: string;
+  cache?: string;
+  commit?: string;
+  packScripts: boolean;
+  installScripts?: boolean;
+  ignoreScripts?: boolean;
+  json?: boolean;
+}
+
+const FLAG_OF: Record<string, string | undefined> = { scopes: 'scope', packages: 'package' };
+
+/** Only what was given, so that a config's own values stand. */
+function settingsOf(flags: SourceFlags): object {
+  const absolute = (value?: string): string | undefined => (value ? path.resolve(value) : value);
+  const skipped = (wanted?: boolean): false | undefined =>
+    flags.ignoreScripts || wanted === false ? false : undefined;
+  const { mode, registry, commit } = flags;
+  return {
+    workspace: absolute(flags.workspace),
+    tarballs: absolute(flags.tarballs),
+    scopes: flags.scope,
+    packages: flags.package,
+    install: {
+      ...{ mode, registry, commit, cache: absolute(flags.cache) },
+      packScripts: skipped(flags.packScripts),
+      installScripts: skipped(flags.installScripts),
+    },
+  };
+}
+
+/** Flags that name a source and its packages need no config. Otherwise they are laid over one. */
+export async function requestOf(flags: SourceFlags): Promise<{ request: InstallRequest; env: Env }> {
+  const settings = settingsOf(flags);
+  if (flags.config ?? flags.demo ?? !(flags.scope ?? flags.package ?? flags.workspace)) {
+    const replaced = flags.tarballs && !flags.workspace ? { workspace: null } : {};
+    const { config } = await chooseLane(flags, { ...settings, ...replaced });
+    return { request: toInstallRequest(config), env: config.env };
+  }
+  if (flags.mode === 'routed' || flags.mode === 'installer')
+    throw new UsageError(`--mode ${flags.mode} takes its settings from a config.`, 'Name one with --config.');
+  if (!flags.workspace && !flags.tarballs) throw new UsageError('--workspace or --tarballs is needed.');
+  const source = sourceSchema.safeParse(settings, {
+    error: (issue) => (issue.input === undefined ? 'is needed' : undefined),
+  });
+  if (source.success) return { request: { ...source.data, timeoutMs: INSTALL_MS }, env: {} };
+  const told = source.error.issues.map(({ path: at, message }) => {
+    const field = String(at.findLast((key) => typeof key === 'string'));
+    return `--${FLAG_OF[field] ?? field}: ${message}`;
+  });
+  throw new UsageError(`${told.join('; ')}.`);
+}

@@ -1,0 +1,128 @@
+import { availableParallelism } from 'node:os';
+import path from 'node:path';
+import type { Verdict } from '../../../drivers/lane/evidence.ts';
+import { requireInstallable } from '../../../drivers/lane/prerequisites.ts';
+import { ProblemError, toProblem, UsageError, type Problem } from '../../../drivers/core/errors.ts';
+import { writeJson } from '../../../drivers/core/json.ts';
+import { list } from '../../../drivers/core/text.ts';
+import { closeTempRoot } from '../../../drivers/teardown/clear-root.ts';
+import { openTempRoot } from '../../../drivers/teardown/guarded-root.ts';
+import { EXIT_CODES } from '../../exit-codes.ts';
+import { Interrupt } from '../../interrupt.ts';
+import { laneBrowser } from '../../lane/browser.ts';
+import type { ConfigFlags } from '../../lane/config-flags.ts';
+import { prepareOutDir, PROOF_FILE } from '../../report/out-dir.ts';
+import { planRun, type Plan } from '../../lane/plan.ts';
+import { printBaseline, printControl, printFaults, printProof } from '../../report/proof.ts';
+import { printJson, Terminal } from '../../report/terminal.ts';
+import { playwrightCli } from '../../playwright.ts';
+import { runControls, unjudged, type Baseline, type Control, type Schedule } from './controls.ts';
+import { installOriginal } from './original.ts';
+import { selectFaults, type Selection } from './selection.ts';
+
+const MOST_JOBS = 4;
+
+export interface ProveFlags extends ConfigFlags {
+  faults?: string[];
+  only?: string[];
+  list?: boolean;
+  jobs?: number;
+  cache?: string;
+  out?: string;
+  json?: boolean;
+}
+
+export interface Proof extends Pick<Selection, 'notApplicable'> {
+  schemaVersion: 1;
+  verdict: Verdict;
+  platform: string;
+  durationMs: number;
+  baselines: Baseline[];
+  controls: Control[];
+  /** Absent when that could not be checked. */
+  originalUntouched?: boolean;
+  /** Problems that belong to no control. */
+  failures: Problem[];
+}
+
+type Outcome = Pick<Proof, 'controls' | 'originalUntouched' | 'failures'>;
+
+async function tryFaults(
+  plan: Plan,
+  { faults }: Selection,
+  interrupt: Interrupt,
+  schedule: Schedule,
+): Promise<Outcome> {
+  let controls = faults.map((fault) => unjudged(fault, 'There is no green baseline.'));
+  try {
+    requireInstallable(plan.config);
+    // Without Playwright, this blocks before the install.
+    playwrightCli();
+    const browser = await laneBrowser(plan.config);
+    await using tempRoot = await openTempRoot();
+    void interrupt.happened.then(() => closeTempRoot(tempRoot));
+    const original = await installOriginal(tempRoot, plan.config);
+    controls = await runControls({ plan, original, browser, interrupt }, faults, schedule);
+    const changes = await original.changes();
+    const changed: Problem = {
+      kind: 'failed',
+      message: `The original has changed meanwhile: ${list(changes, ', ', 3)}.`,
+    };
+    return { controls, originalUntouched: changes.length === 0, failures: changes.length ? [changed] : [] };
+  } catch (error) {
+    if (interrupt.signal) return { controls, failures: [] };
+    if (!(error instanceof ProblemError)) throw error;
+    return { controls, failures: [toProblem(error)] };
+  }
+}
+
+/** `platform-e2e prove`. Returns the exit code. */
+export async function runProve(flags: ProveFlags): Promise<number> {
+  const plan = await planRun(flags, []);
+  if (plan.config.kind === 'cluster' || plan.config.agent.harness)
+    throw new UsageError(
+      `prove breaks copies of an install with the mock agent, which the lane "${plan.lane}" does not have.`,
+    );
+  const selection = await selectFaults(plan.config, flags);
+  const terminal = Terminal.for(flags);
+  if (flags.list) {
+    if (flags.json) printJson({ schemaVersion: 1, ...selection });
+    else printFaults(terminal, selection);
+    return EXIT_CODES.passed;
+  }
+  using interrupt = new Interrupt();
+  const out = await prepareOutDir(flags.out);
+  terminal.line(['bold', 'platform-e2e'], ` prove on ${plan.config.name}\n`);
+  const baselines: Baseline[] = [];
+  const {
+    controls,
+    originalUntouched,
+    failures: own,
+  } = await tryFaults(plan, selection, interrupt, {
+    jobs: flags.jobs ?? Math.min(availableParallelism(), MOST_JOBS),
+    out: path.join(out, 'controls'),
+    onBaseline(baseline) {
+      baselines.push(baseline);
+      printBaseline(terminal, baseline);
+    },
+    onControl: (control) => printControl(terminal, control),
+  });
+
+  const failures = [...interrupt.problems, ...own];
+  const passed = failures.length === 0 && controls.every(({ status }) => status === 'caught');
+  const proof: Proof = {
+    schemaVersion: 1,
+    verdict: passed ? 'passed' : failures[0]?.kind === 'blocked' ? 'blocked' : 'failed',
+    platform: plan.config.name,
+    durationMs: Math.round(performance.now()),
+    baselines,
+    controls,
+    notApplicable: selection.notApplicable,
+    originalUntouched,
+    failures,
+  };
+  await writeJson(path.join(out, PROOF_FILE), proof);
+  printProof(terminal, proof, path.join(out, PROOF_FILE));
+  if (flags.json) printJson(proof);
+  return interrupt.exitCode ?? EXIT_CODES[failures[0]?.kind === 'usage' ? 'usage' : proof.verdict];
+}

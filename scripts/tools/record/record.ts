@@ -1,0 +1,70 @@
+import { mkdir } from 'node:fs/promises';
+import path from 'node:path';
+import { recordTurn, type Recording } from '../../../drivers/agents/mock/record.ts';
+import type { Child } from '../../../drivers/core/sandbox/child.ts';
+import { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
+import { requireSecrets, secretsIn } from '../../../drivers/core/secret.ts';
+import { errorMessage, UsageError } from '../../../drivers/core/errors.ts';
+import { isDirectory } from '../../../drivers/core/files.ts';
+import { writeJson } from '../../../drivers/core/json.ts';
+import { conceal } from '../../../drivers/core/redact.ts';
+import { count, list } from '../../../drivers/core/text.ts';
+import { openTempRoot } from '../../../drivers/teardown/guarded-root.ts';
+import { EXIT_CODES } from '../../exit-codes.ts';
+import { printJson, Terminal } from '../../report/terminal.ts';
+import { startOwnAgent, withHarness, type HarnessFlags } from './agent.ts';
+
+const SECRET_NAME = /(KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE)?|_PWD|CREDENTIALS?|AUTH_JSON)($|_)/i;
+const STOP_MS = 3000;
+
+export interface RecordFlags extends HarnessFlags {
+  prompt: string;
+  out?: string;
+  auth?: string;
+  secretEnv?: string[];
+  timeout: number;
+}
+
+/** Before the turn, which costs time and money. */
+async function prepareFile(file: string): Promise<void> {
+  if (await isDirectory(file))
+    throw new UsageError(`--out: ${file} is a folder.`, 'Give the name of a file.');
+  await mkdir(path.dirname(file), { recursive: true }).catch((error: unknown) => {
+    throw new UsageError(`--out: cannot write to ${file} (${errorMessage(error)}).`);
+  });
+}
+
+/** `platform-e2e record`. Returns the exit code. A turn that fails writes nothing. */
+export async function runRecord([program, ...args]: string[], flags: RecordFlags): Promise<number> {
+  if ((program === undefined) === (flags.harness === undefined))
+    throw new UsageError('Give either the command of an agent, after "--", or --harness.');
+  if (!flags.harness && (flags.rehearse ?? flags.cache))
+    throw new UsageError('--rehearse and --cache need --harness.');
+  const guessed = Object.entries(process.env).flatMap(([name, value = '']) =>
+    SECRET_NAME.test(name) && !path.isAbsolute(value) ? secretsIn(name, value) : [],
+  );
+  conceal([...guessed, ...requireSecrets(flags.secretEnv ?? [])].map(({ value }) => value));
+  if (flags.out) await prepareFile(flags.out);
+
+  await using tempRoot = await openTempRoot();
+  const sandbox = await Sandbox.create(tempRoot);
+  const record = (agent: Child): Promise<Recording> =>
+    recordTurn(agent, sandbox, {
+      prompt: flags.prompt,
+      auth: flags.auth,
+      timeoutMs: Math.min(flags.timeout * 1000, 2 ** 31 - 1),
+      stopMs: STOP_MS,
+    });
+  const { transcript, steps, leftOut } = await (program === undefined
+    ? withHarness(sandbox, flags, record)
+    : record(startOwnAgent(sandbox, [program, ...args])));
+
+  if (flags.out) await writeJson(flags.out, transcript);
+  else printJson(transcript);
+  const terminal = new Terminal(process.stderr);
+  if (leftOut.length > 0) terminal.line(['yellow', `Left out, as too large or no text: ${list(leftOut)}.`]);
+  terminal.line(
+    `Recorded ${count(steps, 'step')}${flags.out ? ` in ${flags.out}` : ''}. Read it before you commit it.`,
+  );
+  return EXIT_CODES.passed;
+}
