@@ -1,6 +1,6 @@
 import path from 'node:path';
-import { execa } from 'execa';
 import { z } from 'zod';
+import { askGit, resolveCommit } from '../../core/git.ts';
 import { parseJson, readTextIfPresent } from '../../core/json.ts';
 import type { Stamp } from '../manifest.ts';
 
@@ -8,20 +8,6 @@ export type Revision = Pick<Stamp, 'commit' | 'dirty'>;
 export const NO_REVISION: Revision = { commit: null, dirty: false };
 
 const eventSchema = z.object({ pull_request: z.object({ head: z.object({ sha: z.string() }) }) });
-
-/** Runs with the user's own git config, which says what is ignored and which folders are trusted. */
-async function git(root: string, ...args: string[]): Promise<string | undefined> {
-  // A git hook exports GIT_DIR and the like, which would point at another repository.
-  const env = {
-    GIT_DIR: undefined,
-    GIT_WORK_TREE: undefined,
-    GIT_INDEX_FILE: undefined,
-    GIT_OPTIONAL_LOCKS: '0',
-    GIT_LITERAL_PATHSPECS: '1',
-  };
-  const result = await execa('git', args, { cwd: root, env, reject: false });
-  return result.failed ? undefined : result.stdout;
-}
 
 /** On a pull request, Actions checks out a merge commit that nobody can look up later. */
 async function pullRequestHead(head: string, env: NodeJS.ProcessEnv): Promise<string | undefined> {
@@ -41,9 +27,9 @@ export async function readRevision(
   const tops = new Set(dirs.map((dir) => path.relative(root, dir).split(path.sep)[0] || '.'));
   const watched = [...(tops.has('..') ? ['.'] : tops), 'package.json', 'pnpm-workspace.yaml', '.yarnrc.yml'];
   const [head, tracked, changes] = await Promise.all([
-    git(root, 'rev-parse', '--verify', 'HEAD'),
-    git(root, 'ls-files', '--', 'package.json'),
-    git(root, 'status', '--porcelain', '--untracked-files=normal', '--', ...watched),
+    resolveCommit(root, 'HEAD'),
+    askGit(root, 'ls-files', '--', 'package.json'),
+    askGit(root, 'status', '--porcelain', '--untracked-files=normal', '--', ...watched),
   ]);
   // A folder that merely lies inside some repository is not described by that repository's commit.
   if (!head || !tracked) return NO_REVISION;
