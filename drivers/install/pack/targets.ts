@@ -58,7 +58,9 @@ function lackOf({ source, manifest }: Contents, { files }: Target): Lack {
   const onDisk = (file: string): boolean => existsSync(path.join(source.dir, file.replace(/[^/]*\*.*/, '')));
   if (files.some(onDisk)) return 'left out';
   // With its folder there, a build has run and did not make it.
-  const builds = source.workspace.builds || hasScript(manifest, 'build');
+  const builds =
+    Object.keys(source.workspace.manifest.scripts).some((name) => /^build\b/.test(name)) ||
+    hasScript(manifest, 'build');
   return builds && !onDisk(files[0]?.split('/')[0] ?? '') ? 'unbuilt' : 'absent';
 }
 

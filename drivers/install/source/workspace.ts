@@ -15,35 +15,60 @@ export interface Member {
 
 export interface Workspace {
   root: string;
+  manifest: z.output<typeof rootSchema>;
   members: Map<string, Member>;
   /** Ranges by catalog and package. The unnamed catalog is "default". */
   catalogs: Record<string, Record<string, string> | undefined>;
   /** pnpm and Yarn 2+ let `publishConfig` replace manifest fields; npm does not. */
   appliesPublishConfig: boolean;
-  /** Whether the root has a build script. */
-  builds: boolean;
 }
 
-const catalog = z.record(z.string(), z.string());
-const layoutSchema = z.looseObject({
-  packages: z.array(z.string()).optional(),
-  catalog: catalog.optional(),
-  catalogs: z.record(z.string(), catalog).optional(),
+const ranges = z.record(z.string(), z.string());
+const catalogsSchema = z.object({
+  catalog: ranges.optional(),
+  catalogs: z.record(z.string(), ranges).optional(),
 });
-type Layout = z.infer<typeof layoutSchema>;
-
-const memberSchema = z.looseObject({ name: z.string().optional(), version: z.string().optional() });
+const globsSchema = z.object({ packages: z.array(z.string()).nullish() });
+const declarationSchema = z.object({
+  packageManager: z.string().default(''),
+  workspaces: z.union([z.array(z.string()).transform((packages) => ({ packages })), globsSchema]).optional(),
+});
+const memberSchema = z.object({ name: z.string().optional(), version: z.string().optional() });
 const rootSchema = memberSchema.extend({
-  packageManager: z.string().optional(),
+  packageManager: z.string().default(''),
   scripts: z.record(z.string(), z.unknown()).default({}),
-  workspaces: z
-    .union([z.array(z.string()).transform((packages): Layout => ({ packages })), layoutSchema])
-    .optional(),
+  workspaces: z.union([z.array(z.string()).transform(() => undefined), catalogsSchema]).optional(),
 });
 
-async function readYamlLayout(file: string): Promise<Layout | undefined> {
+/** Reads a JSON or YAML file in the workspace's root, and gives undefined when there is none. */
+export type ReadRootFile = <T>(name: string, schema: z.ZodType<T>) => T | undefined | Promise<T | undefined>;
+
+/**
+ * The globs of a workspace's members, as npm, Yarn, pnpm or Lerna declares them. They have forward slashes, and one
+ * that starts with "!" takes away. The caller reads the files, so that it can report a broken one in its own way.
+ */
+export async function readWorkspaceGlobs(read: ReadRootFile): Promise<{ globs: string[]; byPnpm: boolean }> {
+  const manifest = await read('package.json', declarationSchema);
+  const pnpm = await read('pnpm-workspace.yaml', globsSchema);
+  // A repo that declares both is published by npm, unless it says otherwise.
+  const byPnpm = pnpm !== undefined && (!manifest?.workspaces || manifest.packageManager.startsWith('pnpm@'));
+  const declared =
+    (byPnpm ? pnpm : manifest?.workspaces)?.packages ??
+    pnpm?.packages ??
+    (await read('lerna.json', globsSchema))?.packages;
+  const globs = (declared ?? []).map((pattern) =>
+    pattern
+      .replaceAll('\\', '/')
+      .replace(/^(!?)\.?\//, '$1')
+      .replace(/\/+$/, ''),
+  );
+  return { globs, byPnpm };
+}
+
+async function readIfPresent<T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> {
   const text = await readTextIfPresent(file);
   if (text === undefined) return undefined;
+  if (file.endsWith('.json')) return readJsonInput(file, schema);
   const { parse } = await import('yaml');
   let data: unknown;
   try {
@@ -56,18 +81,12 @@ async function readYamlLayout(file: string): Promise<Layout | undefined> {
   }
   const filled =
     typeof data === 'object' && data ? Object.entries(data).filter(([, value]) => value !== '') : [];
-  const layout = layoutSchema.safeParse(Object.fromEntries(filled));
-  if (!layout.success) throw new UsageError(`${file}: ${describeIssues(layout.error)}.`);
-  return layout.data;
+  const parsed = schema.safeParse(Object.fromEntries(filled));
+  if (!parsed.success) throw new UsageError(`${file}: ${describeIssues(parsed.error)}.`);
+  return parsed.data;
 }
 
-async function readMembers(root: string, patterns: string[]): Promise<Map<string, Member>> {
-  const globs = patterns.map((pattern) =>
-    pattern
-      .replaceAll('\\', '/')
-      .replace(/^(!?)\.?\//, '$1')
-      .replace(/\/+$/, ''),
-  );
+async function readMembers(root: string, globs: string[]): Promise<Map<string, Member>> {
   const files = await glob(
     globs.map((pattern) => `${pattern}/package.json`),
     { cwd: root, ignore: ['**/node_modules/**'], expandDirectories: false },
@@ -90,26 +109,21 @@ async function readMembers(root: string, patterns: string[]): Promise<Map<string
   return members;
 }
 
-/** Reads an npm, pnpm or Yarn workspace. A lone package is a workspace of one. */
+/** Reads an npm, pnpm, Yarn or Lerna workspace. A lone package is a workspace of one. */
 export async function readWorkspace(folder: string): Promise<Workspace> {
   if (!(await isDirectory(folder))) {
     throw new UsageError(`workspace: ${folder} is not a folder.`, "Give the path of the monorepo's root.");
   }
   const root = await realpath(folder);
-  const [manifest, pnpm, yarn] = await Promise.all([
-    readJsonInput(path.join(root, 'package.json'), rootSchema),
-    readYamlLayout(path.join(root, 'pnpm-workspace.yaml')),
-    readYamlLayout(path.join(root, '.yarnrc.yml')),
-  ]);
-  const layouts = [manifest.workspaces, pnpm, yarn].filter((layout) => layout !== undefined);
-  // A repo that declares both is published by npm, unless it says otherwise.
-  const byPnpm = pnpm !== undefined && (!manifest.workspaces || /^pnpm@/.test(manifest.packageManager ?? ''));
-  const members = await readMembers(root, (byPnpm ? pnpm : manifest.workspaces)?.packages ?? []);
+  const read: ReadRootFile = (name, schema) => readIfPresent(path.join(root, name), schema);
+  const manifest = await readJsonInput(path.join(root, 'package.json'), rootSchema);
+  const { globs, byPnpm } = await readWorkspaceGlobs(read);
+  const yarn = await read('.yarnrc.yml', catalogsSchema);
+  const members = await readMembers(root, globs);
   if (manifest.name && !members.has(manifest.name))
     members.set(manifest.name, { dir: root, version: manifest.version });
   const catalogs: Workspace['catalogs'] = {};
-  for (const layout of layouts)
-    Object.assign(catalogs, layout.catalogs, layout.catalog && { default: layout.catalog });
-  const builds = Object.keys(manifest.scripts).some((name) => /^build\b/.test(name));
-  return { root, members, catalogs, builds, appliesPublishConfig: byPnpm || yarn !== undefined };
+  for (const source of [manifest.workspaces, await read('pnpm-workspace.yaml', catalogsSchema), yarn])
+    Object.assign(catalogs, source?.catalogs, source?.catalog && { default: source.catalog });
+  return { root, manifest, members, catalogs, appliesPublishConfig: byPnpm || yarn !== undefined };
 }

@@ -1,6 +1,5 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { z } from 'zod';
 import { binsOf, dependenciesOf, manifestSchema, type Manifest } from '../../../drivers/install/manifest.ts';
 import { readWorkspace } from '../../../drivers/install/source/workspace.ts';
 import { UsageError } from '../../../drivers/core/errors.ts';
@@ -22,12 +21,6 @@ export interface Survey {
   entries: string[];
   unscoped: string[];
 }
-
-const rootSchema = z.object({
-  name: z.string().optional(),
-  packageManager: z.string().default(''),
-  scripts: z.record(z.string(), z.unknown()).default({}),
-});
 
 function managerOf(root: string, declared: string): Manager {
   const has = (file: string): boolean => existsSync(path.join(root, file));
@@ -51,8 +44,7 @@ export async function surveyRepo(dir: string): Promise<Survey> {
       `There is no package.json in ${path.resolve(dir)}.`,
       "Run init in the monorepo's root.",
     );
-  const { root, members } = await readWorkspace(dir);
-  const own = await readJsonInput(path.join(root, 'package.json'), rootSchema);
+  const { root, members, manifest: own } = await readWorkspace(dir);
   const manifests = await Promise.all(
     [...members.values()].map((member) =>
       readJsonInput(path.join(member.dir, 'package.json'), manifestSchema),
