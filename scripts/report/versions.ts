@@ -1,9 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import path from 'node:path';
 import { execa } from 'execa';
 import { z } from 'zod';
-import { locateNpm } from '../../drivers/install/npm/locate.ts';
+import { locateNpm, readNpmVersion } from '../../drivers/install/npm/locate.ts';
 import type { Evidence } from '../../drivers/lane/evidence-schema.ts';
 import { sha256 } from '../../drivers/core/files.ts';
 import { readJsonInput } from '../../drivers/core/json.ts';
@@ -28,11 +27,6 @@ async function ask(file: string, args: string[], env = {}): Promise<string> {
   return (await execa(file, args, { env, stdin: 'ignore', timeout: ASK_TIMEOUT_MS })).stdout;
 }
 
-function npmVersion(): Promise<string> {
-  const { root, executable } = locateNpm();
-  return versionIn(path.join(root, 'package.json'), 'npm').catch(() => ask(executable, ['--version']));
-}
-
 function browserVersion(file: string): Promise<string> {
   if (process.platform !== 'win32') return ask(file, ['--version']);
   // There, --version opens a window.
@@ -47,7 +41,7 @@ export async function versionsOf(browser?: string): Promise<Evidence['versions']
     platformE2e: await versionIn(ownFile('package.json'), 'platform-e2e'),
     playwright: await ifKnown(() => versionIn(playwright(), '@playwright/test')),
     node: process.versions.node,
-    npm: await ifKnown(npmVersion),
+    npm: await ifKnown(() => readNpmVersion(locateNpm())),
     browser: browser ? await ifKnown(() => browserVersion(browser)) : undefined,
   };
 }

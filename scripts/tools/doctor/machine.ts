@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import satisfies from 'semver/functions/satisfies.js';
 import { z } from 'zod';
-import { locateNpm } from '../../../drivers/install/npm/locate.ts';
+import { locateNpm, NPM_START_MS, readNpmVersion } from '../../../drivers/install/npm/locate.ts';
 import { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
 import type { TempRoot } from '../../../drivers/core/sandbox/temp-root.ts';
 import { Blocked } from '../../../drivers/core/errors.ts';
@@ -12,8 +12,6 @@ import { ownFile, ownManifest } from '../../../drivers/core/own-files.ts';
 import { tail } from '../../../drivers/core/text.ts';
 import { PLAYWRIGHT, unfitPlaywright } from '../../playwright.ts';
 import { look, type Finding } from './finding.ts';
-
-const NPM_MS = 30_000;
 
 /** The manifest of the Playwright that a file in this folder would load. */
 export function playwrightSeenFrom(dir: string): string | undefined {
@@ -24,12 +22,13 @@ export function playwrightSeenFrom(dir: string): string | undefined {
   }
 }
 
-async function npmVersion(tempRoot: TempRoot): Promise<string> {
-  const sandbox = await Sandbox.create(tempRoot);
-  const { stdout, stderr } = await sandbox.exec([locateNpm().executable, '--version'], { timeoutMs: NPM_MS });
-  if (satisfies(stdout.trim(), '>=10')) return stdout.trim();
+async function checkNpm(tempRoot: TempRoot): Promise<string> {
+  const [npm, sandbox] = [locateNpm(), await Sandbox.create(tempRoot)];
+  const { stdout, stderr } = await sandbox.exec([npm.executable, '--version'], { timeoutMs: NPM_START_MS });
+  const version = stdout.trim() && (await readNpmVersion(npm, sandbox));
+  if (satisfies(version, '>=10')) return version;
   throw new Blocked(
-    stdout.trim() ? `npm ${stdout.trim()} is too old.` : 'npm does not start with a fresh HOME.',
+    version ? `npm ${version} is too old.` : 'npm does not start with a fresh HOME.',
     'Install npm 10 or later, and put it on PATH itself, not a shim that needs your HOME.',
     { seen: tail(stderr) },
   );
@@ -44,7 +43,7 @@ export async function checkMachine(tempRoot: TempRoot | Error): Promise<Finding[
       if (satisfies(node, own.engines.node, { includePrerelease: true })) return node;
       throw new Blocked(`Node ${node} is too old.`, `Use Node ${own.engines.node}.`);
     }),
-    ...(tempRoot instanceof Error ? [] : [look('npm', () => npmVersion(tempRoot))]),
+    ...(tempRoot instanceof Error ? [] : [look('npm', () => checkNpm(tempRoot))]),
     look('playwright', async () => {
       const manifest = playwrightSeenFrom(ownFile());
       const found = manifest && (await readJsonInput(manifest, z.object({ version: z.string() }))).version;
