@@ -8,9 +8,9 @@ import { agentSchema } from '../agents/schema.ts';
 import { commandsSchema, type OrchestratorCommands } from '../platforms/commands/commands.ts';
 import { surfaceSchema } from './surface.ts';
 import { budgetsSchema } from './budgets.ts';
-import { binName, innerPath, pattern, scope, serviceSchema, template, text } from '../core/fields.ts';
+import { binName, innerPath, pattern, serviceSchema, template, text } from '../core/fields.ts';
 import { goldensSchema } from './goldens.ts';
-import { installSchema } from '../install/schema.ts';
+import { checkSource, inScope, INSTALL_MS, requireInScope, sourceFields } from '../install/schema.ts';
 import { stagesSchema, whyWithout } from './stages.ts';
 
 const milliseconds = z
@@ -18,8 +18,6 @@ const milliseconds = z
   .int()
   .positive()
   .max(2 ** 31 - 1);
-
-export const INSTALL_MS = 600_000;
 
 const dispatchSchema = z.strictObject({
   via: z.enum(['harness-cli', 'acp']).default('acp'),
@@ -40,37 +38,6 @@ const dispatchSchema = z.strictObject({
 });
 
 const selectors = z.record(text, text).default({});
-
-const sourceFields = {
-  workspace: text.optional(),
-  tarballs: text.optional(),
-  scopes: z.array(scope).min(1, 'must name a scope'),
-  packages: z.array(text).min(1, 'must name an entry package'),
-  install: installSchema.prefault({}),
-};
-
-export type Source = z.output<z.ZodObject<typeof sourceFields>>;
-
-function requireInScope(
-  context: z.RefinementCtx,
-  { scopes }: Source,
-  name: string,
-  ...path: PropertyKey[]
-): void {
-  if (inScope(scopes, name)) return;
-  context.addIssue({ code: 'custom', path, message: `"${name}" is outside the scopes ${scopes.join(', ')}` });
-}
-
-function checkSource(source: Source, context: z.RefinementCtx): void {
-  if (!source.workspace && !source.tarballs && source.install.mode !== 'routed') {
-    const message = 'give the path of a built checkout, or a folder in "tarballs"';
-    context.addIssue({ code: 'custom', path: ['workspace'], message });
-  }
-  source.packages.forEach((name, index) => requireInScope(context, source, name, 'packages', index));
-}
-
-/** All that stage 1 needs, for a monorepo that is no platform. */
-export const sourceSchema = z.strictObject(sourceFields).superRefine(checkSource);
 
 const settings = z.strictObject({
   name: text,
@@ -229,10 +196,6 @@ export const platformSchema = settings.transform(withinStages).superRefine((conf
     context.addIssue({ code: 'custom', path: ['dispatch', 'harness'], message });
   }
 });
-
-export function inScope(scopes: readonly string[], name: string): boolean {
-  return scopes.some((scope) => name.startsWith(`${scope}/`));
-}
 
 export type LaneConfig = z.output<typeof platformSchema>;
 export type Timeouts = LaneConfig['timeouts'];

@@ -1,13 +1,19 @@
 import path from 'node:path';
 import { check } from '../core/tracer.ts';
-import type { Target } from '../lane/chain/cli.ts';
+import type { Sandbox } from '../core/sandbox/sandbox.ts';
 import type { Argv } from '../core/sandbox/child.ts';
 import { describeExit } from '../core/sandbox/child.ts';
 import { CheckFailure, combineFailures, toProblem, UsageError } from '../core/errors.ts';
 import { count, excerpt, list, tail } from '../core/text.ts';
-import { installedCommand } from './installation.ts';
+import { installedCommand, type Installation } from './installation.ts';
 import { binsOf } from './manifest.ts';
 import { findInScope, nameOf, type InstalledCopy } from './proof/installed.ts';
+
+interface BinsUnderTest {
+  sandbox: Sandbox;
+  installation: Installation;
+  config: { scopes: string[]; smoke: { skipBins: string[] }; timeouts: { commandMs: number } };
+}
 
 interface Bin {
   name: string;
@@ -15,7 +21,7 @@ interface Bin {
   copy: InstalledCopy;
 }
 
-function declaredBins({ installation, config }: Target): Bin[] {
+function declaredBins({ installation, config }: BinsUnderTest): Bin[] {
   const bins = new Map<string, Bin>();
   for (const copy of findInScope(installation.modules, config.scopes)) {
     for (const [name, file] of Object.entries(binsOf({ ...copy.manifest, name: nameOf(copy) }))) {
@@ -27,7 +33,7 @@ function declaredBins({ installation, config }: Target): Bin[] {
 }
 
 async function complaint(
-  target: Target,
+  target: BinsUnderTest,
   { name, file, copy }: Bin,
   flag: string,
 ): Promise<string | undefined> {
@@ -43,7 +49,7 @@ async function complaint(
     : undefined;
 }
 
-async function requireBins(target: Target): Promise<Record<'run' | 'skipped', string[]>> {
+async function requireBins(target: BinsUnderTest): Promise<Record<'run' | 'skipped', string[]>> {
   const { skipBins } = target.config.smoke;
   const declared = declaredBins(target);
   const unknown = skipBins.filter((name) => !declared.some((bin) => bin.name === name));
@@ -65,7 +71,7 @@ async function requireBins(target: Target): Promise<Record<'run' | 'skipped', st
 }
 
 /** Starts every bin of every in-scope package, which finds a missing import or a lost shebang. */
-export async function checkBins(target: Target): Promise<void> {
+export async function checkBins(target: BinsUnderTest): Promise<void> {
   await check(
     target.sandbox.tracer,
     'install.bins',

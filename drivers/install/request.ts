@@ -1,11 +1,19 @@
-import type { LaneConfig, Source } from '../config/schema.ts';
+import type { Source } from './schema.ts';
 
 /** What stage 1 needs to know of a platform. */
 export interface InstallRequest extends Source {
   timeoutMs: number;
 }
 
-export function toInstallRequest(config: LaneConfig): InstallRequest {
+/** The part of a lane's config that decides what is installed. */
+interface InstallConfig extends Source {
+  timeouts: { installMs: number };
+  observer?: { package: string };
+  consoleWeb?: { package: string };
+  cluster: { standIn?: { package: string } };
+}
+
+export function toInstallRequest(config: InstallConfig): InstallRequest {
   const { workspace, tarballs, scopes, install, timeouts } = config;
   const services = [config.observer, config.consoleWeb, config.cluster.standIn];
   const packages = [

@@ -1,5 +1,7 @@
 import { z } from 'zod';
-import { httpUrl, innerPath, template, text } from '../core/fields.ts';
+import { httpUrl, innerPath, scope, template, text } from '../core/fields.ts';
+
+export const INSTALL_MS = 600_000;
 
 export const INSTALL_MODES = ['verdaccio', 'tarball', 'routed', 'installer'] as const;
 
@@ -62,3 +64,38 @@ export const installSchema = z.strictObject({
 
 export type InstallSettings = z.output<typeof installSchema>;
 export type RoutedSettings = z.output<typeof routedSchema>;
+
+export const sourceFields = {
+  workspace: text.optional(),
+  tarballs: text.optional(),
+  scopes: z.array(scope).min(1, 'must name a scope'),
+  packages: z.array(text).min(1, 'must name an entry package'),
+  install: installSchema.prefault({}),
+};
+
+export type Source = z.output<z.ZodObject<typeof sourceFields>>;
+
+export function inScope(scopes: readonly string[], name: string): boolean {
+  return scopes.some((scope) => name.startsWith(`${scope}/`));
+}
+
+export function requireInScope(
+  context: z.RefinementCtx,
+  { scopes }: Source,
+  name: string,
+  ...path: PropertyKey[]
+): void {
+  if (inScope(scopes, name)) return;
+  context.addIssue({ code: 'custom', path, message: `"${name}" is outside the scopes ${scopes.join(', ')}` });
+}
+
+export function checkSource(source: Source, context: z.RefinementCtx): void {
+  if (!source.workspace && !source.tarballs && source.install.mode !== 'routed') {
+    const message = 'give the path of a built checkout, or a folder in "tarballs"';
+    context.addIssue({ code: 'custom', path: ['workspace'], message });
+  }
+  source.packages.forEach((name, index) => requireInScope(context, source, name, 'packages', index));
+}
+
+/** All that stage 1 needs, for a monorepo that is no platform. */
+export const sourceSchema = z.strictObject(sourceFields).superRefine(checkSource);

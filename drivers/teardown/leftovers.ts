@@ -4,7 +4,7 @@ import { hasCode, errorMessage } from '../core/errors.ts';
 import { removeTree } from '../core/files.ts';
 import { changesBetween, snapshotTree, type Snapshot } from '../core/snapshot.ts';
 import { excerpt } from '../core/text.ts';
-import { strayFiles } from './files.ts';
+import { strayFiles } from '../core/sandbox/stray-files.ts';
 import { isKeeping, noteKept } from './keep.ts';
 import { sweepProcesses, type Survivor } from '../core/sandbox/sweep.ts';
 

@@ -7,7 +7,7 @@ import { pathToFileURL } from 'node:url';
 import { test as base } from '@playwright/test';
 import { execa } from 'execa';
 import { hostPath } from '../../drivers/core/sandbox/env.ts';
-import { INSTALL_MS } from '../../drivers/config/schema.ts';
+import { INSTALL_MS } from '../../drivers/install/schema.ts';
 import { namesIn } from '../../drivers/core/files.ts';
 import { ownFile } from '../../drivers/core/own-files.ts';
 

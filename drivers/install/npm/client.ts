@@ -1,4 +1,4 @@
-import { inScope } from '../../config/schema.ts';
+import { inScope } from '../schema.ts';
 import type { Argv } from '../../core/sandbox/child.ts';
 import type { CommandResult } from '../../core/sandbox/command.ts';
 import type { Sandbox, SpawnOptions } from '../../core/sandbox/sandbox.ts';

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from 'node:fs';
 import validRange from 'semver/ranges/valid.js';
-import { inScope } from '../../config/schema.ts';
+import { inScope } from '../schema.ts';
 import { errorMessage } from '../../core/errors.ts';
 import { bundledBy, dependenciesOf, type Manifest } from '../manifest.ts';
 import type { NpmSettings } from './user-settings.ts';

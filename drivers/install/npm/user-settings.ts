@@ -1,4 +1,4 @@
-import { inScope } from '../../config/schema.ts';
+import { inScope } from '../schema.ts';
 import { errorMessage, UsageError } from '../../core/errors.ts';
 import type { Npm } from './locate.ts';
 

@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { sourceSchema } from '../../config/schema.ts';
+import { sourceSchema } from '../schema.ts';
 import { toProblem } from '../../core/errors.ts';
 import { tarballOf } from '../../testing/decoy.ts';
 import { SAVED_AS, tempDir, writeFiles } from '../../testing/files.ts';

@@ -1,4 +1,4 @@
-import { inScope } from '../../config/schema.ts';
+import { inScope } from '../schema.ts';
 import { combineFailures } from '../../core/errors.ts';
 import { dependenciesOf, type Dependency } from '../manifest.ts';
 import type { InstallRequest } from '../request.ts';

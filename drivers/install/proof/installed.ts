@@ -1,7 +1,7 @@
 import { lstatSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { inScope } from '../../config/schema.ts';
+import { inScope } from '../schema.ts';
 import { hasCode } from '../../core/errors.ts';
 import { decodeText, parseJson } from '../../core/json.ts';
 import { readableFields, type Manifest } from '../manifest.ts';

@@ -1,4 +1,4 @@
-import { inScope } from '../../config/schema.ts';
+import { inScope } from '../schema.ts';
 import { CheckFailure, combineFailures } from '../../core/errors.ts';
 import { plain, type Retrieval } from '../npm/debug-log.ts';
 import { describeCopy, nameOf, type InstalledCopy } from './installed.ts';

@@ -2,7 +2,7 @@ import path from 'node:path';
 import satisfies from 'semver/functions/satisfies.js';
 import validVersion from 'semver/functions/valid.js';
 import validRange from 'semver/ranges/valid.js';
-import { inScope } from '../../config/schema.ts';
+import { inScope } from '../schema.ts';
 import { combineFailures, UsageError } from '../../core/errors.ts';
 import { readJsonInput } from '../../core/json.ts';
 import { list } from '../../core/text.ts';

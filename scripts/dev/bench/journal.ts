@@ -3,7 +3,7 @@ import path from 'node:path';
 import { install } from '../../../drivers/install/install.ts';
 import { installedCommand } from '../../../drivers/install/installation.ts';
 import { checksumOf, eventText, type Fields } from '../../../drivers/platforms/babysitter/journal/event.ts';
-import { INSTALL_MS, sourceSchema } from '../../../drivers/config/schema.ts';
+import { INSTALL_MS, sourceSchema } from '../../../drivers/install/schema.ts';
 import type { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
 import { ownFile } from '../../../drivers/core/own-files.ts';
 import { measureCli, measureNode, medians, ratio, type Row } from './measure.ts';

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { toInstallRequest, type InstallRequest } from '../../../drivers/install/request.ts';
-import { INSTALL_MS, sourceSchema } from '../../../drivers/config/schema.ts';
+import { INSTALL_MS, sourceSchema } from '../../../drivers/install/schema.ts';
 import type { Env } from '../../../drivers/core/sandbox/env.ts';
 import { UsageError } from '../../../drivers/core/errors.ts';
 import { chooseLane, type ConfigFlags } from '../../lane/config-flags.ts';
