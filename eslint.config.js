@@ -3,43 +3,28 @@ import { defineConfig } from 'eslint/config';
 import globals from 'globals';
 import tseslint from 'typescript-eslint';
 
-/** Each layer may import only the ones before it. */
-const layers = ['drivers', 'assertions', 'fixtures', 'e2e-tests', 'scripts'];
 const tests = ['**/*.test.ts', '**/testing/**'];
 const noSleep = 'Nothing sleeps: wait for an event, or use pollUntil with a deadline and a reason.';
-const timerModules = ['timers', 'timers/promises', 'node:timers', 'node:timers/promises'];
-
-/**
- * Selectors, because no-restricted-imports does not see `import()`.
- * @param {string} pattern
- * @param {string} message
- */
-function banImport(pattern, message) {
-  const nodes = 'ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration';
-  return { selector: `:matches(${nodes})[source.value=/${pattern.replaceAll('/', '\\u002F')}/]`, message };
-}
 
 const sleeps = [
-  banImport(`^(${timerModules.join('|')})$`, noSleep),
-  { selector: 'CallExpression[callee.name=/^set(Timeout|Interval)$/]', message: noSleep },
-  {
-    selector: 'MemberExpression[property.name=/^(waitForTimeout|setTimeout|setInterval)$/]',
-    message: noSleep,
-  },
-  { selector: 'MemberExpression[object.name="Atomics"][property.name="wait"]', message: noSleep },
-];
+  // A selector, because no-restricted-imports does not see `import()`.
+  ':matches(ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration)[source.value=/^(node:)?timers\\b/]',
+  'CallExpression[callee.name=/^set(Timeout|Interval)$/]',
+  'MemberExpression[property.name=/^(waitForTimeout|setTimeout|setInterval)$/]',
+  'MemberExpression[object.name="Atomics"][property.name="wait"]',
+].map((selector) => ({ selector, message: noSleep }));
 
-/** @type {import('eslint').Linter.Config[]} */
-const direction = layers.slice(0, -1).map((layer, index) => {
-  const above = layers.slice(index + 1);
-  const bans = [
-    banImport(`^(\\.\\./)+(${above.join('|')})/`, `${layer} may not import ${above.join(', ')}.`),
-  ];
-  if (layer === 'drivers')
-    bans.push(banImport('playwright', 'Drivers are plain async code, without Playwright.'));
-  return { files: [`${layer}/**`], rules: { 'no-restricted-syntax': ['error', ...sleeps, ...bans] } };
-});
+const isFunction = '/FunctionExpression$/';
+const nounNames = [
+  'FunctionDeclaration > .id',
+  `VariableDeclarator[init.type=${isFunction}] > .id`,
+  `:matches(MethodDefinition, Property, PropertyDefinition)[value.type=${isFunction}] > .key`,
+].map((name) => ({
+  selector: `${name}[name=/[a-z0-9]Of$/]`,
+  message: 'A function is not named "...Of". Name it by a verb that says what it does.',
+}));
 
+// What may import what is in .dependency-cruiser.js.
 export default defineConfig(
   { ignores: ['dist', 'coverage', '.cache', '**/e2e-results', 'test-results', 'playwright-report'] },
   js.configs.recommended,
@@ -50,7 +35,7 @@ export default defineConfig(
       parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname },
     },
     rules: {
-      'no-restricted-syntax': ['error', ...sleeps],
+      'no-restricted-syntax': ['error', ...sleeps, ...nounNames],
       // Playwright reads a fixture's dependencies from its first parameter, even when it has none.
       'no-empty-pattern': ['error', { allowObjectPatternsAsParameters: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
@@ -63,17 +48,8 @@ export default defineConfig(
     ignores: tests,
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
-  direction,
-  {
-    files: ['fixtures/reference-platform/packages/**'],
-    rules: {
-      'no-restricted-syntax': [
-        'error',
-        ...sleeps,
-        banImport('^(\\.\\./){2}|^platform-e2e', 'The reference platform shares no code with the framework.'),
-      ],
-    },
-  },
+  // The examples of a release stay as they are.
+  { files: ['examples/**'], rules: { 'no-restricted-syntax': ['error', ...sleeps] } },
   { files: ['fixtures/reference-platform/**/public/**'], languageOptions: { globals: globals.browser } },
   {
     // Tests need no annotations, so what they parse is untyped.
