@@ -1,7 +1,6 @@
 import { promptAgent } from './acp/prompt.ts';
-import { openAgentSource } from './source.ts';
+import { openAgentSource, type AgentConfig } from './source.ts';
 import { Controller } from './mock/controller.ts';
-import type { LaneConfig } from '../config/schema.ts';
 import { Sandbox } from '../core/sandbox/sandbox.ts';
 import type { TempRoot } from '../core/sandbox/temp-root.ts';
 import { Blocked } from '../core/errors.ts';
@@ -9,7 +8,7 @@ import { harnessFailure } from './harnesses/classify.ts';
 import type { Harness } from './harnesses/harness-schema.ts';
 
 /** One short turn without the platform, so that a bad credential or harness is never taken for its fault. */
-export async function preflight(tempRoot: TempRoot, config: LaneConfig, { title }: Harness): Promise<void> {
+export async function preflight(tempRoot: TempRoot, config: AgentConfig, { title }: Harness): Promise<void> {
   const sandbox = await Sandbox.create(tempRoot);
   await using source = await openAgentSource({ sandbox, config });
   using controller = await Controller.listen();

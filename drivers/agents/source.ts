@@ -1,9 +1,18 @@
 import { provideHarness } from './harnesses/install.ts';
 import { readyHarness } from './harnesses/launch.ts';
 import { readTranscript, transcriptFile } from './mock/transcript.ts';
-import type { Target } from '../lane/chain/cli.ts';
+import type { AgentSettings } from './schema.ts';
+import type { InstallSettings } from '../install/schema.ts';
+import type { Sandbox } from '../core/sandbox/sandbox.ts';
 import type { Argv } from '../core/sandbox/child.ts';
 import { compiledFile } from '../core/own-files.ts';
+
+/** The parts of a lane's config that starting an agent needs. */
+export interface AgentConfig {
+  agent: AgentSettings;
+  install: InstallSettings;
+  timeouts: { installMs: number; agentTurnMs: number; stopMs: number };
+}
 
 /** The agent of one turn: the mock with its transcript, or the lane's real harness. Both give receipts. */
 export interface AgentSource extends AsyncDisposable {
@@ -11,7 +20,7 @@ export interface AgentSource extends AsyncDisposable {
 }
 
 export async function openAgentSource(
-  { sandbox, config }: Pick<Target, 'sandbox' | 'config'>,
+  { sandbox, config }: { sandbox: Sandbox; config: AgentConfig },
   transcript?: string,
 ): Promise<AgentSource> {
   const { agent, install, timeouts } = config;

@@ -3,7 +3,9 @@ import type { Peer } from './peer.ts';
 import { textOf } from './updates.ts';
 import type { AgentHost } from './workspace.ts';
 import { toProblem } from '../../core/errors.ts';
-import type { TurnReport } from '../../lane/chain/route.ts';
+
+/** How a turn ended, as whoever ran the agent tells it. */
+export type TurnReport = { ok: true; text: string } | { ok: false; reason: string; details?: string };
 
 export interface Prompt extends ClientOptions {
   text: string;

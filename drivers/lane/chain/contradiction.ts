@@ -1,7 +1,7 @@
 import type { Receipt } from '../../agents/mock/control.ts';
 import type { Problem } from '../../core/errors.ts';
 import { excerpt } from '../../core/text.ts';
-import type { TurnReport } from './route.ts';
+import type { TurnReport } from '../../agents/acp/prompt.ts';
 
 /** Holds a report against the agent's own receipts. A failed turn is fine, as long as it is reported as one. */
 export function contradiction(

@@ -7,7 +7,8 @@ import type { Argv } from '../../core/sandbox/child.ts';
 import { commandFailure, type CommandResult } from '../../core/sandbox/command.ts';
 import { parseJson } from '../../core/json.ts';
 import { compiledFile } from '../../core/own-files.ts';
-import type { Launch, TurnReport } from '../../lane/chain/route.ts';
+import type { TurnReport } from '../../agents/acp/prompt.ts';
+import type { Launch } from '../../lane/chain/route.ts';
 
 type Harness = NonNullable<LaneConfig['dispatch']['harness']>;
 
