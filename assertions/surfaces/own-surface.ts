@@ -1,7 +1,7 @@
 import type { Page } from '@playwright/test';
 import { z } from 'zod';
 import { callOwn } from '../../drivers/core/user-code.ts';
-import { fill } from '../../drivers/core/template.ts';
+import { fill } from '../../drivers/core/text.ts';
 import type { RunRef } from '../../drivers/lane/chain/truth.ts';
 import { toProblem, UsageError } from '../../drivers/core/errors.ts';
 import { viewSchema, type SurfaceSettings } from '../../drivers/config/surface.ts';

@@ -1,7 +1,6 @@
-import { mapStrings } from './map-strings.ts';
+import { list, mapStrings } from './text.ts';
 import type { Problem } from './problem.ts';
 import { redact } from './redact.ts';
-import { list } from './text.ts';
 
 export type { Problem };
 type Details = Omit<Problem, 'kind' | 'message'>;

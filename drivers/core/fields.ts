@@ -1,7 +1,7 @@
 // The kinds of value that several sections of a config share.
 import path from 'node:path';
 import { z } from 'zod';
-import { placeholdersIn } from './template.ts';
+import { placeholdersIn } from './text.ts';
 
 export const text = z.string().min(1, 'must not be empty');
 

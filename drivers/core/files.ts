@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync, readFileSync } from 'node:fs';
+import { createReadStream, existsSync, lstatSync, readFileSync } from 'node:fs';
 import { chmod, lstat, mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { hasCode } from './errors.ts';
@@ -86,4 +86,25 @@ export async function removeTree(dir: string): Promise<void> {
 
 export async function emptyFolder(dir: string): Promise<void> {
   await Promise.all((await namesIn(dir)).map((name) => removeTree(path.join(dir, name))));
+}
+
+/** Size and time by path: enough to see that something wrote to a tree too large to hash. */
+export type Snapshot = Record<string, string>;
+
+export async function snapshotTree(root: string): Promise<Snapshot> {
+  const entries = (await isDirectory(root)) ? await listTree(root) : [];
+  return Object.fromEntries(
+    entries.map((entry) => {
+      const { size, mtimeMs } = lstatSync(path.join(root, entry.path));
+      return [entry.path, entry.kind === 'file' ? `${size}:${mtimeMs}` : entry.kind];
+    }),
+  );
+}
+
+export function changesBetween(before: Snapshot, after: Snapshot): { file: string; change: string }[] {
+  return Object.keys({ ...before, ...after })
+    .filter(
+      (file) => before[file] !== after[file] && (after[file] !== undefined || before[file] !== 'empty-dir'),
+    )
+    .map((file) => ({ file, change: !before[file] ? 'added' : after[file] ? 'changed' : 'removed' }));
 }

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { UsageError } from './errors.ts';
 import { parseJson } from './json.ts';
-import { mapStrings } from './map-strings.ts';
+import { mapStrings } from './text.ts';
 import { SHORTEST_SECRET } from './redact.ts';
 
 export interface Secret {

@@ -49,3 +49,24 @@ export function describeIssues(error: z.ZodError): string {
 export function literalGlob(file: string): string {
   return file.replace(/[*?[\]{}()!+@|^$]/g, '\\$&');
 }
+
+/** A copy of a JSON value with every string changed. `key` is the field that holds it, or holds its list. */
+export function mapStrings<T>(value: T, change: (text: string, key: string) => string, key = ''): T {
+  if (typeof value === 'string') return change(value, key) as T;
+  if (Array.isArray(value)) return value.map((item: unknown) => mapStrings(item, change, key)) as T;
+  if (typeof value !== 'object' || value === null) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([name, item]) => [name, mapStrings(item, change, name)]),
+  ) as T;
+}
+
+const PLACEHOLDER = /\{(\w+)\}/g;
+
+export function placeholdersIn(template: string): string[] {
+  return [...template.matchAll(PLACEHOLDER)].map(([, name]) => name ?? '');
+}
+
+/** One pass, so a value that holds braces stays as it is. */
+export function fill(template: string, values: Record<string, string>): string {
+  return template.replace(PLACEHOLDER, (whole, name: string) => values[name] ?? whole);
+}

@@ -12,7 +12,7 @@ import type { TempRoot } from '../core/sandbox/temp-root.ts';
 import { hasCode } from '../core/errors.ts';
 import { readJsonInput, writeJson } from '../core/json.ts';
 import { pollUntil } from '../core/poll.ts';
-import { snapshotTree } from '../core/snapshot.ts';
+import { snapshotTree } from '../core/files.ts';
 import { tearDown } from '../teardown/teardown.ts';
 import { requireInstallable } from './prerequisites.ts';
 

@@ -2,7 +2,7 @@ import type { Tracer } from '../core/tracer.ts';
 import type { Installation } from '../install/installation.ts';
 import type { Target } from './chain/cli.ts';
 import { Sandbox } from '../core/sandbox/sandbox.ts';
-import { declaredFiles } from '../teardown/files.ts';
+import { declaredFiles } from '../teardown/teardown.ts';
 import type { Lane } from './shared-install.ts';
 
 /** A fresh sandbox on the lane's install. */

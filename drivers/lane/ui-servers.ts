@@ -3,14 +3,12 @@ import { check } from '../core/tracer.ts';
 import { installedCommand, packageDir } from '../install/installation.ts';
 import type { ServiceSettings } from '../core/fields.ts';
 import type { LaneConfig } from '../config/schema.ts';
-import { fill } from '../core/template.ts';
+import { excerpt, fill, mapStrings } from '../core/text.ts';
 import { runsDirOf, type Target } from './chain/cli.ts';
 import { freePort, LOOPBACK } from '../core/sandbox/loopback.ts';
 import { startService, type Service } from '../core/sandbox/service.ts';
 import { CheckFailure, UsageError } from '../core/errors.ts';
 import { parseJson } from '../core/json.ts';
-import { mapStrings } from '../core/map-strings.ts';
-import { excerpt } from '../core/text.ts';
 
 const configSchema = z.object({ sources: z.array(z.object({ path: z.string() })) });
 

@@ -17,19 +17,19 @@ const ESCAPE =
 /** An escape takes up to this many characters for one. */
 const WIDEST_ESCAPE = 8;
 
-const bytesOf = (text: string): string => Buffer.from(text).toString('latin1');
+const toLatin1 = (text: string): string => Buffer.from(text).toString('latin1');
 
 function unescape(text: string): string {
   return text.replace(
     ESCAPE,
     (whole, percent?: string, byte?: string, units?: string, numeric?: string, entity?: string) => {
       if (units)
-        return bytesOf(
+        return toLatin1(
           String.fromCharCode(
             ...(units.match(/[0-9a-f]{4}/gi) ?? []).slice(0, 4096).map((unit) => Number.parseInt(unit, 16)),
           ),
         );
-      if (numeric) return bytesOf(String.fromCodePoint(Number(numeric.replace(/^x/i, '0x'))));
+      if (numeric) return toLatin1(String.fromCodePoint(Number(numeric.replace(/^x/i, '0x'))));
       return entity
         ? (ENTITIES[entity] ?? whole)
         : String.fromCharCode(Number.parseInt(percent ?? byte ?? '', 16));
@@ -49,19 +49,19 @@ interface Needle {
   bare: string[];
 }
 
-function needleOf({ variable, value }: Secret): Needle {
+function makeNeedle({ variable, value }: Secret): Needle {
   const spelled = listSpellings(value);
   // Base64 again, as when a header is inside an attachment; and a URL's form, where a space is a plus.
   const twice = spelled.filter((text) => /^[\w+/-]+$/.test(text)).flatMap(listSpellings);
   const wide = Buffer.from(value, 'utf16le');
   // Base64 of UTF-16 is how PowerShell passes a command.
   const exact = [...new Set([...spelled, ...twice, ...base64Cores(wide), value.replaceAll(' ', '+')])].map(
-    bytesOf,
+    toLatin1,
   );
   return {
     variable,
     exact: [...exact, wide.toString('latin1'), Buffer.from(wide).swap16().toString('latin1')],
-    bare: [...new Set(spelled.map((text) => bare(bytesOf(text))))].filter((text) => text.length >= 6),
+    bare: [...new Set(spelled.map((text) => bare(toLatin1(text))))].filter((text) => text.length >= 6),
   };
 }
 
@@ -71,7 +71,7 @@ export class Matcher {
   readonly #overlap: number;
 
   constructor(secrets: readonly Secret[]) {
-    this.#needles = secrets.map(needleOf);
+    this.#needles = secrets.map(makeNeedle);
     this.#overlap =
       WIDEST_ESCAPE * Math.max(512, ...secrets.map(({ value }) => 2 * Buffer.byteLength(value)));
   }

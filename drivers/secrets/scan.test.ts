@@ -5,7 +5,7 @@ import fc from 'fast-check';
 import { create } from 'tar';
 import { expect, test } from 'vitest';
 import { tempDir, writeFiles } from '../testing/files.ts';
-import { EmbeddedArchives } from './embedded.ts';
+import { EmbeddedArchives } from './archives.ts';
 import { Matcher } from './matcher.ts';
 import { scan } from './scan.ts';
 import { requireSecrets, secretsIn } from '../core/secret.ts';

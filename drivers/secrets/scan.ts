@@ -1,11 +1,98 @@
 import { mkdtemp, readdir, realpath, stat } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { appendFileSync, createReadStream, rmSync } from 'node:fs';
 import { errorMessage } from '../core/errors.ts';
 import { emptyFolder, removeTree } from '../core/files.ts';
-import { inspect, LIMITS, type Limits } from './inspect.ts';
 import { Matcher } from './matcher.ts';
 import type { Secret } from '../core/secret.ts';
+import { EmbeddedArchives, chooseOpener } from './archives.ts';
+
+const MB = 1024 * 1024;
+const HEAD_BYTES = 512;
+
+export interface Limits {
+  /** Archives within archives. A .tar.gz counts as two. */
+  depth: number;
+  /** All that one file unpacks to. */
+  expandedMb: number;
+  members: number;
+}
+
+export const LIMITS: Limits = { depth: 6, expandedMb: 1024, members: 50_000 };
+
+export interface Inspection {
+  /** `inside` is the way to it through archives. */
+  hits: { variable: string; inside: string[] }[];
+  /** Why some of it was not read. */
+  unread: string[];
+}
+
+/** It ends the whole file, where any other error ends one member. */
+class OverLimit extends Error {}
+
+/** Looks through one file and all that is packed in it. Only an inner archive goes to disk, in `spool`. */
+export async function inspect(
+  file: string,
+  matcher: Matcher,
+  spool: string,
+  limits: Limits,
+): Promise<Inspection> {
+  const found: Inspection = { hits: [], unread: [] };
+  let [expanded, members, spooled] = [0, 0, 0];
+  const spoolFile = (): string => path.join(spool, String(++spooled));
+  const note = (variables: string[], inside: string[]): void => {
+    for (const variable of variables)
+      if (!found.hits.some((hit) => hit.variable === variable)) found.hits.push({ variable, inside });
+  };
+
+  const unpack = async (archive: string, name: string, head: Buffer, trail: string[]): Promise<void> => {
+    for await (const member of chooseOpener(name, head)?.(archive) ?? []) {
+      if (trail.length >= limits.depth) throw new Error(`it is nested deeper than ${limits.depth} archives`);
+      if (++members > limits.members) throw new OverLimit(`it holds more than ${limits.members} files`);
+      await look(member.content, [...trail, member.name]);
+    }
+  };
+
+  /** `onDisk` is where the same content lies already. */
+  const read = async (content: AsyncIterable<Buffer>, trail: string[], onDisk?: string): Promise<void> => {
+    const [follow, embedded, name] = [matcher.follow(), new EmbeddedArchives(), trail.at(-1) ?? file];
+    let [head, copy, inner]: [Buffer, string | undefined, string] = [Buffer.alloc(0), undefined, spoolFile()];
+    const cutOut = async (text: string, last = false): Promise<void> => {
+      for (const bytes of embedded.feed(text, last)) {
+        if (bytes) appendFileSync(inner, bytes);
+        if (bytes) continue;
+        await look(createReadStream(inner, { highWaterMark: MB }), [...trail, '(base64)'], inner);
+        rmSync(inner);
+        inner = spoolFile();
+      }
+    };
+    for await (const chunk of content) {
+      if (trail.length > 0 && (expanded += chunk.length) > limits.expandedMb * MB)
+        throw new OverLimit(`it unpacks to more than ${limits.expandedMb} MB`);
+      const text = chunk.toString('latin1');
+      note(follow(text), trail);
+      await cutOut(text);
+      if (copy) appendFileSync(copy, chunk);
+      if (copy ?? head.length >= HEAD_BYTES) continue;
+      head = Buffer.concat([head, chunk]);
+      if (!onDisk && chooseOpener(name, head)) appendFileSync((copy = spoolFile()), head);
+    }
+    await cutOut('', true);
+    const archive = onDisk ?? copy;
+    if (archive) await unpack(archive, name, head, trail);
+    if (copy) rmSync(copy);
+  };
+
+  const look = (content: AsyncIterable<Buffer>, trail: string[], onDisk?: string): Promise<void> =>
+    read(content, trail, onDisk).catch((error: unknown) => {
+      if (error instanceof OverLimit && trail.length > 0) throw error;
+      found.unread.push([...trail.filter(Boolean), errorMessage(error)].join(': '));
+    });
+
+  await look(createReadStream(file, { highWaterMark: MB }), [], file);
+  return found;
+}
 
 /** `file` is from the scanned folder, with forward slashes. */
 export interface Scan {

@@ -4,13 +4,11 @@ import path from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { os } from '../core/os/index.ts';
 import { Sandbox } from '../core/sandbox/sandbox.ts';
-import { snapshotTree } from '../core/snapshot.ts';
+import { snapshotTree } from '../core/files.ts';
 import { writeFiles } from '../testing/files.ts';
 import { IDLE, isAlive, node, testSandbox } from '../testing/sandbox.ts';
 import { clearTempRoot } from './clear-root.ts';
-import { declaredFiles } from './files.ts';
-import { lockedFile } from './leftovers.ts';
-import { tearDown } from './teardown.ts';
+import { declaredFiles, lockedFile, tearDown } from './teardown.ts';
 
 const stopMs = 300;
 afterEach(() => vi.restoreAllMocks());

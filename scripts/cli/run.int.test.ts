@@ -4,7 +4,7 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import { compiledFile, ownFile } from '../../drivers/core/own-files.ts';
-import { snapshotTree } from '../../drivers/core/snapshot.ts';
+import { snapshotTree } from '../../drivers/core/files.ts';
 import { writeFiles } from '../../drivers/testing/files.ts';
 import { expectValidEvidence } from '../report/testing/runs.ts';
 import { machine, platformCopy, statuses } from '../testing/cli.ts';

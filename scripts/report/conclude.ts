@@ -5,7 +5,7 @@ import { assess, type Assessment, type Findings, type Observed } from '../../dri
 import { housekeep, type LaneRecord } from '../../drivers/lane/records.ts';
 import { checkArtifacts } from '../../drivers/lane/secrets.ts';
 import { writeJson } from '../../drivers/core/json.ts';
-import { mapStrings } from '../../drivers/core/map-strings.ts';
+import { mapStrings } from '../../drivers/core/text.ts';
 import { redact } from '../../drivers/core/redact.ts';
 import { ciRun } from './ci.ts';
 import { EVIDENCE_FILE, REPORT_FILES } from './out-dir.ts';

@@ -1,8 +1,7 @@
 import XmlBuilder from 'fast-xml-builder';
 import type { Evidence, StoredFailure } from '../../drivers/lane/evidence-schema.ts';
 import { describeProblem } from '../../drivers/core/errors.ts';
-import { mapStrings } from '../../drivers/core/map-strings.ts';
-import { printable } from '../../drivers/core/text.ts';
+import { mapStrings, printable } from '../../drivers/core/text.ts';
 import { diagnose, factsOf, firstLine, nameOf, titleOf } from './wording.ts';
 
 interface Case {

@@ -1,7 +1,6 @@
 import { describeProblem, type Problem } from '../../drivers/core/errors.ts';
-import { mapStrings } from '../../drivers/core/map-strings.ts';
+import { mapStrings, printable } from '../../drivers/core/text.ts';
 import { redact } from '../../drivers/core/redact.ts';
-import { printable } from '../../drivers/core/text.ts';
 
 const CODES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
 export type Style = keyof typeof CODES;

@@ -1,7 +1,7 @@
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { NETWORK_VARIABLES } from '../../install/npm/npmrc.ts';
-import { fill } from '../../core/template.ts';
+import { fill } from '../../core/text.ts';
 import type { Argv } from '../../core/sandbox/child.ts';
 import { pickEnv, redirections, type Env } from '../../core/sandbox/env.ts';
 import { LOOPBACK } from '../../core/sandbox/loopback.ts';

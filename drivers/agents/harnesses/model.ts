@@ -2,10 +2,9 @@ import { randomBytes } from 'node:crypto';
 import { request as forward, type IncomingMessage, type ServerResponse } from 'node:http';
 import { LLMock, type ChatCompletionRequest, type FixtureResponse } from '@copilotkit/aimock';
 import { serve } from '../../install/registry/loopback-server.ts';
-import { fill } from '../../core/template.ts';
+import { fill, mapStrings } from '../../core/text.ts';
 import { LOOPBACK } from '../../core/sandbox/loopback.ts';
 import type { Sandbox } from '../../core/sandbox/sandbox.ts';
-import { mapStrings } from '../../core/map-strings.ts';
 import { REHEARSAL_KEY_VARIABLE } from './credentials.ts';
 import { requireRehearsal, type Harness, type Rehearsal } from './harness-schema.ts';
 

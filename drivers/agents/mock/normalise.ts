@@ -1,4 +1,4 @@
-import { mapStrings } from '../../core/map-strings.ts';
+import { mapStrings } from '../../core/text.ts';
 import { redact } from '../../core/redact.ts';
 
 /** Those that are made up for each run. An option or a mode has an id too, which means something. */

@@ -4,7 +4,7 @@ import path from 'node:path';
 import * as acp from '@agentclientprotocol/sdk';
 import { textOf } from '../acp/updates.ts';
 import type { Wire } from '../acp/wire.ts';
-import { mapStrings } from '../../core/map-strings.ts';
+import { mapStrings } from '../../core/text.ts';
 import { askPermission, call, isOffered, isUnderstood, type Ask } from './calls.ts';
 import type { Report } from './control.ts';
 import { misbehave } from './faults.ts';

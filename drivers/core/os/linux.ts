@@ -81,7 +81,7 @@ function orNothing<T>(read: () => T): T | undefined {
   }
 }
 
-function portsOf(pid: number): number[] {
+function readPorts(pid: number): number[] {
   const listeners = new Map(
     ['tcp', 'tcp6'].flatMap((table) => parseListeners(readProc(pid, `net/${table}`) ?? '')),
   );
@@ -116,7 +116,7 @@ export const linux: Os = {
     tagger()
       ? undefined
       : 'Without a usable prlimit (util-linux), a daemon that clears its environment is not seen.',
-  listeningPorts: (pids) => Promise.resolve(new Map(pids.map((pid) => [pid, portsOf(pid)]))),
+  listeningPorts: (pids) => Promise.resolve(new Map(pids.map((pid) => [pid, readPorts(pid)]))),
   pidSpace: () =>
     [
       readProc('sys', 'kernel/random/boot_id')?.trim(),

@@ -10,8 +10,7 @@ import { CheckFailure, hasCode } from '../errors.ts';
 import { inTime, within } from '../poll.ts';
 import { redact } from '../redact.ts';
 import type { Env } from './env.ts';
-import { noteSpawn, type Spawn } from './spawn-log.ts';
-import { ownerTag, type TempRoot } from './temp-root.ts';
+import { noteSpawn, ownerTag, type Spawn, type TempRoot } from './temp-root.ts';
 
 const OUTPUT_LIMIT_BYTES = 16 * 1024 * 1024;
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { ProcessInfo } from '../os/index.ts';
-import type { Spawn } from './spawn-log.ts';
+import type { Spawn } from './temp-root.ts';
 
 export interface Claim {
   /** A sandbox, or a temp root with all its sandboxes. */
@@ -17,7 +17,7 @@ export function identity({ pid, startedAt }: ProcessInfo): string {
   return `${pid}@${startedAt}`;
 }
 
-function spawnsOf({ spawns, root }: Claim): Spawn[] {
+function ownSpawns({ spawns, root }: Claim): Spawn[] {
   return spawns.filter((spawn) => isUnder(root, spawn.owner));
 }
 
@@ -28,7 +28,7 @@ function isUnder(root: string, dir?: string): boolean {
 /** Those that cannot be read and might be ours. Another user's is a bystander, unless its pid has been ours. */
 export function unknownProcesses(table: readonly ProcessInfo[], claim: Claim): ProcessInfo[] {
   const pids = new Set([
-    ...spawnsOf(claim).flatMap(({ pid, releasedAt }) => (releasedAt === undefined ? [pid] : [])),
+    ...ownSpawns(claim).flatMap(({ pid, releasedAt }) => (releasedAt === undefined ? [pid] : [])),
     ...[...claim.known].map((known) => Number.parseInt(known)),
   ]);
   return table.filter(({ pid, unreadable }) => unreadable === 'this user' || (unreadable && pids.has(pid)));
@@ -38,7 +38,7 @@ export function unknownProcesses(table: readonly ProcessInfo[], claim: Claim): P
 export function ownedProcesses(table: readonly ProcessInfo[], claim: Claim): ProcessInfo[] {
   const slack = claim.clockSlackMs;
   const byPid = new Map(table.map((entry) => [entry.pid, entry]));
-  const spawns = spawnsOf(claim);
+  const spawns = ownSpawns(claim);
 
   const stemsFrom = (entry: ProcessInfo, spawn: Spawn): boolean => {
     if (entry.unreadable || entry.startedAt < spawn.from - slack) return false;

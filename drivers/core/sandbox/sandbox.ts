@@ -9,6 +9,8 @@ import { Child, type Argv } from './child.ts';
 import { finish, stepTitle, type CommandResult } from './command.ts';
 import { buildEnv, type Env } from './env.ts';
 import type { TempRoot } from './temp-root.ts';
+import { hasCode } from '../errors.ts';
+import { listTree, unlockTree } from '../files.ts';
 
 export interface SandboxOptions {
   /** The npm prefix. The default is an empty one inside the sandbox. */
@@ -118,4 +120,20 @@ export class Sandbox {
       finish(this.spawn(argv, options), name, options.timeoutMs, attach),
     );
   }
+}
+
+const OWN_FOLDERS = ['home', 'tmp', 'project'];
+const isUnjudged = (dir: string): boolean => dir === 'scratch' || dir === 'prefix';
+
+/** What lies in a sandbox outside the declared layout. An empty folder counts. */
+export async function strayFiles(sandbox: Sandbox): Promise<string[]> {
+  const entries = await listTree(sandbox.root, isUnjudged).catch(async (error: unknown) => {
+    if (!hasCode(error, 'EACCES')) throw error;
+    await unlockTree(sandbox.root);
+    return listTree(sandbox.root, isUnjudged);
+  });
+  return entries
+    .filter((entry) => !(entry.kind === 'empty-dir' && OWN_FOLDERS.includes(entry.path)))
+    .map((entry) => entry.path)
+    .filter((file) => !sandbox.allows(file));
 }

@@ -1,6 +1,5 @@
 import { os, type ProcessInfo } from '../os/index.ts';
-import { readSpawns } from './spawn-log.ts';
-import { ownerTag, type TempRoot } from './temp-root.ts';
+import { ownerTag, readSpawns, type TempRoot } from './temp-root.ts';
 import { errorMessage } from '../errors.ts';
 import { inTime, pollUntil } from '../poll.ts';
 import { identity, ownedProcesses, unknownProcesses } from './ownership.ts';

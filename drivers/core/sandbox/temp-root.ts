@@ -1,9 +1,11 @@
-import { existsSync } from 'node:fs';
+import { appendFileSync, existsSync } from 'node:fs';
 import { mkdtemp, realpath } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
+import { z } from 'zod';
 import { Blocked } from '../errors.ts';
 import { sha256 } from '../files.ts';
+import { readJsonLines } from '../json.ts';
 
 /** The one temp folder of a run. It holds every sandbox, and what the run's processes tell each other. */
 export interface TempRoot {
@@ -64,4 +66,28 @@ export async function createTempRoot(): Promise<TempRoot> {
     }
   }
   return tempRootAt(await mkdtemp(path.join(parent, TEMP_ROOT_PREFIX)));
+}
+
+const spawnSchema = z.object({
+  /** The root of the sandbox that started it. */
+  owner: z.string(),
+  pid: z.number(),
+  /** The process began between these two times, on the clock of `Os.now`. */
+  from: z.number(),
+  to: z.number(),
+  /** From this time on the pid is free for a stranger, so it proves nothing about later processes. */
+  releasedAt: z.number().optional(),
+});
+
+export type Spawn = z.infer<typeof spawnSchema>;
+
+/** On disk, so that whoever outlives the spawning process can still clean up after it. */
+export function noteSpawn(spawnLog: string, spawn: Spawn): void {
+  appendFileSync(spawnLog, `${JSON.stringify(spawn)}\n`);
+}
+
+/** The latest word on each spawn. */
+export async function readSpawns(spawnLog: string): Promise<Spawn[]> {
+  const lines = await readJsonLines(spawnLog, spawnSchema);
+  return [...new Map(lines.map((spawn) => [`${spawn.pid}@${spawn.from}`, spawn])).values()];
 }

@@ -1,10 +1,9 @@
 import { check } from '../../core/tracer.ts';
 import { commandFailure } from '../../core/sandbox/command.ts';
-import { Sandbox } from '../../core/sandbox/sandbox.ts';
+import { Sandbox, strayFiles } from '../../core/sandbox/sandbox.ts';
 import { CheckFailure } from '../../core/errors.ts';
 import { isDirectory, listTree, removeTree } from '../../core/files.ts';
 import { excerpt, list, tail } from '../../core/text.ts';
-import { strayFiles } from '../../core/sandbox/stray-files.ts';
 import { sweepProcesses } from '../../core/sandbox/sweep.ts';
 import type { Job } from '../npm/client.ts';
 import { buildRelease, corrupt, type Release } from '../release/release.ts';

@@ -1,7 +1,7 @@
 import { createReadStream, statSync } from 'node:fs';
 import { mkdir, open, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { fill } from '../../core/template.ts';
+import { fill } from '../../core/text.ts';
 import { commandFailure } from '../../core/sandbox/command.ts';
 import type { Sandbox } from '../../core/sandbox/sandbox.ts';
 import { CheckFailure } from '../../core/errors.ts';

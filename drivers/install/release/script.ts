@@ -2,7 +2,7 @@ import { readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { os } from '../../core/os/index.ts';
 import type { InstallSettings } from '../schema.ts';
-import { fill } from '../../core/template.ts';
+import { fill } from '../../core/text.ts';
 import { CheckFailure, UsageError } from '../../core/errors.ts';
 import { execRouted, type Job, type Logged } from '../npm/client.ts';
 import { plain } from '../npm/debug-log.ts';

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import type { RoutedSettings } from '../schema.ts';
-import { fill } from '../../core/template.ts';
+import { fill } from '../../core/text.ts';
 import { Blocked, CheckFailure } from '../../core/errors.ts';
 import { ownFile } from '../../core/own-files.ts';
 import { execNpm, type Job, type Logged, type Route } from '../npm/client.ts';

@@ -7,7 +7,7 @@ import { homedir, tmpdir } from 'node:os';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
 import { corrupt } from '../../platforms/babysitter/journal/corrupt.ts';
-import { fill } from '../../core/template.ts';
+import { fill } from '../../core/text.ts';
 import { created } from '../../platforms/babysitter/replies.ts';
 import { parseJson } from '../../core/json.ts';
 import type { SideEffect } from './schema.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { installedCommand } from '../../install/installation.ts';
 import type { LaneConfig } from '../../config/schema.ts';
-import { fill } from '../../core/template.ts';
+import { fill } from '../../core/text.ts';
 import type { Target } from '../../lane/chain/cli.ts';
 import type { Argv } from '../../core/sandbox/child.ts';
 import { commandFailure, type CommandResult } from '../../core/sandbox/command.ts';

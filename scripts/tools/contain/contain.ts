@@ -8,7 +8,7 @@ import { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
 import { UsageError } from '../../../drivers/core/errors.ts';
 import { count } from '../../../drivers/core/text.ts';
 import { openTempRoot } from '../../../drivers/teardown/guarded-root.ts';
-import { clearSandbox, describeSurvivor, type Leftovers } from '../../../drivers/teardown/leftovers.ts';
+import { clearSandbox, describeSurvivor, type Leftovers } from '../../../drivers/teardown/teardown.ts';
 import { EXIT_CODES } from '../../exit-codes.ts';
 import { Interrupt, WIND_DOWN_MS } from '../../interrupt.ts';
 import { printJson, Terminal } from '../../report/terminal.ts';
@@ -61,7 +61,7 @@ function printLeftovers(
     ]);
 }
 
-function statusOf({ code, signal }: Exit): number {
+function toShellStatus({ code, signal }: Exit): number {
   return code ?? 128 + constants.signals[signal as NodeJS.Signals];
 }
 
@@ -100,7 +100,7 @@ export async function runContained(argv: Argv, flags: ContainFlags): Promise<num
   const exit = await child.exited;
   const left = await clearSandbox(sandbox, { stopMs: STOP_MS, settleMs: interrupt.signal ? 0 : flags.grace });
   const clean = left.processes.length + left.files.length + left.doubts.length === 0;
-  const exitCode = interrupt.exitCode ?? (clean ? statusOf(exit) : EXIT_CODES.failed);
+  const exitCode = interrupt.exitCode ?? (clean ? toShellStatus(exit) : EXIT_CODES.failed);
 
   if (!clean) printLeftovers(new Terminal(process.stderr), left, describeExit(exit));
   if (flags.json)

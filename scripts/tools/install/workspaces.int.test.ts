@@ -5,7 +5,7 @@ import { execa } from 'execa';
 import { expect, test } from 'vitest';
 import which from 'which';
 import { os } from '../../../drivers/core/os/index.ts';
-import { snapshotTree } from '../../../drivers/core/snapshot.ts';
+import { snapshotTree } from '../../../drivers/core/files.ts';
 import { decoyRegistry } from '../../../drivers/testing/decoy.ts';
 import { SAVED_AS, tempDir, writeFiles } from '../../../drivers/testing/files.ts';
 import { commitAll, monorepo } from '../../../drivers/testing/monorepo.ts';

@@ -8,8 +8,7 @@ import { toInstallRequest } from '../../../drivers/install/request.ts';
 import type { LaneConfig } from '../../../drivers/config/schema.ts';
 import { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
 import type { TempRoot } from '../../../drivers/core/sandbox/temp-root.ts';
-import { hashFile } from '../../../drivers/core/files.ts';
-import { changesBetween, snapshotTree, type Snapshot } from '../../../drivers/core/snapshot.ts';
+import { changesBetween, hashFile, snapshotTree, type Snapshot } from '../../../drivers/core/files.ts';
 
 /** The healthy platform, of which every control gets a copy. */
 export interface Original {
