@@ -16,7 +16,7 @@ import type { Terminal } from '../report/terminal.ts';
 import { LANE_OUTPUTS } from '../report/out-dir.ts';
 import type { Plan } from './plan.ts';
 import { runnerProblem, saveRunnerLog, startRunner } from './runner.ts';
-import { wantsRunnerOutput } from './selection.ts';
+import { wantsRunnerOutput } from '../playwright-args.ts';
 
 export interface PlayOptions {
   tempRoot: TempRoot;

@@ -14,7 +14,7 @@ import { KeptTempRoots } from './kept.ts';
 import { planRun, withStandIn, type Plan, type RunFlags } from './plan.ts';
 import { playLane } from './play.ts';
 import { recorded, type Recording } from './recorded.ts';
-import { selectsTests } from './selection.ts';
+import { selectsTests } from '../playwright-args.ts';
 
 // Up here, since tsc rewrites no import path inside a `using` scope.
 const liveLanes = (): Promise<typeof import('./live.ts')> => import('./live.ts');

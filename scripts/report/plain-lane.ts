@@ -25,7 +25,7 @@ import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
 import type { Problem } from '../../drivers/core/errors.ts';
 import { makeIgnoredFolder } from '../../drivers/core/files.ts';
 import { LANE_OUTPUTS, PLAYWRIGHT_PAGE, prepareOutDir, REPORT_FILES } from './out-dir.ts';
-import { selectsTests } from '../lane/selection.ts';
+import { selectsTests } from '../playwright-args.ts';
 import { browserFor } from '../downloaded-browser.ts';
 import { conclude, UNFINISHED, type Occasion } from './conclude.ts';
 import { tellGitHub } from './github.ts';

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { chargeBudget } from '../../../drivers/lane/budgets.ts';
 import { firstCause } from '../../../drivers/lane/cause.ts';
 import { list } from '../../../drivers/core/text.ts';
-import { selectsTests } from '../../lane/selection.ts';
+import { selectsTests } from '../../playwright-args.ts';
 import type { StoredEvidence } from './evidence.ts';
 
 const SHARD = /(?:^| )--shard[= ](\d+\/\d+)/;

@@ -13,7 +13,7 @@ import { laneBrowser } from '../../lane/browser.ts';
 import type { ConfigFlags } from '../../lane/config-flags.ts';
 import { prepareOutDir, PROOF_FILE } from '../../report/out-dir.ts';
 import { planRun, type Plan } from '../../lane/plan.ts';
-import { printBaseline, printControl, printFaults, printProof } from '../../report/proof.ts';
+import { printBaseline, printControl, printFaults, printProof } from './print.ts';
 import { printJson, Terminal } from '../../report/terminal.ts';
 import { playwrightCli } from '../../playwright.ts';
 import { runControls, unjudged, type Baseline, type Control, type Schedule } from './controls.ts';

@@ -1,10 +1,10 @@
-import { describeProblem } from '../../drivers/core/errors.ts';
-import { count, duration } from '../../drivers/core/text.ts';
-import type { Baseline, Control } from '../tools/prove/controls.ts';
-import type { Proof } from '../tools/prove/prove.ts';
-import type { Selection } from '../tools/prove/selection.ts';
-import { shortPath, STYLES } from './summary.ts';
-import type { Terminal } from './terminal.ts';
+import { describeProblem } from '../../../drivers/core/errors.ts';
+import { count, duration } from '../../../drivers/core/text.ts';
+import type { Baseline, Control } from './controls.ts';
+import type { Proof } from './prove.ts';
+import type { Selection } from './selection.ts';
+import { shortPath, STYLES } from '../../report/summary.ts';
+import type { Terminal } from '../../report/terminal.ts';
 
 const ID_WIDTH = 26;
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { selectsTests } from './selection.ts';
+import { selectsTests } from './playwright-args.ts';
 
 test.each([
   [[], false],
