@@ -42,8 +42,8 @@ export class Blocked extends ProblemError {
 
 /** A flag, the config or an input file is wrong. */
 export class UsageError extends ProblemError {
-  constructor(message: string, fix?: string) {
-    super({ kind: 'usage', message, ...(fix && { fix }) });
+  constructor(message: string, fix?: string, { seen }: Pick<Problem, 'seen'> = {}) {
+    super({ kind: 'usage', message, ...(fix && { fix }), ...(seen && { seen }) });
   }
 }
 

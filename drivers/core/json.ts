@@ -2,24 +2,38 @@ import { randomBytes } from 'node:crypto';
 import { readFile, rename, writeFile } from 'node:fs/promises';
 import type { z } from 'zod';
 import { hasCode, errorMessage, UsageError } from './errors.ts';
-import { describeIssues } from './text.ts';
+import { describeIssues, tail } from './text.ts';
 
-const utf8 = new TextDecoder();
-
-/** Decodes a file as editors save it: UTF-8 with or without a BOM, or the UTF-16 of PowerShell's `>`. */
+/** Decodes what a program wrote. A BOM is dropped, and bytes that are not UTF-8 become U+FFFD. */
 export function decodeText(bytes: Uint8Array): string {
-  const mark = ((bytes[0] ?? 0) << 8) | (bytes[1] ?? 0);
-  return (
-    mark === 0xfffe || mark === 0xfeff ? new TextDecoder(mark === 0xfffe ? 'utf-16le' : 'utf-16be') : utf8
-  ).decode(bytes);
+  return new TextDecoder().decode(bytes);
 }
 
-export async function readTextIfPresent(file: string): Promise<string | undefined> {
+async function readIfPresent(file: string): Promise<Buffer | undefined> {
   try {
-    return decodeText(await readFile(file));
+    return await readFile(file);
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EISDIR')) return undefined;
     throw error;
+  }
+}
+
+/** Reads a file that a program wrote, and may still be writing. */
+export async function readOutputIfPresent(file: string): Promise<string | undefined> {
+  const bytes = await readIfPresent(file);
+  return bytes && decodeText(bytes);
+}
+
+/** Reads a file that a user wrote. It must be UTF-8, with or without a BOM. */
+export async function readTextIfPresent(file: string): Promise<string | undefined> {
+  const bytes = await readIfPresent(file);
+  try {
+    return bytes && new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new UsageError(
+      `${file}: not UTF-8 text.`,
+      'Save it as UTF-8. In Windows PowerShell, ">" writes UTF-16.',
+    );
   }
 }
 
@@ -30,33 +44,37 @@ export function parseJson<T>(text: string, schema: z.ZodType<T>): Parsed<T> {
   try {
     data = JSON.parse(text);
   } catch (error) {
-    return { ok: false, why: text.trim() ? `not valid JSON (${syntaxMessage(text, error)})` : 'empty' };
+    const why = errorMessage(error).replace(/\s+/g, ' ');
+    return { ok: false, why: text.trim() ? `not valid JSON (${why})` : 'empty' };
   }
   const result = schema.safeParse(data);
   return result.success ? { ok: true, value: result.data } : { ok: false, why: describeIssues(result.error) };
 }
 
-function syntaxMessage(text: string, error: unknown): string {
-  return errorMessage(error)
-    .replace(/\s+/g, ' ')
-    .replace(
-      /at position (\d+).*/,
-      (_, at: string) => `at line ${text.slice(0, Number(at)).split('\n').length}`,
-    );
+/** The lines around a syntax error, with a mark at its place. */
+async function showSyntaxError(text: string): Promise<string | undefined> {
+  // Loaded late, since it takes longer than reading any config.
+  const { default: parse, JSONError } = await import('parse-json');
+  try {
+    parse(text);
+  } catch (error) {
+    if (error instanceof JSONError && error.rawCodeFrame) return tail(error.rawCodeFrame);
+  }
+  return undefined;
 }
 
-/** Reads a file that a user wrote. Whatever is wrong with it is a usage error that names file and field. */
+/** Reads a JSON file that a user wrote. Whatever is wrong with it is a usage error that names file and field. */
 export async function readJsonInput<T>(file: string, schema: z.ZodType<T>): Promise<T> {
   const text = await readTextIfPresent(file);
   if (text === undefined) throw new UsageError(`${file}: no such file.`);
   const parsed = parseJson(text, schema);
-  if (!parsed.ok) throw new UsageError(`${file}: ${parsed.why}.`);
-  return parsed.value;
+  if (parsed.ok) return parsed.value;
+  throw new UsageError(`${file}: ${parsed.why}.`, undefined, { seen: await showSyntaxError(text) });
 }
 
 /** The complete lines of a JSON Lines file. A last line without its newline is still being written. */
 export async function readJsonLines<T>(file: string, schema: z.ZodType<T>): Promise<T[]> {
-  const lines = ((await readTextIfPresent(file)) ?? '').split('\n').slice(0, -1);
+  const lines = ((await readOutputIfPresent(file)) ?? '').split('\n').slice(0, -1);
   return lines.map((line) => schema.parse(JSON.parse(line)));
 }
 

@@ -1,6 +1,5 @@
 import { createReadStream } from 'node:fs';
-import { PassThrough, pipeline, type Readable } from 'node:stream';
-import { promisify } from 'node:util';
+import { PassThrough, pipeline } from 'node:stream';
 import { createBrotliDecompress, createGunzip } from 'node:zlib';
 import { Parser, type ReadEntry } from 'tar';
 import yauzl from 'yauzl';
@@ -15,29 +14,11 @@ type Opener = (file: string) => AsyncIterable<Member> | Iterable<Member>;
 
 async function* unzip(file: string): AsyncGenerator<Member> {
   // Names are not decoded, so an odd one is no reason to stop: nothing is written under them.
-  const zip = await promisify<string, yauzl.Options, yauzl.ZipFile>(yauzl.open)(file, {
-    lazyEntries: true,
-    autoClose: false,
-    decodeStrings: false,
-  });
-  let failure: Error | undefined;
-  let settle: (entry?: yauzl.Entry) => void = () => undefined;
-  zip.on('entry', (entry: yauzl.Entry) => settle(entry)).on('end', () => settle());
-  zip.on('error', (error: Error) => {
-    failure = error;
-    settle();
-  });
+  const zip = await yauzl.openPromise(file, { autoClose: false, decodeStrings: false });
   try {
-    for (;;) {
-      const entry = await new Promise<yauzl.Entry | undefined>((resolve) => {
-        settle = resolve;
-        zip.readEntry();
-      });
-      if (failure) throw failure;
-      if (!entry) return;
+    for await (const entry of zip.eachEntry()) {
       if (entry.isEncrypted()) throw new Error('it is encrypted');
-      const content = await promisify<yauzl.Entry, Readable>(zip.openReadStream.bind(zip))(entry);
-      yield { name: Buffer.from(entry.fileName).toString(), content };
+      yield { name: Buffer.from(entry.fileName).toString(), content: await zip.openReadStreamPromise(entry) };
     }
   } finally {
     zip.close();

@@ -8,7 +8,7 @@ import { compiledFile } from '../core/own-files.ts';
 import { clearTempRoot } from './clear-root.ts';
 import { os } from '../core/os/index.ts';
 import { namesIn } from '../core/files.ts';
-import { parseJson, readTextIfPresent, writeJson } from '../core/json.ts';
+import { parseJson, readOutputIfPresent, writeJson } from '../core/json.ts';
 
 // For a run whose watchdog died with it: the next run in the same temp folder clears up.
 const ownerSchema = z.object({
@@ -29,7 +29,7 @@ export function claimTempRoot(tempRoot: TempRoot): Promise<void> {
 async function readOwner(tempRoot: TempRoot): Promise<Owner | undefined> {
   const stats = lstatSync(tempRoot.root, { throwIfNoEntry: false });
   if (!stats?.isDirectory() || stats.uid !== (process.getuid?.() ?? stats.uid)) return undefined;
-  const owner = parseJson((await readTextIfPresent(tempRoot.owner)) ?? '', ownerSchema);
+  const owner = parseJson((await readOutputIfPresent(tempRoot.owner)) ?? '', ownerSchema);
   return owner.ok && owner.value.pidSpace === os.pidSpace() ? owner.value : undefined;
 }
 

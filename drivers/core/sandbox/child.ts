@@ -7,6 +7,7 @@ import { execa, type Options } from 'execa';
 import which from 'which';
 import { os } from '../os/index.ts';
 import { CheckFailure, hasCode } from '../errors.ts';
+import { decodeText } from '../json.ts';
 import { inTime, within } from '../poll.ts';
 import { redact } from '../redact.ts';
 import type { Env } from './env.ts';
@@ -159,7 +160,7 @@ async function readEnd(file: string): Promise<string> {
     const { size } = await handle.stat();
     const buffer = Buffer.alloc(Math.min(size, OUTPUT_LIMIT_BYTES));
     await handle.read(buffer, 0, buffer.length, size - buffer.length);
-    return new TextDecoder().decode(buffer);
+    return decodeText(buffer);
   } finally {
     await handle.close();
   }
