@@ -1,3 +1,6 @@
+import escapeRegExp from 'escape-string-regexp';
+import type { TestRef } from '../drivers/lane/records.ts';
+
 /** Playwright flags that change how tests run or are reported, but not which. Those marked true take a value. */
 const NEUTRAL: Record<string, boolean | undefined> = {
   '--workers': true,
@@ -33,4 +36,23 @@ export function selectsTests(args: readonly string[]): boolean {
 /** Whether the user asked for something that only Playwright's own output shows. */
 export function wantsRunnerOutput(args: readonly string[]): boolean {
   return args.some((arg) => /^--(reporter|add-reporter|list|help)(=|$)/.test(arg));
+}
+
+/** Playwright's arguments, without those that choose the config, the lane and the output. */
+export function passedArguments(argv: readonly string[]): string[] {
+  let skipping = 0;
+  return argv.slice(argv.indexOf('test') + 1).filter((arg) => {
+    if (!arg.startsWith('-')) return skipping-- <= 0;
+    const chosen = /^(--project|--config|-c|--output)(=|$)/.exec(arg);
+    // Only --project takes more than one value.
+    skipping = !chosen || chosen[2] ? 0 : chosen[1] === '--project' ? Infinity : 1;
+    return !chosen;
+  });
+}
+
+/** The arguments that run this test again. A step of the lane itself needs the run's own `args`. */
+export function argumentsToRepeat(test: TestRef | undefined, args: readonly string[]): readonly string[] {
+  if (!test?.title || test.housekeeping) return args;
+  // A hyphen needs no escape here, and people read this command.
+  return ['--grep', test.title.replaceAll(' › ', ' ').split('-').map(escapeRegExp).join('-')];
 }

@@ -19,6 +19,7 @@ import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
 import { requireSecrets } from '../../drivers/core/secret.ts';
 import { UsageError } from '../../drivers/core/errors.ts';
 import { isDirectory } from '../../drivers/core/files.ts';
+import { argumentsToRepeat } from '../playwright-args.ts';
 import { chooseLane, selfCommand, typedFlags, type ChosenLane, type ConfigFlags } from './config-flags.ts';
 
 export interface RunFlags extends ConfigFlags {
@@ -138,8 +139,7 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
     ...typedFlags(flags, 'harness', 'rehearse', 'refuse', 'transcript', 'dispatchMode'),
   ];
   const reproduce = (test?: TestRef): string => {
-    const pattern = test?.title.replace(/[.*+?^${}()|[\]\\]/g, '\\$&').replaceAll(' › ', ' ');
-    const args = pattern && !test?.housekeeping ? ['--grep', pattern] : playwrightArgs;
+    const args = argumentsToRepeat(test, playwrightArgs);
     return os.commandLine([...command, ...(args.length ? ['--', ...args] : [])]);
   };
   return { ...chosen, lane: flags.lane, playwrightArgs, reproduce };

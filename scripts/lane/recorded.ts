@@ -7,7 +7,7 @@ import { conclude, UNFINISHED, type Concluded, type Subject } from '../report/co
 import { tellGitHub } from '../report/github.ts';
 import { printSummary } from '../report/summary.ts';
 import { printJson, Terminal } from '../report/terminal.ts';
-import { diagnose, firstLine, titleOf } from '../report/wording.ts';
+import { diagnose, firstLine, formatTitle } from '../report/wording.ts';
 import { prepareOutDir } from '../report/out-dir.ts';
 
 export interface Recording {
@@ -37,7 +37,7 @@ export async function recorded(
   const occasion = { subject, checks, reproduce, out, started: new Date() };
 
   await conclude(occasion, UNFINISHED);
-  terminal.line(['bold', 'platform-e2e'], ` ${titleOf(subject)}`);
+  terminal.line(['bold', 'platform-e2e'], ` ${formatTitle(subject)}`);
   const findings = await body({ out, terminal, interrupt });
   const judge = (): Promise<Concluded> =>
     conclude(occasion, {

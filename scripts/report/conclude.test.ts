@@ -7,7 +7,6 @@ import { conceal } from '../../drivers/core/redact.ts';
 import { tempDir, writeFiles } from '../../drivers/testing/files.ts';
 import { mergeGate, teardownGate } from '../tools/gates/lane-gates.ts';
 import { prepareOutDir } from './out-dir.ts';
-import { argumentsOf } from './plain-lane.ts';
 import { basis, broke, concluded, expectValidEvidence, played, START } from './testing/runs.ts';
 
 afterEach(() => vi.restoreAllMocks());
@@ -190,12 +189,4 @@ test('a page that cannot be written changes no verdict', async () => {
   expect((await concluded({ records: green }, {}, out)).evidence.verdict).toBe('passed');
   expect(stderr).toHaveBeenCalledWith(expect.stringContaining('summary.html was not written'));
   expect(readdirSync(out)).toEqual(['evidence.json', 'junit.xml', 'summary.html']);
-});
-
-test.each([
-  ['--project=a -c x.ts --workers 2', '--workers 2'],
-  ['--project a b --grep c d.spec.ts', '--grep c d.spec.ts'],
-  ['--config x.ts d.spec.ts', 'd.spec.ts'],
-])('of "playwright test %s", the reporter records "%s"', (typed, kept) => {
-  expect(argumentsOf(['node', 'cli.js', 'test', ...typed.split(' ')]).join(' ')).toBe(kept);
 });

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { tempDir } from '../../drivers/testing/files.ts';
-import { markdownOf, tellGitHub } from './github.ts';
+import { renderJobSummary, tellGitHub } from './github.ts';
 import { asText } from './markdown.ts';
 import { broke, concluded, HOSTILE, played, screen } from './testing/runs.ts';
 
@@ -46,7 +46,7 @@ test('the cause is the one error, on its line from the root of the checkout, and
   ]);
   expect(message).toMatch(/100%250A.*%0A {2}reproduce: rerun a$/);
   expect(text()).not.toContain('##[');
-  expect(readFileSync(summary, 'utf8')).toBe(markdownOf(evidence, ['The first try failed.']));
+  expect(readFileSync(summary, 'utf8')).toBe(renderJobSummary(evidence, ['The first try failed.']));
 });
 
 test('outside Actions nothing is said, and a summary that cannot be written is only a warning', async () => {
@@ -62,7 +62,7 @@ test('outside Actions nothing is said, and a summary that cannot be written is o
 });
 
 test("in the summary, the platform's text is escaped or inside a fence that it cannot close", async () => {
-  const markdown = markdownOf(await failing());
+  const markdown = renderJobSummary(await failing());
   const [before = '', fenced, after = '', ...more] = markdown.split(/^````(?:text)?$/m);
   expect([fenced, more]).toEqual([expect.stringContaining('<img src=x'), []]);
   expect(before).toMatch(/^### ❌ product-mock on &#60;img[^]*\*\*FAILED\*\* 0 of 1 test passed/);

@@ -2,7 +2,7 @@ import XmlBuilder from 'fast-xml-builder';
 import type { Evidence, StoredFailure } from '../../drivers/lane/evidence-schema.ts';
 import { describeProblem } from '../../drivers/core/errors.ts';
 import { mapStrings, printable } from '../../drivers/core/text.ts';
-import { diagnose, factsOf, firstLine, nameOf, titleOf } from './wording.ts';
+import { diagnose, firstLine, formatTitle, listFacts, nameFailure, withName } from './wording.ts';
 
 interface Case {
   name: string;
@@ -13,40 +13,40 @@ interface Case {
 
 const seconds = (ms: number): string => (ms / 1000).toFixed(3);
 
-function caseOf(name: string, durationMs: number, failures: StoredFailure[]): Case {
+function failedCase(name: string, durationMs: number, failures: StoredFailure[]): Case {
   const blocked = failures.length > 0 && failures.every(({ kind }) => kind !== 'failed');
   return { name, durationMs, outcome: blocked ? 'error' : 'failure', failures };
 }
 
 /** What belongs to no test gets a case of its own, or a blocked lane would be an empty, green file. */
-function casesOf({ tests, failures, verdict }: Evidence): Case[] {
+function listCases({ tests, failures, verdict }: Evidence): Case[] {
   const failedTests = new Set(tests.filter(({ status }) => status === 'failed').map(({ title }) => title));
-  const of = (title?: string): StoredFailure[] => failures.filter(({ test }) => test === title);
+  const failuresIn = (title?: string): StoredFailure[] => failures.filter(({ test }) => test === title);
   const elsewhere = new Set(
     failures.map(({ test }) => test).filter((test) => !test || !failedTests.has(test)),
   );
   const cases = [
-    ...[...elsewhere].map((title) => caseOf(title ?? 'the lane', 0, of(title))),
+    ...[...elsewhere].map((title) => failedCase(title ?? 'the lane', 0, failuresIn(title))),
     ...tests.map(({ title: name, status, durationMs }): Case =>
       status === 'failed'
-        ? caseOf(name, durationMs, of(name))
+        ? failedCase(name, durationMs, failuresIn(name))
         : { name, durationMs, outcome: status === 'skipped' ? status : undefined, failures: [] },
     ),
   ];
-  return verdict === 'passed' || failures.length > 0 ? cases : [caseOf('the lane', 0, []), ...cases];
+  return verdict === 'passed' || failures.length > 0 ? cases : [failedCase('the lane', 0, []), ...cases];
 }
 
-function elementOf({ name, durationMs, outcome, failures }: Case, classname: string): object {
+function toElement({ name, durationMs, outcome, failures }: Case, classname: string): object {
   const [first] = diagnose({ failures }).causes;
   const told = failures.map((failure) =>
     describeProblem(
-      { message: [nameOf(failure), failure.message].filter(Boolean).join(': ') },
-      { ...Object.fromEntries(factsOf(failure)), reproduce: failure.reproduce ?? '' },
+      { message: withName(failure, failure.message) },
+      { ...listFacts(failure), reproduce: failure.reproduce ?? '' },
     ),
   );
   const why = first && {
     '@message': firstLine(first.message),
-    '@type': nameOf(first) || first.kind,
+    '@type': nameFailure(first) || first.kind,
     '#text': told.join('\n\n'),
   };
   return {
@@ -57,9 +57,9 @@ function elementOf({ name, durationMs, outcome, failures }: Case, classname: str
   };
 }
 
-export function junitOf(evidence: Evidence): string {
+export function renderJunit(evidence: Evidence): string {
   const { laneId = evidence.lane, verdict, rehearsal, partial, stages, startedAt, durationMs } = evidence;
-  const cases = casesOf(evidence);
+  const cases = listCases(evidence);
   const having = (wanted: Case['outcome']): number =>
     cases.filter(({ outcome }) => outcome === wanted).length;
   const totals = {
@@ -70,21 +70,18 @@ export function junitOf(evidence: Evidence): string {
   };
   const properties = [
     ...Object.entries({ verdict, rehearsal, partial }),
-    ...stages.flatMap(
-      ({ name, status, durationMs: ms }) =>
-        [
-          [`${name}.status`, status],
-          [`${name}.seconds`, seconds(ms)],
-        ] as const,
-    ),
+    ...stages.flatMap(({ name, status, durationMs: ms }) => [
+      [`${name}.status`, status],
+      [`${name}.seconds`, seconds(ms)],
+    ]),
   ];
   const testsuite = {
-    '@name': titleOf(evidence),
+    '@name': formatTitle(evidence),
     ...totals,
     '@skipped': having('skipped'),
     '@timestamp': startedAt.slice(0, 19),
     properties: { property: properties.map(([name, value]) => ({ '@name': name, '@value': String(value) })) },
-    testcase: cases.map((one) => elementOf(one, laneId)),
+    testcase: cases.map((one) => toElement(one, laneId)),
   };
   const builder = new XmlBuilder({
     ignoreAttributes: false,

@@ -1,3 +1,4 @@
+import { markdownTable } from 'markdown-table';
 import { printable } from '../../drivers/core/text.ts';
 
 /** Text that Markdown shows as it is: no markup, link, mention or emoji comes of it. */
@@ -18,10 +19,9 @@ export function asBlock(text: string, language = 'text'): string {
 }
 
 /** The first row is the heading. A table with no other is left out. */
-export function asTable([heading = [], ...rows]: readonly (readonly string[])[]): string {
-  const row = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
-  const [head = '', ...body] = [heading, ...rows].map((cells) => row(cells.map(asText)));
-  return rows.length ? [head, row(heading.map(() => '---')), ...body].join('\n') : '';
+export function asTable(rows: readonly (readonly string[])[]): string {
+  const cells = rows.map((row) => row.map(asText));
+  return rows.length > 1 ? markdownTable(cells, { alignDelimiters: false }) : '';
 }
 
 export function asList(items: readonly string[]): string {

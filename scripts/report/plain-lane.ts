@@ -10,13 +10,7 @@ import type {
 import { laneChecks } from '../../drivers/lane/applicable.ts';
 import { problemIn } from '../../drivers/lane/ending.ts';
 import type { Findings, Verdict } from '../../drivers/lane/evidence.ts';
-import {
-  housekeep,
-  readMoments,
-  readRecords,
-  type LaneRecord,
-  type TestRef,
-} from '../../drivers/lane/records.ts';
+import { housekeep, readMoments, readRecords } from '../../drivers/lane/records.ts';
 import { checkArtifacts, concealSecrets, laneSecrets } from '../../drivers/lane/secrets.ts';
 import { os } from '../../drivers/core/os/index.ts';
 import { loadConfig } from '../../drivers/config/load.ts';
@@ -25,15 +19,15 @@ import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
 import type { Problem } from '../../drivers/core/errors.ts';
 import { makeIgnoredFolder } from '../../drivers/core/files.ts';
 import { LANE_OUTPUTS, PLAYWRIGHT_PAGE, prepareOutDir, REPORT_FILES } from './out-dir.ts';
-import { selectsTests } from '../playwright-args.ts';
+import { argumentsToRepeat, passedArguments, selectsTests } from '../playwright-args.ts';
 import { browserFor } from '../downloaded-browser.ts';
 import { conclude, UNFINISHED, type Occasion } from './conclude.ts';
 import { tellGitHub } from './github.ts';
 import { printSummary, shortPath } from './summary.ts';
 import { Terminal } from './terminal.ts';
-import { titleOf } from './wording.ts';
+import { formatTitle } from './wording.ts';
 
-interface Setting {
+interface LaneProject {
   name: string;
   config: FullConfig;
   configDir: string;
@@ -56,57 +50,41 @@ const CUT_SHORT: Partial<Record<FullResult['status'], string>> = {
   timedout: "The run went over Playwright's global timeout.",
 };
 
-/** Playwright's arguments, less those that choose the config, the lane and the output. */
-export function argumentsOf(argv: readonly string[]): string[] {
-  let skipping = 0;
-  return argv.slice(argv.indexOf('test') + 1).filter((arg) => {
-    if (!arg.startsWith('-')) return skipping-- <= 0;
-    const chosen = /^(--project|--config|-c|--output)(=|$)/.exec(arg);
-    // Only --project takes more than one value.
-    skipping = !chosen || chosen[2] ? 0 : chosen[1] === '--project' ? Infinity : 1;
-    return !chosen;
-  });
-}
-
-function optionsOf({ reporter }: FullConfig, name: string): Record<string, string | undefined> | undefined {
+function reporterOptions(
+  { reporter }: FullConfig,
+  name: string,
+): Record<string, string | undefined> | undefined {
   const found = reporter.find(([other]) => other === name);
   return found && ((found[1] ?? {}) as Record<string, string | undefined>);
 }
 
-function reproducerOf({ name, config }: Setting, args: readonly string[]): Occasion['reproduce'] {
-  const file = config.configFile && shortPath(config.configFile);
-  const named = file && !/^playwright\.config\.\w+$/.test(file) ? [`--config=${file}`] : [];
-  return (test?: TestRef) => {
-    const pattern = test?.title.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&').replaceAll(' › ', ' ');
-    const chosen = pattern && !test?.housekeeping ? ['--grep', pattern] : args;
-    return os.commandLine(['npx', 'playwright', 'test', ...named, `--project=${name}`, ...chosen]);
-  };
-}
-
-const problemOf = (error?: TestError): Problem =>
+const readProblem = (error?: TestError): Problem =>
   problemIn(error?.message ?? error?.value ?? 'The test failed.');
 
 /** One lane under plain Playwright, where no supervisor records it. */
 export class PlainLane {
-  readonly #setting: Setting;
+  readonly #lane: LaneProject;
   readonly #occasion: Occasion;
   #found: Pick<Findings, 'records' | 'moments'> & { basis: Basis };
 
-  private constructor(setting: Setting, occasion: Occasion, basis: Basis) {
-    [this.#setting, this.#occasion, this.#found] = [setting, occasion, { records: [], basis }];
+  private constructor(lane: LaneProject, occasion: Occasion, basis: Basis) {
+    [this.#lane, this.#occasion, this.#found] = [lane, occasion, { records: [], basis }];
   }
 
-  static async open(setting: Setting): Promise<PlainLane> {
+  static async open(lane: LaneProject): Promise<PlainLane> {
     const started = new Date();
-    const { name, config: playwright, configDir, project, root } = setting;
+    const { name, config: playwright, configDir, project, root } = lane;
     const loaded = await loadConfig((project.use as { platformConfig?: string }).platformConfig ?? '');
     const config = selectLane(loaded, name);
     const basis = { configFile: loaded.file, config, secrets: concealSecrets(config) };
-    const playwrightArgs = argumentsOf(playwright.argv);
+    const playwrightArgs = passedArguments(playwright.argv);
     const htmlFolder =
       process.env.PLAYWRIGHT_HTML_OUTPUT_DIR ??
-      optionsOf(playwright, 'html')?.outputFolder ??
+      reporterOptions(playwright, 'html')?.outputFolder ??
       'playwright-report';
+    const file = playwright.configFile && shortPath(playwright.configFile);
+    const named = file && !/^playwright\.config\.\w+$/.test(file) ? [`--config=${file}`] : [];
+    const command = ['npx', 'playwright', 'test', ...named, `--project=${name}`];
     await makeIgnoredFolder(root);
     const occasion: Occasion = {
       subject: {
@@ -119,29 +97,29 @@ export class PlainLane {
         playwrightArgs,
       },
       checks: laneChecks(config),
-      reproduce: reproducerOf(setting, playwrightArgs),
+      reproduce: (test) => os.commandLine([...command, ...argumentsToRepeat(test, playwrightArgs)]),
       // Playwright is writing to its own folders by now.
-      out: await prepareOutDir(setting.out, REPORT_FILES),
+      out: await prepareOutDir(lane.out, REPORT_FILES),
       started,
-      playwrightPage: optionsOf(playwright, 'html')
+      playwrightPage: reporterOptions(playwright, 'html')
         ? path.resolve(configDir, htmlFolder, path.basename(PLAYWRIGHT_PAGE))
         : '',
     };
     await conclude(occasion, UNFINISHED);
-    return new PlainLane(setting, occasion, basis);
+    return new PlainLane(lane, occasion, basis);
   }
 
   async read(tempRoot: TempRoot): Promise<void> {
     const { basis } = this.#found;
     this.#found = {
-      records: (await readRecords(tempRoot)).filter(({ test }) => test.lane === this.#setting.name),
+      records: (await readRecords(tempRoot)).filter(({ test }) => test.lane === this.#lane.name),
       moments: await readMoments(tempRoot),
       basis: { ...basis, secrets: await laneSecrets({ config: basis.config, tempRoot }) },
     };
   }
 
   async close({ status, failed, errors }: Outcome): Promise<Verdict> {
-    const { config, root } = this.#setting;
+    const { config, root } = this.#lane;
     const { moments, basis } = this.#found;
     const records = [...this.#found.records];
     for (const [test, result] of failed) {
@@ -157,11 +135,11 @@ export class PlainLane {
         at: result.startTime.getTime() + result.duration,
         status: 'failed',
         durationMs: Math.max(0, result.duration),
-        problem: problemOf(result.error),
+        problem: readProblem(result.error),
       });
     }
     await housekeep(
-      (record: LaneRecord) => records.push(record),
+      (record) => records.push(record),
       { title: 'the artifacts can be uploaded' },
       (tracer) => checkArtifacts(basis.secrets, root, LANE_OUTPUTS, tracer),
     );
@@ -171,7 +149,7 @@ export class PlainLane {
       records,
       moments,
       problems: message ? [{ kind: 'failed', message }] : [],
-      runnerProblem: errors[0] && problemOf(errors[0]),
+      runnerProblem: errors[0] && readProblem(errors[0]),
       basis: {
         ...basis,
         browser: browsed ? await browserFor(basis.config).catch(() => undefined) : undefined,
@@ -180,9 +158,11 @@ export class PlainLane {
 
     // These two reporters may have stdout for a document of their own.
     const terminal = Terminal.for({
-      json: ['json', 'junit'].some((name) => optionsOf(config, name) && !optionsOf(config, name)?.outputFile),
+      json: ['json', 'junit'].some(
+        (name) => reporterOptions(config, name) && !reporterOptions(config, name)?.outputFile,
+      ),
     });
-    terminal.line(['bold', '\nplatform-e2e'], ` ${titleOf(evidence)}`);
+    terminal.line(['bold', '\nplatform-e2e'], ` ${formatTitle(evidence)}`);
     printSummary(terminal, evidence, this.#occasion.out);
     await tellGitHub(terminal, evidence);
     return evidence.verdict;

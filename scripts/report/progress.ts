@@ -3,7 +3,7 @@ import type { CheckResult } from '../../drivers/core/tracer.ts';
 import { busyMs, type CheckRecord } from '../../drivers/lane/busy.ts';
 import type { LaneRecord, TestRef } from '../../drivers/lane/records.ts';
 import { duration } from '../../drivers/core/text.ts';
-import type { Terminal } from './terminal.ts';
+import type { Style, Terminal } from './terminal.ts';
 import { firstLine } from './wording.ts';
 
 type Ending = Extract<LaneRecord, { type: 'end' }>;
@@ -13,35 +13,22 @@ function printRow(
   terminal: Terminal,
   style: keyof typeof SIGNS,
   name: string,
-  ms: number | undefined,
   text: string,
+  ms?: number,
 ): void {
   const time = (ms === undefined ? '' : duration(ms)).padStart(7);
-  terminal.line(
-    [style, `  ${SIGNS[style]} `],
-    name.padEnd(9),
-    ['dim', time],
-    '  ',
-    style === 'green' ? text : [style, text],
-  );
+  const painted: string | [Style, string] = style === 'green' ? text : [style, text];
+  terminal.line([style, `  ${SIGNS[style]} `], name.padEnd(9), ['dim', time], '  ', painted);
 }
 
-export function printCheck(
-  terminal: Terminal,
-  { id, note, problem, warnings, durationMs, surfaces, notApplicable }: CheckResult,
-): void {
+export function printCheck(terminal: Terminal, result: CheckResult): void {
+  const { id, note, problem, warnings = [], durationMs, surfaces = [], notApplicable } = result;
   const stage = checkStage(id);
-  if (problem) printRow(terminal, 'red', stage, durationMs, firstLine(problem.message));
+  if (problem) printRow(terminal, 'red', stage, firstLine(problem.message), durationMs);
   else if (notApplicable)
-    printRow(
-      terminal,
-      'dim',
-      stage,
-      undefined,
-      `${id} does not apply to ${surfaces?.join(', ') ?? ''}: ${notApplicable}`,
-    );
-  else if (note) printRow(terminal, 'green', stage, durationMs, note);
-  for (const warning of warnings ?? []) printRow(terminal, 'yellow', stage, undefined, warning);
+    printRow(terminal, 'dim', stage, `${id} does not apply to ${surfaces.join(', ')}: ${notApplicable}`);
+  else if (note) printRow(terminal, 'green', stage, note, durationMs);
+  for (const warning of warnings) printRow(terminal, 'yellow', stage, warning);
 }
 
 function byStage(checks: readonly CheckRecord[]): [Stage, CheckRecord[]][] {
@@ -120,26 +107,21 @@ export class Progress {
     for (const [stage, own] of byStage(checks)) {
       const results = own.map(({ result }) => result);
       const problem = results.find((result) => result.problem)?.problem;
-      printRow(
-        terminal,
-        problem ? 'red' : 'green',
-        stage,
-        busyMs(own),
-        problem ? firstLine(problem.message) : headline(stage, results),
-      );
+      if (problem) printRow(terminal, 'red', stage, firstLine(problem.message), busyMs(own));
+      else printRow(terminal, 'green', stage, headline(stage, results), busyMs(own));
       for (const warning of new Set(results.flatMap(({ warnings = [] }) => warnings)))
-        printRow(terminal, 'yellow', stage, undefined, warning);
+        printRow(terminal, 'yellow', stage, warning);
     }
     if (!ending) {
-      printRow(terminal, 'red', 'test', undefined, 'It was cut off.');
+      printRow(terminal, 'red', 'test', 'It was cut off.');
       return;
     }
     const { status, durationMs, problem } = ending;
     const told = checks.some(
       ({ result }) => result.problem && problem?.message.includes(firstLine(result.problem.message)),
     );
-    if (status === 'skipped') printRow(terminal, 'dim', 'test', undefined, 'skipped');
-    else if (problem && !told) printRow(terminal, 'red', 'test', durationMs, problem.message);
-    else if (checks.length === 0) printRow(terminal, 'green', 'test', durationMs, 'passed');
+    if (status === 'skipped') printRow(terminal, 'dim', 'test', 'skipped');
+    else if (problem && !told) printRow(terminal, 'red', 'test', problem.message, durationMs);
+    else if (checks.length === 0) printRow(terminal, 'green', 'test', 'passed', durationMs);
   }
 }

@@ -20,7 +20,7 @@ export interface ReporterOptions {
   outputFolder?: string;
 }
 
-const laneOf = (project?: FullProject): string | undefined =>
+const findLane = (project?: FullProject): string | undefined =>
   (project?.use as { laneName?: string } | undefined)?.laneName;
 
 /**
@@ -52,7 +52,7 @@ export default class PlatformReporter implements Reporter {
   onBegin(config: FullConfig, suite: Suite): void {
     if (this.#supervised) return;
     const lanes = new Set(
-      suite.suites.flatMap((one) => (one.allTests().length && laneOf(one.project())) || []),
+      suite.suites.flatMap((one) => (one.allTests().length && findLane(one.project())) || []),
     );
     this.#run = { config, several: lanes.size > 1 };
     tempRootReaders().add(this.#read);
@@ -61,7 +61,7 @@ export default class PlatformReporter implements Reporter {
   // Not before: listing the tests, or running another project, must leave the last evidence where it is.
   onTestBegin(test: TestCase): void {
     const project = test.parent.project();
-    const name = laneOf(project);
+    const name = findLane(project);
     if (!this.#run || !project || !name || this.#lanes.has(name)) return;
     const { config, several } = this.#run;
     const { outputFolder } = this.#options;
@@ -98,7 +98,7 @@ export default class PlatformReporter implements Reporter {
     tempRootReaders().delete(this.#read);
     const verdicts = [];
     for (const [name, lane] of this.#lanes) {
-      const failed = this.#failed.filter(([test]) => laneOf(test.parent.project()) === name);
+      const failed = this.#failed.filter(([test]) => findLane(test.parent.project()) === name);
       verdicts.push(await (await lane).close({ status, failed, errors: this.#errors }));
     }
     return {

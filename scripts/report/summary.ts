@@ -3,19 +3,17 @@ import path from 'node:path';
 import type { Evidence, StoredFailure, StoredStage } from '../../drivers/lane/evidence-schema.ts';
 import type { Status } from '../../drivers/lane/evidence.ts';
 import { describeProblem } from '../../drivers/core/errors.ts';
-import { count, duration, excerpt, list } from '../../drivers/core/text.ts';
+import { count, excerpt, list } from '../../drivers/core/text.ts';
 import { EVIDENCE_FILE, PAGE_FILE, PLAYWRIGHT_PAGE } from './out-dir.ts';
 import type { Style, Terminal } from './terminal.ts';
 import {
-  budgetOf,
-  checksOf,
   diagnose,
-  factsOf,
-  hasRun,
-  nameOf,
+  formatScope,
+  formatStage,
+  listFacts,
+  nameFailure,
   REHEARSAL,
-  scopeOf,
-  statusOf,
+  withName,
 } from './wording.ts';
 
 export const STYLES: Record<Status, Style> = {
@@ -36,27 +34,22 @@ export function shortPath(file: string): string {
 }
 
 function printStage(terminal: Terminal, stage: StoredStage, index: number): void {
-  const time = hasRun(stage) ? duration(stage.durationMs) : '';
-  const checks = checksOf(stage);
-  const budget = hasRun(stage) ? budgetOf(stage) : '';
+  const { status, time, checks, budget } = formatStage(stage);
   terminal.line(
     `  ${index + 1} ${stage.name.padEnd(9)} `,
-    [STYLES[stage.status], statusOf(stage).padEnd(checks ? 10 : 0)],
+    [STYLES[stage.status], status.padEnd(checks ? 10 : 0)],
     time && time.padStart(8),
     ['dim', checks && `${time ? '' : '    '}  ${checks}`],
-    [stage.budget?.exceeded ? 'yellow' : 'dim', budget && `, ${budget}`],
+    [stage.budget?.exceeded ? 'yellow' : 'dim', time && budget && `, ${budget}`],
   );
 }
 
 function printCause(terminal: Terminal, failure: StoredFailure, withCommand: boolean): void {
-  const facts = factsOf(failure).map(([label, text]): [string, string] => [
-    label,
-    list(text.split('\n'), '\n', MOST_LINES),
-  ]);
-  const name = nameOf(failure);
+  const shorten = (text: string): string => list(text.split('\n'), '\n', MOST_LINES);
+  const facts = describeProblem({ message: '' }, listFacts(failure, shorten));
+  const name = nameFailure(failure);
   terminal.line();
-  terminal.line(['red', name && `${name}: `], ['bold', list(failure.message.split('\n'), '\n', MOST_LINES)]);
-  if (facts.length > 0) terminal.line(describeProblem({ message: '' }, Object.fromEntries(facts)).slice(1));
+  terminal.line(['red', name && `${name}: `], ['bold', shorten(failure.message)], facts);
   if (withCommand && failure.reproduce) terminal.line('  reproduce: ', ['bold', failure.reproduce]);
 }
 
@@ -66,7 +59,7 @@ export function printSummary(terminal: Terminal, evidence: Evidence, out: string
   terminal.line();
   stages.forEach((stage, index) => printStage(terminal, stage, index));
   terminal.line();
-  terminal.line([STYLES[verdict], verdict.toUpperCase()], ` ${scopeOf(evidence)}`);
+  terminal.line([STYLES[verdict], verdict.toUpperCase()], ` ${formatScope(evidence)}`);
   if (rehearsal) terminal.line(['yellow', REHEARSAL]);
   causes.forEach((cause, index) =>
     printCause(terminal, cause, cause.reproduce !== causes[index + 1]?.reproduce),
@@ -74,16 +67,13 @@ export function printSummary(terminal: Terminal, evidence: Evidence, out: string
 
   if (others.length > 0) terminal.line(['dim', '\nAlso, perhaps as a result:']);
   for (const { failure, text } of others.slice(0, MOST_OTHERS))
-    terminal.line(['dim', `  ${[nameOf(failure), excerpt(text, 160, false)].filter(Boolean).join(': ')}`]);
+    terminal.line(['dim', `  ${withName(failure, excerpt(text, 160, false))}`]);
   if (others.length > MOST_OTHERS)
     terminal.line(['dim', `  and ${count(others.length - MOST_OTHERS, 'other')}`]);
 
   terminal.line();
-  for (const [label, file] of Object.entries({
-    summary: PAGE_FILE,
-    report: PLAYWRIGHT_PAGE,
-    evidence: EVIDENCE_FILE,
-  }))
+  const files = { summary: PAGE_FILE, report: PLAYWRIGHT_PAGE, evidence: EVIDENCE_FILE };
+  for (const [label, file] of Object.entries(files))
     if (existsSync(path.join(out, file)))
       terminal.line(['dim', `${label}:`.padEnd(10)], shortPath(path.join(out, file)));
 }

@@ -10,7 +10,7 @@ afterEach(() => {
   vi.unstubAllEnvs();
 });
 
-function progressOf(records: LaneRecord[], options = {}) {
+function showProgress(records: LaneRecord[], options = {}) {
   const { terminal, text } = screen(options);
   const progress = new Progress(terminal);
   records.forEach((_, index) => progress.show(records.slice(0, index + 1)));
@@ -18,7 +18,7 @@ function progressOf(records: LaneRecord[], options = {}) {
   return text();
 }
 
-async function summaryOf(findings: Parameters<typeof concluded>[0]) {
+async function showSummary(findings: Parameters<typeof concluded>[0]) {
   const { terminal, text } = screen();
   const { evidence, out } = await concluded(findings);
   printSummary(terminal, evidence, out);
@@ -31,7 +31,7 @@ test('a test gets a line for each stage, where checks that ran side by side coun
     'ui.open',
     { id: 'ui.status', durationMs: 1500, problem: broke('Wrong.\nMore.') },
   ]);
-  expect(progressOf(records)).toBe(
+  expect(showProgress(records)).toBe(
     '\na\n  ✓ create     1.0 s  create.run held\n  ✗ ui         2.0 s  Wrong.\n',
   );
 });
@@ -42,7 +42,7 @@ test('tests that run at once keep their lines apart, and one that never ends say
     ...played('c', ['journal.valid']).slice(0, -1),
     ...a.flatMap((record, index) => [record, b[index] ?? record]),
   ];
-  expect(progressOf(mixed)).toMatch(
+  expect(showProgress(mixed)).toMatch(
     /\na\n.*create.*\n\nb\n.*✓ ui.*\n.*✗ test.*Not 2\.\n\nc\n.*journal.*\n.*cut off\.\n$/,
   );
 });
@@ -50,7 +50,7 @@ test('tests that run at once keep their lines apart, and one that never ends say
 test('a failure that a passing test caught is not shown as one', () => {
   const records = played('a', [{ id: 'create.run', problem: broke('Meant.') }]).slice(0, -1);
   const test = { key: 'a', title: 'a', housekeeping: false };
-  expect(progressOf([...records, { type: 'end', test, at: START, status: 'passed', durationMs: 5 }])).toBe(
+  expect(showProgress([...records, { type: 'end', test, at: START, status: 'passed', durationMs: 5 }])).toBe(
     '\na\n  ✓ test        5 ms  passed\n',
   );
 });
@@ -58,17 +58,17 @@ test('a failure that a passing test caught is not shown as one', () => {
 test('only a terminal gets running totals, within its width, and only one with colours gets escape codes', () => {
   vi.stubEnv('TERM', 'xterm');
   const records = played('a', ['create.run', 'dispatch.post', 'journal.valid', 'ui.open']);
-  const plain = progressOf(records, { isTTY: true });
+  const plain = showProgress(records, { isTTY: true });
   expect(plain).toContain('\r  … create 1.0 s, dispatch 1.0 s, journ\r');
   expect(plain).not.toContain('\x1b');
-  expect(plain.replace(/\r.*\r/gs, '')).toBe(progressOf(records));
-  expect(progressOf(records, { isTTY: true, colours: true })).toContain('\x1b[32m  ✓ \x1b[0m');
+  expect(plain.replace(/\r.*\r/gs, '')).toBe(showProgress(records));
+  expect(showProgress(records, { isTTY: true, colours: true })).toContain('\x1b[32m  ✓ \x1b[0m');
 });
 
 test('the end gives the verdict, one cause in full with its command, and the rest in a line each', async () => {
   const litter = { id: 'teardown.files', problem: broke('A file is left.', { seen: 'LONG LIST' }) } as const;
   const mute = { id: 'dispatch.agent', problem: broke('No answer.', { seen: 'line\n'.repeat(50) }) } as const;
-  const text = await summaryOf({
+  const text = await showSummary({
     records: [
       ...played('a', [{ id: 'ui.status', problem: broke('Still waiting.') }, litter]),
       ...played('b', [mute, litter]),
@@ -87,7 +87,9 @@ test('the end gives the verdict, one cause in full with its command, and the res
 
 test('a leak is told in full, even after another cause', async () => {
   const leak = { id: 'teardown.secrets', problem: broke('A leak.', { seen: 'in a.zip' }) } as const;
-  const text = await summaryOf({ records: [...played('a', [], broke('Not 2.')), ...played('scan', [leak])] });
+  const text = await showSummary({
+    records: [...played('a', [], broke('Not 2.')), ...played('scan', [leak])],
+  });
   expect(text).toMatch(/\nNot 2\.\n[^]*\nteardown\.secrets: A leak\.\n[^]*in a\.zip/);
   expect(text).not.toContain('Also');
 });
@@ -95,7 +97,7 @@ test('a leak is told in full, even after another cause', async () => {
 test('every missing prerequisite is told with its fix', async () => {
   const missing = (name: string) =>
     ({ kind: 'blocked', message: `No ${name}.`, fix: `Get a ${name}.` }) as const;
-  expect(await summaryOf({ problems: [missing('key'), missing('browser')] })).toMatch(
+  expect(await showSummary({ problems: [missing('key'), missing('browser')] })).toMatch(
     /BLOCKED no test ran[^]*Get a key\.\n\nNo browser\.\n.*Get a browser\.\n {2}reproduce: rerun all\n/,
   );
 });
@@ -106,7 +108,7 @@ test("the platform's text is no command to a terminal or to GitHub's runner, and
   printJson({ text: HOSTILE });
   const json = String(write.mock.calls[0]?.[0]);
   expect(JSON.parse(json)).toEqual({ text: HOSTILE });
-  for (const text of [progressOf(records), await summaryOf({ records }), json]) {
+  for (const text of [showProgress(records), await showSummary({ records }), json]) {
     expect(text).toContain('stop-commands');
     expect(text).not.toMatch(/^\s*::|##\[|[^\P{Cc}\n]/mu);
   }

@@ -11,7 +11,7 @@ for (const stream of [process.stdout, process.stderr]) stream.on('error', () => 
 /** In GitHub Actions, a line that begins with "::" or holds "##[" is a command to the runner. */
 const inert = (text: string): string => text.replace(/^([^\S\n]*):(?=:)/gm, '$1: ').replaceAll('##[', '# #[');
 
-export type Output = Pick<NodeJS.WriteStream, 'isTTY' | 'columns' | 'hasColors'> & {
+type Output = Pick<NodeJS.WriteStream, 'isTTY' | 'columns' | 'hasColors'> & {
   write(text: string): unknown;
 };
 
@@ -73,6 +73,10 @@ export function printJson(result: object): void {
   );
   // The same value, in a spelling that GitHub's runner does not take for a command.
   process.stdout.write(`${json.replaceAll('##[', '#\\u0023[')}\n`);
+}
+
+export function printWarning(text: string): void {
+  new Terminal(process.stderr).line(['yellow', text]);
 }
 
 export function printProblem(problem: Problem): void {

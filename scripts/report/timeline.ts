@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { momentSchema, type Moment } from '../../drivers/core/tracer.ts';
+import { momentSchema, type CheckResult, type Moment } from '../../drivers/core/tracer.ts';
 import { endingsOf, type Findings } from '../../drivers/lane/evidence.ts';
 
 /** For each test. They keep the page small enough to open and to attach. */
@@ -48,8 +48,23 @@ function thinned(moments: readonly Moment[]): Moment[] {
     .sort((a, b) => a.at - b.at);
 }
 
+function toSpan(
+  { id, durationMs, problem, note, notApplicable }: CheckResult,
+  endedAt: number,
+  test: Story['status'],
+): Span {
+  const failed = test === 'passed' ? 'caught' : 'failed';
+  return {
+    check: id,
+    at: endedAt - durationMs,
+    durationMs,
+    status: problem ? failed : notApplicable ? 'not-applicable' : 'passed',
+    text: problem?.message ?? notApplicable ?? note ?? '',
+  };
+}
+
 /** It links only what is still there, so it is called after the scan for secrets. */
-export function storiesOf({ records, moments = [] }: Findings, out: string): Story[] {
+export function buildStories({ records, moments = [] }: Findings, out: string): Story[] {
   return endingsOf(records).map(({ test, status, durationMs, at: endedAt }) => {
     const own = records.filter((record) => record.test.key === test.key);
     const begin = own.find((record) => record.type === 'begin');
@@ -66,21 +81,9 @@ export function storiesOf({ records, moments = [] }: Findings, out: string): Sto
       durationMs: durationMs || (own.at(-1)?.at ?? at) - at,
       playwrightId: begin?.playwright?.id,
       trace: trace && existsSync(trace) ? path.relative(out, trace).replaceAll(path.sep, '/') : undefined,
-      spans: own
-        .filter((record) => record.type === 'check')
-        .map(({ at: until = at, result: { id, durationMs: took, problem, note, notApplicable } }): Span => ({
-          check: id,
-          at: until - took,
-          durationMs: took,
-          status: problem
-            ? status === 'passed'
-              ? 'caught'
-              : 'failed'
-            : notApplicable
-              ? 'not-applicable'
-              : 'passed',
-          text: problem?.message ?? notApplicable ?? note ?? '',
-        })),
+      spans: own.flatMap((record) =>
+        record.type === 'check' ? toSpan(record.result, record.at ?? at, status) : [],
+      ),
       moments: kept,
       omitted: all.length - kept.length,
     };

@@ -1,26 +1,20 @@
 import { readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import { execa } from 'execa';
-import { z } from 'zod';
 import { locateNpm, readNpmVersion } from '../../drivers/install/npm/locate.ts';
 import type { Evidence } from '../../drivers/lane/evidence-schema.ts';
 import { sha256 } from '../../drivers/core/files.ts';
-import { readJsonInput } from '../../drivers/core/json.ts';
-import { ownFile } from '../../drivers/core/own-files.ts';
+import { ownManifest } from '../../drivers/core/own-files.ts';
 
 const ASK_TIMEOUT_MS = 10_000;
 
 /** What cannot be found out is left out: no verdict rests on it. */
-async function ifKnown(find: () => Promise<string>): Promise<string | undefined> {
+async function ifKnown(find: () => Promise<string> | string): Promise<string | undefined> {
   try {
     return (await find()).trim() || undefined;
   } catch {
     return undefined;
   }
-}
-
-async function versionIn(manifest: string, name: string): Promise<string> {
-  return (await readJsonInput(manifest, z.object({ name: z.literal(name), version: z.string() }))).version;
 }
 
 async function ask(file: string, args: string[], env = {}): Promise<string> {
@@ -35,18 +29,18 @@ function browserVersion(file: string): Promise<string> {
   return ask('powershell', ['-NoProfile', '-NonInteractive', '-Command', script], { BROWSER_FILE: file });
 }
 
-export async function versionsOf(browser?: string): Promise<Evidence['versions']> {
-  const playwright = (): string => createRequire(import.meta.url).resolve('@playwright/test/package.json');
+export async function readVersions(browser?: string): Promise<Evidence['versions']> {
+  const load = createRequire(import.meta.url);
   return {
-    platformE2e: await versionIn(ownFile('package.json'), 'platform-e2e'),
-    playwright: await ifKnown(() => versionIn(playwright(), '@playwright/test')),
+    platformE2e: ownManifest().version,
+    playwright: await ifKnown(() => (load('@playwright/test/package.json') as { version: string }).version),
     node: process.versions.node,
     npm: await ifKnown(() => readNpmVersion(locateNpm())),
     browser: browser ? await ifKnown(() => browserVersion(browser)) : undefined,
   };
 }
 
-export async function digestsOf(
+export async function computeDigests(
   { stages }: Pick<Evidence, 'stages'>,
   configFile?: string,
 ): Promise<Evidence['digests']> {

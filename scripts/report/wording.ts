@@ -5,7 +5,7 @@ import { count, duration } from '../../drivers/core/text.ts';
 
 export const REHEARSAL = 'This was a rehearsal on stand-ins. It never counts as a live pass.';
 
-export function titleOf(
+export function formatTitle(
   run: Pick<Evidence, 'command' | 'lane' | 'laneId' | 'platform' | 'harness' | 'rehearsal'>,
 ): string {
   const what = run.command === 'smoke' ? run.command : (run.laneId ?? run.lane);
@@ -13,7 +13,7 @@ export function titleOf(
 }
 
 /** "5 of 6 tests passed, in 31.0 s" */
-export function scopeOf({ tests, partial, durationMs, shards }: Evidence): string {
+export function formatScope({ tests, partial, durationMs, shards }: Evidence): string {
   const passed = tests.filter(({ status }) => status === 'passed').length;
   const scope = tests.length
     ? `${passed} of ${count(tests.length, partial ? 'selected test' : 'test')} passed`
@@ -21,42 +21,40 @@ export function scopeOf({ tests, partial, durationMs, shards }: Evidence): strin
   return `${scope}, in ${duration(durationMs)}${shards ? ` and ${count(shards, 'shard')}` : ''}`;
 }
 
-export function hasRun({ checks }: StoredStage): boolean {
-  return checks.some(({ runs }) => runs > 0);
-}
-
-/** How many of its checks held, or why it does not apply. */
-export function checksOf(stage: StoredStage): string {
-  const { checks, status } = stage;
-  if (status === 'not-applicable') return checks.find(({ reason }) => reason)?.reason ?? '';
+/** A stage in words. What does not apply to it is empty. */
+export function formatStage(stage: StoredStage): Record<'status' | 'time' | 'checks' | 'budget', string> {
+  const { checks, status, budget } = stage;
+  const hasRun = checks.some(({ runs }) => runs > 0);
   const held = checks.filter((check) => check.status === 'passed').length;
   const applicable = checks.filter((check) => check.status !== 'not-applicable').length;
-  return hasRun(stage) ? `${held} of ${count(applicable, 'check')} held` : '';
+  const tally = hasRun ? `${held} of ${count(applicable, 'check')} held` : '';
+  return {
+    // "not-run" also stands for a stage that got only part of the way.
+    status: status === 'not-run' && hasRun ? 'partly run' : status.replace('-', ' '),
+    time: hasRun ? duration(stage.durationMs) : '',
+    checks: status === 'not-applicable' ? (checks.find(({ reason }) => reason)?.reason ?? '') : tally,
+    budget: budget ? `${budget.exceeded ? 'over' : 'within'} its ${duration(budget.limitMs)} budget` : '',
+  };
 }
 
-/** "not-run" also stands for a stage that got only part of the way. */
-export function statusOf(stage: StoredStage): string {
-  return stage.status === 'not-run' && hasRun(stage) ? 'partly run' : stage.status.replace('-', ' ');
-}
-
-export function budgetOf({ budget }: StoredStage): string {
-  return budget ? `${budget.exceeded ? 'over' : 'within'} its ${duration(budget.limitMs)} budget` : '';
-}
-
-export const nameOf = ({ check, stage }: StoredFailure): string => check ?? stage ?? '';
 export const firstLine = (text: string): string => text.split('\n')[0] ?? '';
+export const nameFailure = ({ check, stage }: StoredFailure): string => check ?? stage ?? '';
 
-/** The labelled facts of a failure, less its command to reproduce. */
-export function factsOf(failure: StoredFailure): [label: string, text: string][] {
+/** "ui.status: TEXT" */
+export function withName(failure: StoredFailure, text: string): string {
+  return [nameFailure(failure), text].filter(Boolean).join(': ');
+}
+
+/** The facts of a failure by their labels, without its command to reproduce. */
+export function listFacts(failure: StoredFailure, shorten = (text: string) => text): Record<string, string> {
   const { expected, seen, command, fix, test, location } = failure;
   const at = location && `${location.file}:${location.line}`;
   const named = failure.class === 'red' ? undefined : failure.class;
-  return Object.entries({ expected, seen, command, class: named, test, at, fix }).flatMap(([label, text]) =>
-    text ? [[label, text] as [string, string]] : [],
-  );
+  const facts = Object.entries({ expected, seen, command, class: named, test, at, fix });
+  return Object.fromEntries(facts.flatMap(([label, text]) => (text ? [[label, shorten(text)]] : [])));
 }
 
-export interface Diagnosis {
+interface Diagnosis {
   /** To tell in full: the first cause, each other prerequisite that is missing, and a leak, which must be acted on anyway. */
   causes: StoredFailure[];
   /** To tell in a line each. */
@@ -71,20 +69,15 @@ export function diagnose({ failures }: Pick<Evidence, 'failures'>): Diagnosis {
   const causes = [
     ...new Set([cause, ...missing.filter(({ message }) => message !== cause.message), leak ?? cause]),
   ];
-  const keyOf = ({ check, message }: StoredFailure): string => check ?? message;
+  const identify = ({ check, message }: StoredFailure): string => check ?? message;
   const rest = failures.filter((failure) => !causes.includes(failure) && !missing.includes(failure));
-  const others = rest
-    .filter((failure, index) => rest.findIndex((one) => keyOf(one) === keyOf(failure)) === index)
-    .map((failure) => {
-      const times = rest.filter((one) => keyOf(one) === keyOf(failure)).length;
-      const again = keyOf(failure) === keyOf(cause);
-      const where = times > 1 ? count(times, 'time') : failure.test && `in "${failure.test}"`;
-      return {
-        failure,
-        text: again
-          ? `failed ${count(times, 'more time')}`
-          : `${firstLine(failure.message)}${where ? ` (${where})` : ''}`,
-      };
-    });
+  const others = rest.flatMap((failure) => {
+    const alike = rest.filter((one) => identify(one) === identify(failure));
+    if (alike[0] !== failure) return [];
+    if (identify(failure) === identify(cause))
+      return { failure, text: `failed ${count(alike.length, 'more time')}` };
+    const where = alike.length > 1 ? count(alike.length, 'time') : failure.test && `in "${failure.test}"`;
+    return { failure, text: `${firstLine(failure.message)}${where ? ` (${where})` : ''}` };
+  });
   return { causes, others };
 }

@@ -4,8 +4,8 @@ import { evidenceSchema } from '../../../drivers/lane/evidence-schema.ts';
 import { readJsonInput } from '../../../drivers/core/json.ts';
 import { describeIssues } from '../../../drivers/core/text.ts';
 import { TIMELINE_FILE } from '../../report/out-dir.ts';
-import { writeViews } from '../../report/files.ts';
-import { markdownOf } from '../../report/github.ts';
+import { writeViews } from '../../report/conclude.ts';
+import { renderJobSummary } from '../../report/github.ts';
 import { Terminal } from '../../report/terminal.ts';
 import { timelineSchema, type Story } from '../../report/timeline.ts';
 import type { StoredEvidence } from './evidence.ts';
@@ -33,5 +33,5 @@ export async function reportMerged(
     return '';
   }
   await writeViews(out, evidence, (await Promise.all(shardDirs.map(storiesIn))).flat());
-  return markdownOf(evidence);
+  return renderJobSummary(evidence);
 }

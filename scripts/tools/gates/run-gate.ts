@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { UsageError } from '../../../drivers/core/errors.ts';
 import { parseJson, readJsonInput } from '../../../drivers/core/json.ts';
 import { count } from '../../../drivers/core/text.ts';
-import { ciRun } from '../../report/ci.ts';
+import { ciRun } from '../../report/github.ts';
 import { Terminal } from '../../report/terminal.ts';
 import { findEvidence } from './evidence.ts';
 import { instant } from './fields.ts';

@@ -3,8 +3,8 @@ import { pathToFileURL } from 'node:url';
 import { AxeBuilder } from '@axe-core/playwright';
 import { chromium, type Browser, type Page } from '@playwright/test';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { findBrowser } from '../../../drivers/core/browser.ts';
-import { basis, broke, concluded, HOSTILE, played, START } from '../testing/runs.ts';
+import { findBrowser } from '../../drivers/core/browser.ts';
+import { basis, broke, concluded, HOSTILE, played, START } from './testing/runs.ts';
 
 let browser: Browser;
 let page: Page;

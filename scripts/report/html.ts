@@ -1,6 +1,40 @@
-import type { StoredFailure } from '../../../drivers/lane/evidence-schema.ts';
-import { factsOf, nameOf } from '../wording.ts';
-import { h, type Content, type Html } from './html.ts';
+// Markup that is safe by construction, and the small parts that the page is made of.
+import type { StoredFailure } from '../../drivers/lane/evidence-schema.ts';
+import { printable } from '../../drivers/core/text.ts';
+import { listFacts, nameFailure } from './wording.ts';
+
+/** Markup that we wrote. Whatever else goes into a page is text. */
+export class Html {
+  readonly markup: string;
+
+  constructor(markup: string) {
+    this.markup = markup;
+  }
+}
+
+export type Content = Html | string | number | false | null | undefined | readonly Content[];
+
+function toMarkup(content: Content): string {
+  if (content instanceof Html) return content.markup;
+  if (content === false || content === null || content === undefined) return '';
+  if (typeof content === 'object') return content.map(toMarkup).join('');
+  return printable(String(content)).replace(/[&<>"']/g, (sign) => `&#${sign.charCodeAt(0)};`);
+}
+
+/**
+ * A template whose values are redacted and escaped, for text and for quoted attributes.
+ * Not named `html`, or Prettier would add white space to the markup.
+ */
+export function h(strings: TemplateStringsArray, ...values: Content[]): Html {
+  return new Html(
+    strings.map((text, index) => text.replace(/\n\s*/g, '\n') + toMarkup(values[index])).join(''),
+  );
+}
+
+/** A relative path as a URL that cannot be read as one with a scheme. */
+export function toHref(file: string): string {
+  return `./${file.split('/').map(encodeURIComponent).join('/')}`;
+}
 
 const SIGNS: Record<string, string | undefined> = { passed: '✓', failed: '✗', blocked: '!' };
 
@@ -32,12 +66,12 @@ export function failureCard(
   failure: StoredFailure,
   { link, picture }: { link?: string; picture?: Content } = {},
 ): Html {
-  const rows = factsOf(failure).map(([label, text]): [string, Content] => {
+  const rows = Object.entries(listFacts(failure)).map(([label, text]): [string, Content] => {
     if (label === 'test' && link) return [label, h`<a href="${link}">${text}</a>`];
     return [label, ['seen', 'command', 'at'].includes(label) ? h`<pre>${text}</pre>` : text];
   });
   return h`<div class="failure ${failure.kind}"><div>
-    <p class="message">${nameOf(failure) && h`<code>${nameOf(failure)}</code> `}${failure.message}</p>
+    <p class="message">${nameFailure(failure) && h`<code>${nameFailure(failure)}</code> `}${failure.message}</p>
     ${facts([...rows, ['reproduce', failure.reproduce && h`<pre class="copy">${failure.reproduce}</pre>`]])}
   </div>${picture}</div>`;
 }
