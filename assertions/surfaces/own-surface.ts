@@ -4,7 +4,7 @@ import { callOwn } from '../../drivers/core/user-code.ts';
 import { fill } from '../../drivers/core/text.ts';
 import type { RunRef } from '../../drivers/lane/chain/truth.ts';
 import { toProblem, UsageError } from '../../drivers/core/errors.ts';
-import { viewSchema, type SurfaceSettings } from '../../drivers/config/surface.ts';
+import { viewSchema, type OwnPageObject } from '../../drivers/config/surface.ts';
 import { Unobservable } from '../judge.ts';
 import { Surface, type SurfaceOptions } from './surface.ts';
 import type { RunView } from './view.ts';
@@ -13,20 +13,13 @@ const NOTHING = ':not(*)';
 
 /** A UI that the config describes under `surfaces`. */
 export class OwnSurface extends Surface {
-  override readonly cannot: Surface['cannot'];
   override readonly announces: Surface['announces'];
-  readonly #settings: SurfaceSettings;
+  readonly #settings: OwnPageObject;
 
-  constructor(
-    name: string,
-    page: Page,
-    settings: SurfaceSettings,
-    options: Omit<SurfaceOptions, 'selectors'>,
-  ) {
-    super(name, page, settings.errorPage ?? NOTHING, options);
-    const { announces } = settings;
+  constructor(name: string, page: Page, settings: OwnPageObject, options: Omit<SurfaceOptions, 'selectors'>) {
+    const { announces, errorPage = NOTHING, cannot = {} } = settings;
+    super({ name, selectors: { errorPage }, cannot }, page, options);
     this.#settings = settings;
-    this.cannot = settings.cannot;
     this.announces = announces && ((frame, { id }) => announces(frame, id));
     // The config's functions may wait on a locator, which has no limit of its own.
     page.setDefaultTimeout(this.timeoutMs);
@@ -49,7 +42,7 @@ export class OwnSurface extends Surface {
   }
 
   protected visitList(): Promise<void> {
-    return this.goto(this.#settings.listPath);
+    return this.goto(this.#settings.listPath ?? '/');
   }
 
   protected visit(run: RunRef): Promise<void> {

@@ -11,7 +11,7 @@ export function withId(selector: string, id: string): string {
 export function overridden<Table extends Record<string, string>>(
   where: string,
   table: Table,
-  overrides: Partial<Record<string, string>> = {},
+  overrides: Partial<NoInfer<Table>> = {},
 ): Table {
   const unknown = Object.keys(overrides).find((name) => !Object.hasOwn(table, name));
   if (unknown)

@@ -1,5 +1,5 @@
 import type { Locator, Page } from '@playwright/test';
-import type { CheckId } from '../../drivers/core/checks.ts';
+import type { Cannot } from '../../drivers/config/surface.ts';
 import { check, silentTracer, type Tracer } from '../../drivers/core/tracer.ts';
 import type { RunRef } from '../../drivers/lane/chain/truth.ts';
 import { CheckFailure, FinalFailure, errorMessage } from '../../drivers/core/errors.ts';
@@ -11,12 +11,24 @@ import { ErrorPage } from './error-page.ts';
 import { unlessFrozen } from './frozen.ts';
 import { PageWatch } from './page-watch.ts';
 import { inTransit } from './read-page.ts';
+import { overridden } from './selectors.ts';
 import { hasTruth, truthOf } from './truth.ts';
 import type { RunView } from './view.ts';
 
 const SNAPSHOT_MS = 3000;
 
+type SelectorTable = Record<string, string> & { errorPage: string };
+
+/** What is known of a UI without a browser. */
+export interface Traits<Selectors = SelectorTable> {
+  name: string;
+  selectors: Selectors;
+  cannot: Cannot;
+}
+
 export interface SurfaceOptions<Selectors = Record<string, string>> {
+  /** What the reports call it. The default is the page object's own name. */
+  name?: string;
   /** A function is called on first use, so that the server can start after the test has created its run. */
   url: string | (() => Promise<string>);
   selectors?: Partial<Selectors>;
@@ -28,31 +40,33 @@ export interface SurfaceOptions<Selectors = Record<string, string>> {
 }
 
 /** One UI of the platform, in a browser page. A check that is written against this runs on any of them. */
-export abstract class Surface {
+export abstract class Surface<Selectors extends { errorPage: string } = { errorPage: string }> {
   readonly name: string;
   readonly page: Page;
   readonly tracer: Tracer;
   readonly timeoutMs: number;
   /** The checks that do not apply to it, with the reason. */
-  readonly cannot: Partial<Record<CheckId, string>> = {};
+  readonly cannot: Cannot;
   /** Which of its pushed frames announce a change of the run. Undefined for a UI that polls. */
   readonly announces?: (frame: string, run: RunRef) => boolean;
   /** @internal */
   readonly watch: PageWatch;
+  protected readonly selectors: Selectors;
   readonly #options: Omit<SurfaceOptions, 'selectors'>;
   readonly #errorPage: ErrorPage;
   #url?: Promise<string>;
 
-  constructor(name: string, page: Page, errorPage: string, options: Omit<SurfaceOptions, 'selectors'>) {
-    const { tracer = silentTracer, timeoutMs = 10_000 } = options;
-    [this.name, this.page, this.timeoutMs] = [name, page, timeoutMs];
+  constructor(traits: Traits<Selectors>, page: Page, options: SurfaceOptions<Selectors>) {
+    const { name = traits.name, tracer = silentTracer, timeoutMs = 10_000 } = options;
+    [this.name, this.page, this.timeoutMs, this.cannot] = [name, page, timeoutMs, traits.cannot];
+    this.selectors = overridden(name, traits.selectors, options.selectors);
     this.tracer = {
       step: (title, body) => tracer.step(title, body),
       record: (result) => tracer.record({ surfaces: [name], ...result }),
       moment: tracer.moment?.bind(tracer),
     };
     this.watch = new PageWatch(page);
-    [this.#options, this.#errorPage] = [options, new ErrorPage(page, errorPage)];
+    [this.#options, this.#errorPage] = [options, new ErrorPage(page, this.selectors.errorPage)];
   }
 
   /** The ids of the runs in the open list. It throws unless a list has loaded, so an empty one means something. */

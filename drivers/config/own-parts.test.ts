@@ -36,7 +36,7 @@ const required = (plan: object) =>
 
 test('stages that are left out need no field, and give their checks a reason', () => {
   const config = lane({ stages: ['install', 'teardown'] });
-  for (const plan of [laneChecks(config), smokeChecks(config)]) {
+  for (const plan of [laneChecks(config, {}), smokeChecks(config)]) {
     expect(required(plan).filter((id) => !id.startsWith('install.'))).toEqual([
       'teardown.processes',
       'teardown.files',
@@ -66,7 +66,7 @@ test("the config's own parts pass through the merges as they are, and what they 
   });
   expect(config.journal.reader).toBe(reader);
   expect(toInstallRequest(config).packages).toEqual(['@x/cli', '@x/board']);
-  expect(laneChecks(config)).toMatchObject({
+  expect(laneChecks(config, {})).toMatchObject({
     ...notApplicable,
     'journal.replay': 'journal.reader has no "rewind"',
     'journal.discovered': 'orchestrator.commands has no "events"',
@@ -76,10 +76,29 @@ test("the config's own parts pass through the merges as they are, and what they 
   expect(smokeChecks(config)['journal.replay']).toBe('journal.reader has no "rewind"');
 });
 
+test('the released fields and the entries of "surfaces" become one list, which says what no UI can show', () => {
+  const server = { package: '@x/web', command: ['web'] };
+  const surfaces = { threads: { ...server, pageObject: 'threads' } };
+  const shipped = { threads: { traits: { cannot: { 'ui.events': 'it has none' } } } };
+  const alone = lane({ ...own, surfaces });
+  expect(toInstallRequest(alone).packages).toEqual(['@x/cli', '@x/web']);
+  expect(laneChecks(alone, shipped)).toMatchObject({ 'ui.events': 'threads: it has none', 'ui.text': true });
+  const both = lane({ ...own, surfaces, observer: server });
+  expect(both.surfaces.map(({ pageObject }) => pageObject)).toEqual(['observer', 'threads']);
+  expect(laneChecks(both, shipped)['ui.events']).toBe(true);
+
+  const cluster = { consoleUrl: 'http://127.0.0.1:1', urls: { threads: 'http://127.0.0.1:2' } };
+  expect(lane({ ...own, surfaces, cluster }, 'cluster').surfaces).toMatchObject([
+    { name: 'console-web', url: cluster.consoleUrl },
+    { name: 'threads', url: cluster.urls.threads },
+  ]);
+  expect(() => lane({ ...own, cluster }, 'cluster')).toThrow('cluster.urls.threads: is not in "surfaces"');
+});
+
 test('a golden is required only of a lane that has a corpus and a scripted agent', () => {
   const goldens = { dir: 'goldens' };
   const wanted = (config: object, name?: string) =>
-    laneChecks(lane({ ...own, ...config }, name))['journal.golden'];
+    laneChecks(lane({ ...own, ...config }, name), {})['journal.golden'];
   expect([wanted({}), wanted({ goldens })]).toEqual([undefined, true]);
   expect(wanted({ goldens }, 'product-live')).toMatch(/real harness/);
 });
@@ -105,6 +124,7 @@ test.each([
   [{ journal: { reader: './reader.js' } }, /journal\.reader: must be an object of functions/],
   [{ journal: { ...own.journal, ledger: true } }, /journal\.ledger: works only with babysitter's/],
   [{ surfaces: { board: { ...board, readRun: undefined } } }, /surfaces\.board\.readRun: is missing/],
+  [{ surfaces: { board: { ...board, pageObject: 'observer' } } }, /board\.runPath: has no use beside/],
   [{ surfaces: { board: { ...board, runPath: '/run' } } }, /surfaces\.board\.runPath: .*\{id\}/],
   [{ surfaces: { board: { ...board, package: '@y/b' } } }, /surfaces\.board\.package: "@y\/b" is outside/],
   [{ surfaces: { board: { ...board, cannot: { 'ui.mirror': 'no' } } } }, /cannot\.ui\.mirror: unknown field/],

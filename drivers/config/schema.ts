@@ -6,7 +6,7 @@ import { clusterSchema } from '../platforms/kradle/schema.ts';
 import { readerSchema, type JournalReader } from '../platforms/commands/reader.ts';
 import { agentSchema } from '../agents/schema.ts';
 import { commandsSchema, type OrchestratorCommands } from '../platforms/commands/commands.ts';
-import { surfaceSchema } from './surface.ts';
+import { listSurfaces, surfaceSchema, type SurfaceSettings } from './surface.ts';
 import { budgetsSchema } from './budgets.ts';
 import { binName, innerPath, pattern, serviceSchema, template, text } from '../core/fields.ts';
 import { goldensSchema } from './goldens.ts';
@@ -37,7 +37,7 @@ const dispatchSchema = z.strictObject({
     .default({ 'vanilla-ni': {} }),
 });
 
-const selectors = z.record(text, text).default({});
+const selectors = z.record(text, text);
 
 const settings = z.strictObject({
   name: text,
@@ -89,7 +89,9 @@ const settings = z.strictObject({
       /** Also test with 200 events and 50 runs. */
       scale: z.boolean().default(false),
       selectors: z
-        .strictObject({ observer: selectors, consoleWeb: selectors, kradleWeb: selectors })
+        .object({ observer: selectors, consoleWeb: selectors, kradleWeb: selectors })
+        .partial()
+        .catchall(selectors)
         .prefault({}),
     })
     .prefault({}),
@@ -117,25 +119,15 @@ const settings = z.strictObject({
     .prefault({}),
 });
 
-type Settings = z.output<typeof settings>;
+type Settings = Omit<z.output<typeof settings>, 'surfaces'> & { surfaces: SurfaceSettings[] };
 
 /** A preset describes every stage, and what belongs to one that is left out must not be installed or asked for. */
-function withinStages(config: Settings): Settings {
+function withinStages(config: z.output<typeof settings>): Settings {
   const { stages, agent } = config;
   return {
     ...config,
-    ...(!stages.includes('ui') && { observer: undefined, consoleWeb: undefined, surfaces: {} }),
-    // A package of the config's own UIs is installed like any other entry.
-    packages: stages.includes('ui')
-      ? [
-          ...new Set([
-            ...config.packages,
-            ...Object.values(config.surfaces)
-              .map((surface) => surface.package)
-              .filter((name) => inScope(config.scopes, name)),
-          ]),
-        ]
-      : config.packages,
+    surfaces: listSurfaces(config),
+    ...(!stages.includes('ui') && { observer: undefined, consoleWeb: undefined, surfaces: [] }),
     ...(!stages.includes('dispatch') && { agent: { ...agent, harness: undefined } }),
   };
 }
@@ -150,7 +142,7 @@ function checkStageFields(
   };
   missing('create', orchestrator, 'orchestrator');
   missing('create', layout.runsDir, 'layout', 'runsDir');
-  if (Object.keys(surfaces).length === 0) missing('ui', observer, 'observer');
+  if (!surfaces.some(({ field }) => field === 'surfaces')) missing('ui', observer, 'observer');
   const commands = orchestrator?.commands;
   for (const name of commands ? (['iterate', 'pending', 'post'] as const) : [])
     missing('dispatch', commands?.[name] !== undefined, 'orchestrator', 'commands', name);
@@ -170,14 +162,21 @@ export const platformSchema = settings.transform(withinStages).superRefine((conf
     const why = whyWithout(config, 'create', 'dispatch', 'ui');
     if (why)
       context.addIssue({ code: 'custom', path: ['kind'], message: `there is no cluster lane, since ${why}` });
+    for (const name of Object.keys(config.cluster.urls))
+      if (!config.surfaces.some((surface) => surface.name === name))
+        context.addIssue({
+          code: 'custom',
+          path: ['cluster', 'urls', name],
+          message: 'is not in "surfaces"',
+        });
     return;
   }
   checkSource(config, context);
   checkStageFields(config, context);
-  if (config.observer) requireInScope(context, config, config.observer.package, 'observer', 'package');
-  if (config.consoleWeb) requireInScope(context, config, config.consoleWeb.package, 'consoleWeb', 'package');
-  for (const [name, surface] of Object.entries(config.surfaces))
-    requireInScope(context, config, surface.package, 'surfaces', name, 'package');
+  for (const { name, field, server } of config.surfaces) {
+    const path = field === 'surfaces' ? [field, name] : [field];
+    if (server) requireInScope(context, config, server.package, ...path, 'package');
+  }
   // The live lane is routed without being asked, so there a missing registry is a prerequisite and no mistake.
   if (config.install.mode === 'routed' && !config.install.routed && !config.agent.harness)
     context.addIssue({

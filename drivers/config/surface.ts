@@ -1,33 +1,28 @@
 import { z } from 'zod';
 import { CHECK_IDS, checkStage, type CheckId } from '../core/checks.ts';
-import { serviceSchema, template, text } from '../core/fields.ts';
+import { serviceSchema, template, text, type ServiceSettings } from '../core/fields.ts';
 import { callback, type Awaitable } from '../core/user-code.ts';
-import type { RunStatus } from '../lane/chain/truth.ts';
 
 /** A run as a page shows it. What the page cannot show is left out, and is not compared. */
-export interface SurfaceView {
-  status: RunStatus;
-  approvalPending?: boolean;
-  /** Newest first. */
-  events?: { seq: number; type: string }[];
-  /** What the agents said. */
-  answers?: string[];
-}
-
 export const viewSchema = z.object({
   status: z.enum(['pending', 'waiting', 'completed', 'failed', 'halted']),
   approvalPending: z.boolean().optional(),
+  /** Newest first. */
   events: z.array(z.object({ seq: z.number(), type: z.string() })).optional(),
+  /** What the agents said. */
   answers: z.array(z.string()).optional(),
-}) satisfies z.ZodType<SurfaceView>;
+});
 
-/** The checks that a surface may excuse itself from. It has to start, open, and show a status that is true. */
-export const EXCUSABLE = CHECK_IDS.filter(
+/** The checks that do not apply to a UI, each with its reason. */
+export type Cannot = Partial<Record<CheckId, string>>;
+
+/** A UI may excuse itself from these. It has to start, open, and show a status that is true. */
+const EXCUSABLE = CHECK_IDS.filter(
   (id) => checkStage(id) === 'ui' && !['ui.start', 'ui.open', 'ui.status', 'ui.mirror'].includes(id),
 );
 
-/** A UI of the platform: the server to start, and how to read its pages. */
-export interface SurfaceDefinition<Page> extends z.input<typeof serviceSchema> {
+/** How to read the pages of a UI for which no page object is shipped. */
+export interface OwnPageObject<Page = unknown> {
   /** The default is "/". */
   listPath?: string;
   /** With `{id}`. */
@@ -35,7 +30,7 @@ export interface SurfaceDefinition<Page> extends z.input<typeof serviceSchema> {
   /** The ids of the listed runs, or undefined until the list has loaded. */
   readList(page: Page): Awaitable<string[] | undefined>;
   /** Undefined until the page shows the run and follows its updates. */
-  readRun(page: Page): Awaitable<SurfaceView | undefined>;
+  readRun(page: Page): Awaitable<z.input<typeof viewSchema> | undefined>;
   /** Gives the pending approval, on the run's page. */
   approve?(page: Page, answer: string): Awaitable<unknown>;
   /** Whether a pushed frame tells of a change of this run. Leave it out for a UI that polls. */
@@ -43,28 +38,107 @@ export interface SurfaceDefinition<Page> extends z.input<typeof serviceSchema> {
   /** A selector of what the UI shows when it has crashed. */
   errorPage?: string;
   /** Checks that do not apply to it, each with its reason. */
-  cannot?: Partial<Record<CheckId, string>>;
+  cannot?: Cannot;
 }
 
-type Member<Name extends keyof SurfaceDefinition<unknown>> = NonNullable<SurfaceDefinition<unknown>[Name]>;
+/** The server of a UI, as a config gives it. */
+export interface ServerDefinition extends z.input<typeof serviceSchema> {
+  /** A path whose answer names the project's folder, which tells this server from any other on its port. */
+  identityPath?: string;
+}
+
+/** One UI of a lane. This is the only form in which the rest of the code knows a UI. */
+export interface SurfaceSettings {
+  name: string;
+  /** The field of the config that it came from. */
+  field: 'observer' | 'consoleWeb' | 'surfaces';
+  /** The name of a shipped page object, or the config's own. */
+  pageObject: string | OwnPageObject;
+  /** Undefined for a UI that only a cluster serves. */
+  server?: ServiceSettings & { identityPath?: string };
+  /** Where a cluster serves it. */
+  url?: string;
+}
+
+type Entry = Pick<SurfaceSettings, 'pageObject' | 'server'>;
 
 export const surfaceSchema = serviceSchema
   .extend({
-    listPath: text.startsWith('/').default('/'),
-    runPath: template('id').startsWith('/').includes('{id}'),
-    readList: callback<Member<'readList'>>(),
-    readRun: callback<Member<'readRun'>>(),
-    approve: callback<Member<'approve'>>().optional(),
-    announces: callback<Member<'announces'>>().optional(),
+    identityPath: text.startsWith('/').optional(),
+    pageObject: text.optional(),
+    listPath: text.startsWith('/').optional(),
+    runPath: template('id').startsWith('/').includes('{id}').optional(),
+    readList: callback<OwnPageObject['readList']>().optional(),
+    readRun: callback<OwnPageObject['readRun']>().optional(),
+    approve: callback<OwnPageObject['approve']>().optional(),
+    announces: callback<OwnPageObject['announces']>().optional(),
     errorPage: text.optional(),
-    cannot: z.partialRecord(z.enum(EXCUSABLE), text).default({}),
+    cannot: z.partialRecord(z.enum(EXCUSABLE), text).optional(),
   })
-  .transform((surface) => ({
-    ...surface,
-    cannot: {
-      ...(!surface.approve && { 'ui.approve': 'the config gives it no "approve"' }),
-      ...surface.cannot,
-    },
-  }));
+  .transform(({ package: name, command, env, identityPath, pageObject, ...own }, context): Entry => {
+    const server = { package: name, command, env, identityPath };
+    const refuse = (field: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [field], message });
+    if (pageObject) {
+      for (const field of Object.keys(own)) refuse(field, 'has no use beside "pageObject"');
+      return { server, pageObject };
+    }
+    const { runPath, readList, readRun } = own;
+    if (!runPath || !readList || !readRun) {
+      for (const [field, value] of Object.entries({ runPath, readList, readRun }))
+        if (!value) refuse(field, 'is missing');
+      return z.NEVER;
+    }
+    const cannot = {
+      ...(!own.approve && { 'ui.approve': 'the config gives it no "approve"' }),
+      ...own.cannot,
+    };
+    return { server, pageObject: { ...own, runPath, readList, readRun, cannot } };
+  });
 
-export type SurfaceSettings = z.output<typeof surfaceSchema>;
+interface UiFields {
+  kind: 'node' | 'cluster';
+  observer?: ServiceSettings;
+  consoleWeb?: ServiceSettings;
+  surfaces: Record<string, Entry>;
+  cluster: { observerUrl?: string; consoleUrl?: string; urls: Record<string, string> };
+}
+
+/** Every UI of a config. The fields `observer` and `consoleWeb` are short for entries of `surfaces`. */
+export function listSurfaces({ kind, observer, consoleWeb, surfaces, cluster }: UiFields): SurfaceSettings[] {
+  const urls: Record<string, string | undefined> =
+    kind === 'cluster'
+      ? { observer: cluster.observerUrl, 'console-web': cluster.consoleUrl, ...cluster.urls }
+      : {};
+  const all: SurfaceSettings[] = [
+    {
+      name: 'observer',
+      field: 'observer',
+      pageObject: 'observer',
+      // It has no health route, but this one names the folders that it watches.
+      server: observer && { ...observer, identityPath: '/api/config' },
+    },
+    { name: 'console-web', field: 'consoleWeb', pageObject: 'consoleWeb', server: consoleWeb },
+    ...Object.entries(surfaces).map(([name, entry]) => ({ name, field: 'surfaces' as const, ...entry })),
+  ];
+  return all
+    .map((surface) => ({ ...surface, url: urls[surface.name] }))
+    .filter(({ name, server, url }) => server ?? (url && !Object.hasOwn(surfaces, name)));
+}
+
+/** What each shipped page object cannot show, by its name. The drivers cannot import these, so they are passed in. */
+export type ShippedLimits = Record<string, { traits: { cannot: Cannot } } | undefined>;
+
+/** The checks that none of these UIs can take, with the reason of each UI. */
+export function beyondSurfaces(surfaces: readonly SurfaceSettings[], shipped: ShippedLimits): Cannot {
+  const excuse = (id: CheckId, { name, pageObject }: SurfaceSettings): string | undefined => {
+    const why = (typeof pageObject === 'string' ? shipped[pageObject]?.traits : pageObject)?.cannot?.[id];
+    return why && `${name}: ${why}`;
+  };
+  return Object.fromEntries(
+    EXCUSABLE.flatMap((id) => {
+      const reasons = surfaces.map((surface) => excuse(id, surface));
+      return reasons.length > 0 && reasons.every(Boolean) ? [[id, reasons.join('; ')]] : [];
+    }),
+  );
+}

@@ -8,14 +8,13 @@ export interface InstallRequest extends Source {
 /** The part of a lane's config that decides what is installed. */
 interface InstallConfig extends Source {
   timeouts: { installMs: number };
-  observer?: { package: string };
-  consoleWeb?: { package: string };
+  surfaces: readonly { server?: { package: string } }[];
   cluster: { standIn?: { package: string } };
 }
 
 export function toInstallRequest(config: InstallConfig): InstallRequest {
   const { workspace, tarballs, scopes, install, timeouts } = config;
-  const services = [config.observer, config.consoleWeb, config.cluster.standIn];
+  const services = [...config.surfaces.map(({ server }) => server), config.cluster.standIn];
   const packages = [
     ...new Set([...config.packages, ...services.flatMap((service) => service?.package ?? [])]),
   ];

@@ -2,6 +2,7 @@ import { CHECK_IDS, checkStage, STAGES, type CheckId, type Stage } from '../core
 import type { InstallSettings } from '../install/schema.ts';
 import type { LaneConfig } from '../config/schema.ts';
 import { whyWithout } from '../config/stages.ts';
+import { beyondSurfaces, type ShippedLimits } from '../config/surface.ts';
 import { secretVariables } from './secrets.ts';
 
 /** True for a check that must hold, or the reason why it does not apply. Any other check counts only if it runs. */
@@ -87,18 +88,11 @@ export function whyNoDiscovery({ orchestrator }: LaneConfig): string | undefined
     : undefined;
 }
 
-/** What the config's own commands, reader and surfaces cannot do. */
+/** What the config's own commands and reader cannot do. */
 function beyondOwnParts(config: LaneConfig): CheckPlan {
-  const { observer, consoleWeb, surfaces } = config;
-  const own = observer ? [] : Object.entries(surfaces);
-  const onNoSurface = (id: CheckId): string | undefined =>
-    own.every(([, { cannot }]) => cannot[id]) && (!consoleWeb || id === 'ui.events')
-      ? own.map(([name, { cannot }]) => `${name}: ${cannot[id] ?? ''}`).join('; ')
-      : undefined;
   const reasons: [CheckId, string | undefined][] = [
     ['journal.replay', whyNoReplay(config)],
-    ['journal.discovered', observer ? undefined : whyNoDiscovery(config)],
-    ...CHECK_IDS.map((id): [CheckId, string | undefined] => [id, onNoSurface(id)]),
+    ['journal.discovered', config.observer ? undefined : whyNoDiscovery(config)],
   ];
   return Object.fromEntries(reasons.filter(([, why]) => why));
 }
@@ -113,7 +107,7 @@ function goldenCheck(config: LaneConfig): CheckPlan {
   return config.goldens.dir ? { 'journal.golden': whyNoGolden(config) ?? true } : {};
 }
 
-export function laneChecks(config: LaneConfig): CheckPlan {
+export function laneChecks(config: LaneConfig, pageObjects: ShippedLimits): CheckPlan {
   if (config.kind === 'cluster') return CLUSTER_CHECKS;
   return {
     ...installChecks(config.install),
@@ -126,6 +120,7 @@ export function laneChecks(config: LaneConfig): CheckPlan {
     'teardown.secrets':
       secretVariables(config).length > 0 || 'the lane uses no credential, and secretEnv is empty',
     ...beyondOwnParts(config),
+    ...beyondSurfaces(config.surfaces, pageObjects),
     ...config.notApplicable,
     ...leftOut(config),
   };

@@ -12,7 +12,7 @@ import type { Service } from '../core/sandbox/service.ts';
 import { UsageError } from '../core/errors.ts';
 import { openTempRoot } from '../teardown/guarded-root.ts';
 import { tearDown } from '../teardown/teardown.ts';
-import { startConsole, startObserver } from './ui-servers.ts';
+import { startSurface } from './ui-servers.ts';
 import { concealSecrets } from './secrets.ts';
 import { sharedInstall, tearDownInstall, type Lane } from './shared-install.ts';
 import { openTarget } from './target.ts';
@@ -45,9 +45,8 @@ export function requireLaunchable({ kind, agent }: LaneConfig, lane: string): vo
 
 async function startUis(target: Target, started: Map<string, Service<string>>): Promise<void> {
   requireStage(target.config, 'ui', 'Serving the UIs');
-  const { consoleWeb } = target.config;
-  started.set('observer', await startObserver(target));
-  if (consoleWeb) started.set('console-web', await startConsole(target, consoleWeb));
+  for (const surface of target.config.surfaces)
+    started.set(surface.name, await startSurface(target, surface));
 }
 
 /** Installs into a temp root that the caller owns. `afterwards` is the last step of closing it. */

@@ -6,7 +6,7 @@ import { sharedInstall, type Lane } from './shared-install.ts';
 import { openTarget } from './target.ts';
 import type { PlatformSettings } from '../config/schema.ts';
 import { UsageError } from '../core/errors.ts';
-import { startConsole, startObserver, startServer } from './ui-servers.ts';
+import { startServer, startSurface } from './ui-servers.ts';
 import type { ClusterSettings } from '../platforms/kradle/schema.ts';
 
 const SECRET_VARIABLE = 'PLATFORM_E2E_STAND_IN_SECRET';
@@ -25,16 +25,18 @@ export async function startStandIn(lane: Lane): Promise<PlatformSettings['cluste
   const kubeconfig = target.sandbox.scratchPath('kubeconfig');
   await writeFile(kubeconfig, '');
   const env = { ...standIn.env, KRADLE_TEST_AUTH_SECRET: secret, KUBECONFIG: kubeconfig };
-  const [web, observer, consoleWeb] = await Promise.all([
+  // A UI that the config reads by itself may know nothing of the stand-in's runs.
+  const shipped = config.surfaces.filter(
+    ({ pageObject, server }) => server && typeof pageObject === 'string',
+  );
+  const [web, ...urls] = await Promise.all([
     startServer(target, 'The stand-in for the cluster', { ...standIn, env }),
-    startObserver(target),
-    config.consoleWeb && startConsole(target, config.consoleWeb),
+    ...shipped.map(async (surface) => [surface.name, (await startSurface(target, surface)).ready] as const),
   ]);
   const [kubectl] = await installedCommand(target.installation, [standIn.kubectl]);
   return {
     url: web.ready,
-    observerUrl: observer.ready,
-    consoleUrl: consoleWeb?.ready,
+    urls: Object.fromEntries(urls),
     secretEnv: SECRET_VARIABLE,
     org: 'rehearsal',
     kubeconfig,

@@ -1,8 +1,4 @@
 import path from 'node:path';
-import { consoleSelectors } from '../../assertions/surfaces/console-web/selectors.ts';
-import { kradleSelectors } from '../../assertions/surfaces/kradle-web/selectors.ts';
-import { observerSelectors } from '../../assertions/surfaces/observer/selectors.ts';
-import { overridden } from '../../assertions/surfaces/selectors.ts';
 import { requireStandIn, startStandIn } from '../../drivers/lane/stand-in.ts';
 import { requireUsable } from '../../drivers/install/preflight.ts';
 import { toInstallRequest } from '../../drivers/install/request.ts';
@@ -20,6 +16,7 @@ import { requireSecrets } from '../../drivers/core/secret.ts';
 import { UsageError } from '../../drivers/core/errors.ts';
 import { isDirectory } from '../../drivers/core/files.ts';
 import { argumentsToRepeat } from '../playwright-args.ts';
+import { requireKnownPageObjects } from '../../fixtures/page-objects.ts';
 import { chooseLane, selfCommand, typedFlags, type ChosenLane, type ConfigFlags } from './config-flags.ts';
 
 export interface RunFlags extends ConfigFlags {
@@ -121,9 +118,7 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
       `Use --lane ${LIVE_LANE}.`,
     );
   if (attaches && flags.rehearse) requireStandIn(config.cluster);
-  const tables = { observer: observerSelectors, consoleWeb: consoleSelectors, kradleWeb: kradleSelectors };
-  for (const name of ['observer', 'consoleWeb', 'kradleWeb'] as const)
-    overridden(`${configFile}: ui.selectors.${name}`, tables[name], config.ui.selectors[name]);
+  requireKnownPageObjects(config, configFile);
   if (flags.refuse && !flags.rehearse) throw new UsageError('--refuse needs --rehearse.');
   if (flags.rehearse && harness) requireRehearsal(harness);
   if (transcript) await readTranscript(await transcriptFile(transcript));

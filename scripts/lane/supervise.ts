@@ -1,5 +1,6 @@
 import type { Stage } from '../../drivers/core/checks.ts';
 import { requireAccess } from '../../drivers/platforms/kradle/access.ts';
+import { PAGE_OBJECTS } from '../../fixtures/page-objects.ts';
 import { laneChecks } from '../../drivers/lane/applicable.ts';
 import type { Findings } from '../../drivers/lane/evidence.ts';
 import { requireInstallable } from '../../drivers/lane/prerequisites.ts';
@@ -88,6 +89,7 @@ export async function superviseLane(flags: RunFlags, playwrightArgs: string[]): 
       },
       checks: laneChecks(
         flags.rehearse ? { ...config, install: { ...config.install, mode: 'routed' } } : config,
+        PAGE_OBJECTS,
       ),
       reproduce,
       flags,

@@ -7,6 +7,7 @@ import type {
   TestError,
   TestResult,
 } from '@playwright/test/reporter';
+import { PAGE_OBJECTS } from '../../fixtures/page-objects.ts';
 import { laneChecks } from '../../drivers/lane/applicable.ts';
 import { problemIn } from '../../drivers/lane/ending.ts';
 import type { Findings, Verdict } from '../../drivers/lane/evidence.ts';
@@ -96,7 +97,7 @@ export class PlainLane {
         partial: selectsTests(playwrightArgs) || playwright.shard !== null,
         playwrightArgs,
       },
-      checks: laneChecks(config),
+      checks: laneChecks(config, PAGE_OBJECTS),
       reproduce: (test) => os.commandLine([...command, ...argumentsToRepeat(test, playwrightArgs)]),
       // Playwright is writing to its own folders by now.
       out: await prepareOutDir(lane.out, REPORT_FILES),

@@ -2,7 +2,7 @@ import type { Page } from '@playwright/test';
 import type { RunRef, RunStatus } from '../../../drivers/lane/chain/truth.ts';
 import { Unobservable } from '../../judge.ts';
 import { readPage } from '../read-page.ts';
-import { overridden, withId } from '../selectors.ts';
+import { withId } from '../selectors.ts';
 import { Surface, type SurfaceOptions } from '../surface.ts';
 import type { RunView } from '../view.ts';
 import { consoleSelectors, type ConsoleSelectors } from './selectors.ts';
@@ -17,16 +17,18 @@ const LABELS: Record<string, RunStatus | undefined> = {
 };
 
 /** The planned thread UI. Provisional: it takes a run to be a thread with the same id. */
-export class ConsoleWeb extends Surface {
-  override readonly cannot = { 'ui.events': "it shows a thread's messages, not the journal's events" };
+export class ConsoleWeb extends Surface<ConsoleSelectors> {
+  static readonly traits = {
+    name: 'console-web',
+    selectors: consoleSelectors,
+    cannot: { 'ui.events': "it shows a thread's messages, not the journal's events" },
+  };
+
   /** Its frames have no known format yet. */
   override readonly announces = (): boolean => true;
-  readonly #selectors: ConsoleSelectors;
 
   constructor(page: Page, options: SurfaceOptions<ConsoleSelectors>) {
-    const selectors = overridden('console-web', consoleSelectors, options.selectors);
-    super('console-web', page, selectors.errorPage, options);
-    this.#selectors = selectors;
+    super(ConsoleWeb.traits, page, options);
   }
 
   protected visitList(): Promise<void> {
@@ -36,7 +38,7 @@ export class ConsoleWeb extends Surface {
   /** It has no known sign of an empty list, so one without threads counts as not loaded. */
   async readList(): Promise<string[]> {
     await this.requireHealthy();
-    const { threads } = await readPage(this.page, { threads: this.#selectors.threads }, { scroll: true });
+    const { threads } = await readPage(this.page, { threads: this.selectors.threads }, { scroll: true });
     if (threads.length === 0) throw await this.missing('thread');
     return threads.map(({ data }) => (data.testid ?? '').replace(/^thread-row-/, ''));
   }
@@ -44,9 +46,9 @@ export class ConsoleWeb extends Surface {
   /** Scrolls to the thread's row, and returns its text. */
   async #row(run: RunRef): Promise<string> {
     await this.requireHealthy();
-    const thread = withId(this.#selectors.thread, run.id);
+    const thread = withId(this.selectors.thread, run.id);
     const [row] = (
-      await readPage(this.page, { threads: this.#selectors.threads, thread }, { scroll: true, until: thread })
+      await readPage(this.page, { threads: this.selectors.threads, thread }, { scroll: true, until: thread })
     ).thread;
     if (!row) throw await this.missing(`thread ${run.id}`);
     return row.text;
@@ -56,7 +58,7 @@ export class ConsoleWeb extends Surface {
   protected async visit(run: RunRef): Promise<void> {
     await this.goto('/');
     await this.eventually(() => this.#row(run));
-    await this.click(`thread ${run.id}`, this.page.locator(withId(this.#selectors.thread, run.id)));
+    await this.click(`thread ${run.id}`, this.page.locator(withId(this.selectors.thread, run.id)));
   }
 
   async read(run: RunRef, whole = false): Promise<RunView> {
@@ -72,12 +74,11 @@ export class ConsoleWeb extends Surface {
       .findLast((line) => Object.hasOwn(LABELS, line));
     const status = LABELS[label ?? ''];
     if (!label || !status) throw await this.missing('status of the thread');
-    if (!(await this.page.locator(this.#selectors.timeline).isVisible()))
-      throw await this.missing('timeline');
+    if (!(await this.page.locator(this.selectors.timeline).isVisible())) throw await this.missing('timeline');
     return {
       label,
       statuses: [status],
-      approvalPending: await this.page.locator(this.#selectors.approval).first().isVisible(),
+      approvalPending: await this.page.locator(this.selectors.approval).first().isVisible(),
       answers: whole ? await this.messages('assistant') : undefined,
     };
   }
@@ -85,7 +86,7 @@ export class ConsoleWeb extends Surface {
   async #timeline(selector: string, attribute: string, value: string): Promise<string[]> {
     const { wanted } = await readPage(
       this.page,
-      { rows: this.#selectors.rows, wanted: selector },
+      { rows: this.selectors.rows, wanted: selector },
       { scroll: true },
     );
     return wanted.filter(({ data }) => data[attribute] === value).map(({ text }) => text);
@@ -93,20 +94,20 @@ export class ConsoleWeb extends Surface {
 
   /** Of the open thread, those out of sight too, in no set order. */
   messages(role: 'user' | 'assistant'): Promise<string[]> {
-    return this.#timeline(this.#selectors.messages, 'messageRole', role);
+    return this.#timeline(this.selectors.messages, 'messageRole', role);
   }
 
   toolCalls(): Promise<string[]> {
-    return this.#timeline(this.#selectors.rows, 'timelineRowKind', 'work');
+    return this.#timeline(this.selectors.rows, 'timelineRowKind', 'work');
   }
 
   isTurnRunning(): Promise<boolean> {
-    return this.page.locator(this.#selectors.stopButton).isVisible();
+    return this.page.locator(this.selectors.stopButton).isVisible();
   }
 
   protected async giveApproval(): Promise<void> {
-    const approval = await this.find('pending approval', this.page.locator(this.#selectors.approval));
-    await this.find('detail of the approval', approval.locator(this.#selectors.approvalDetail));
-    await this.click('button to approve', this.page.locator(this.#selectors.approveButton));
+    const approval = await this.find('pending approval', this.page.locator(this.selectors.approval));
+    await this.find('detail of the approval', approval.locator(this.selectors.approvalDetail));
+    await this.click('button to approve', this.page.locator(this.selectors.approveButton));
   }
 }

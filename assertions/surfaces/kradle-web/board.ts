@@ -4,7 +4,7 @@ import { Unobservable } from '../../judge.ts';
 import { readPage } from '../read-page.ts';
 import { withId } from '../selectors.ts';
 import type { RunView } from '../view.ts';
-import { KradleSurface, NOT_SHOWN, viewOf, type KradleOptions } from './kradle-surface.ts';
+import { KradleSurface, viewOf, type KradleOptions } from './kradle-surface.ts';
 
 const PHASES: Record<string, string[] | undefined> = {
   backlog: ['Pending', 'Queued', 'Failed', 'Cancelled'],
@@ -15,7 +15,6 @@ const PHASES: Record<string, string[] | undefined> = {
 
 /** An org's board in kradle-web. It keeps itself up to date by polling. */
 export class KradleBoard extends KradleSurface {
-  override readonly cannot = NOT_SHOWN;
   #fetches = 0;
 
   constructor(page: Page, options: KradleOptions) {

@@ -2,18 +2,21 @@ import type { Page } from '@playwright/test';
 import { statusOfPhase } from '../../../drivers/platforms/kradle/phases.ts';
 import type { RunRef } from '../../../drivers/lane/chain/truth.ts';
 import { FinalFailure } from '../../../drivers/core/errors.ts';
-import { overridden } from '../selectors.ts';
-import { Surface, type SurfaceOptions } from '../surface.ts';
+import { Surface, type SurfaceOptions, type Traits } from '../surface.ts';
 import type { RunView } from '../view.ts';
 import { kradleSelectors, type KradleSelectors } from './selectors.ts';
 
-export interface KradleOptions extends SurfaceOptions<KradleSelectors> {
+export interface KradleOptions extends Omit<SurfaceOptions<KradleSelectors>, 'name'> {
   org: string;
 }
 
-export const NOT_SHOWN = {
-  'ui.events': 'it shows the phase of a run, not its events',
-  'ui.text': 'it shows nothing that a user or an agent wrote',
+export const KRADLE_TRAITS: Traits<KradleSelectors> = {
+  name: 'kradle-web',
+  selectors: kradleSelectors,
+  cannot: {
+    'ui.events': 'it shows the phase of a run, not its events',
+    'ui.text': 'it shows nothing that a user or an agent wrote',
+  },
 };
 
 export function viewOf(label: string, phases: readonly string[]): RunView {
@@ -21,14 +24,11 @@ export function viewOf(label: string, phases: readonly string[]): RunView {
 }
 
 /** What the pages of one org in kradle-web share. The page's browser context must be signed in. */
-export abstract class KradleSurface extends Surface {
-  protected readonly selectors: KradleSelectors;
+export abstract class KradleSurface extends Surface<KradleSelectors> {
   protected readonly orgPath: string;
 
   constructor(name: string, page: Page, options: KradleOptions) {
-    const selectors = overridden('kradle-web', kradleSelectors, options.selectors);
-    super(name, page, selectors.errorPage, options);
-    this.selectors = selectors;
+    super({ ...KRADLE_TRAITS, name }, page, options);
     this.orgPath = `/orgs/${encodeURIComponent(options.org)}`;
   }
 

@@ -4,12 +4,12 @@ import { CheckFailure } from '../../../drivers/core/errors.ts';
 import { inTransit } from '../read-page.ts';
 import { withId } from '../selectors.ts';
 import type { RunView } from '../view.ts';
-import { KradleSurface, NOT_SHOWN, viewOf, type KradleOptions } from './kradle-surface.ts';
+import { KRADLE_TRAITS, KradleSurface, viewOf, type KradleOptions } from './kradle-surface.ts';
 
 /** An org's run list, run detail and approval inbox in kradle-web. The server renders them, so each look loads one again. */
 export class KradlePages extends KradleSurface {
   override readonly cannot = {
-    ...NOT_SHOWN,
+    ...KRADLE_TRAITS.cannot,
     'ui.stream': 'its pages are rendered on the server, and are read by loading them again',
   };
 

@@ -7,7 +7,7 @@ import { parseJson } from '../../../drivers/core/json.ts';
 import { excerpt, list } from '../../../drivers/core/text.ts';
 import { Unobservable } from '../../judge.ts';
 import { inTransit, readPage, type Shown } from '../read-page.ts';
-import { overridden, withId } from '../selectors.ts';
+import { withId } from '../selectors.ts';
 import { Surface, type SurfaceOptions } from '../surface.ts';
 import type { RunView } from '../view.ts';
 import { pendingQuestion, requireStoredAnswer } from './breakpoint.ts';
@@ -29,8 +29,8 @@ const keyOf = ({ data }: Shown): string =>
 const pathOf = ({ id }: RunRef): string => `/runs/${encodeURIComponent(id)}`;
 
 /** The observer dashboard. */
-export class Observer extends Surface implements Discovery {
-  readonly #selectors: ObserverSelectors;
+export class Observer extends Surface<ObserverSelectors> implements Discovery {
+  static readonly traits = { name: 'observer', selectors: observerSelectors, cannot: {} };
 
   override readonly announces = (frame: string, { id }: RunRef): boolean => {
     const update = parseJson(frame, updateSchema);
@@ -38,9 +38,7 @@ export class Observer extends Surface implements Discovery {
   };
 
   constructor(page: Page, options: SurfaceOptions<ObserverSelectors>) {
-    const selectors = overridden('observer', observerSelectors, options.selectors);
-    super('observer', page, selectors.errorPage, options);
-    this.#selectors = selectors;
+    super(Observer.traits, page, options);
   }
 
   /** The same as `openList`. */
@@ -54,7 +52,7 @@ export class Observer extends Surface implements Discovery {
 
   async readList(): Promise<string[]> {
     await this.requireHealthy();
-    const { columns, noRuns, cards } = this.#selectors;
+    const { columns, noRuns, cards } = this.selectors;
     const shown = await readPage(this.page, { columns, noRuns, cards }, { scroll: true });
     if (Object.values(shown).flat().length === 0) throw await this.missing('board of runs');
     return shown.cards.map(({ data }) => data.runId ?? '');
@@ -62,17 +60,17 @@ export class Observer extends Surface implements Discovery {
 
   /** By its card when that is in sight, as a user would, and else by its address. */
   protected async visit(run: RunRef): Promise<void> {
-    const link = this.page.locator(withId(this.#selectors.cardLink, run.id));
+    const link = this.page.locator(withId(this.selectors.cardLink, run.id));
     if (await link.isVisible()) await link.click({ timeout: this.timeoutMs });
     else await this.goto(pathOf(run));
     await this.eventually(() => this.read(run));
     // From here on the test advances the run, and an update sent before the stream is open would be lost.
-    await this.find('live connection to its update stream', this.page.locator(this.#selectors.streamIsLive));
+    await this.find('live connection to its update stream', this.page.locator(this.selectors.streamIsLive));
   }
 
   /** Paging comes first, since a group is only known by its place in the list. */
   async #unfold(): Promise<void> {
-    const { moreSteps, moreEvents, collapsedEvents } = this.#selectors;
+    const { moreSteps, moreEvents, collapsedEvents } = this.selectors;
     let clicks = 0;
     for (const selector of [moreSteps, moreEvents, collapsedEvents]) {
       const button = this.page.locator(selector).first();
@@ -89,7 +87,7 @@ export class Observer extends Surface implements Discovery {
       });
     await this.requireHealthy();
     if (whole) await this.#unfold();
-    const { runStatus, outcome, events, steps, approvalStep } = this.#selectors;
+    const { runStatus, outcome, events, steps, approvalStep } = this.selectors;
     const shown = await readPage(this.page, { runStatus, outcome, events, steps });
     const [badge] = shown.runStatus;
     if (!badge) throw await this.missing('run status');
@@ -109,7 +107,7 @@ export class Observer extends Surface implements Discovery {
   }
 
   protected async giveApproval(run: RunRef, answer: string): Promise<void> {
-    const { approvalStep, breakpointQuestion, answerInput, approveButton } = this.#selectors;
+    const { approvalStep, breakpointQuestion, answerInput, approveButton } = this.selectors;
     const question = run.dir ? await pendingQuestion(run.dir) : '';
     await this.#unfold();
     await this.click('step that needs an approval', this.page.locator(approvalStep).locator('button'));

@@ -27,6 +27,8 @@ export const clusterSchema = z.strictObject({
   modelSecret: text.default('platform-e2e'),
   observerUrl: httpUrl.optional(),
   consoleUrl: httpUrl.optional(),
+  /** Where the cluster serves the UIs under `surfaces`, by name. */
+  urls: z.record(text, httpUrl).default({}),
   /** An installed package that plays the cluster on loopback, for --rehearse and prove. */
   standIn: serviceSchema.extend({ kubectl: binName }).optional(),
 });

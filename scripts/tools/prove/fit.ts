@@ -1,6 +1,7 @@
 // The generic faults are written for babysitter's verbs, its journal and its observer.
 import { whyNotApplicable } from '../../../drivers/lane/faults/catalog.ts';
 import type { Fault } from '../../../drivers/lane/faults/schema.ts';
+import { PAGE_OBJECTS } from '../../../fixtures/page-objects.ts';
 import { laneChecks } from '../../../drivers/lane/applicable.ts';
 import type { LaneConfig } from '../../../drivers/config/schema.ts';
 import { SUITE_STAGES, whyWithout } from '../../../drivers/config/stages.ts';
@@ -33,7 +34,7 @@ function whyNoGeneric({ stage, wrap }: Fault, config: LaneConfig): string | unde
 
 export function whyUnfit(fault: Fault, config: LaneConfig, generic: boolean): string | undefined {
   const { stage, checks, wrap, observer, lane } = fault;
-  const plan = laneChecks(config);
+  const plan = laneChecks(config, PAGE_OBJECTS);
   // A fault brings its own form of install, and its own secret.
   const excused = checks.filter((id) => !/^(install|teardown)\./.test(id)).map((id) => plan[id]);
   const reasons = [
