@@ -22,7 +22,7 @@ describe.each(Object.entries(SAVED_AS))('saved as %s', (_, save) => {
 });
 
 test.each([
-  ['a.json', '{\n"preset": "fabric",\n}', /a\.json: not valid JSON \(.*\)\.[^]*> 3 \| \}/],
+  ['a.json', '{\n"preset": "fabric",\n}', /a\.json: not valid JSON \(.* at position 22\b/],
   ['a.json', '', /a\.json: empty/],
   ['a.ts', 'export default {{', /a\.ts could not be loaded: .*Unexpected token/],
   ['a.ts', 'throw new Error("no token")', /a\.ts could not be loaded: no token/],
