@@ -13,7 +13,7 @@ import { LIMIT_MS, measureCli, medians, ratio, seconds, type Cost, type Row } fr
 const ENTRY = '@bench/p0';
 
 /** Packages of five small files, each depending on the next two in a binary tree. */
-async function workspaceOf(sandbox: Sandbox, packages: number, blobMb = 0): Promise<string> {
+async function writeWorkspace(sandbox: Sandbox, packages: number, blobMb = 0): Promise<string> {
   const root = sandbox.scratchPath('workspace');
   for (let index = 0; index < packages; index++) {
     const dir = path.join(root, 'packages', `p${index}`);
@@ -84,7 +84,7 @@ export async function benchInstall(sandbox: Sandbox): Promise<Row[]> {
       `--prefix=${sandbox.scratchPath('prefix')}`,
       ...more,
     );
-  const [small, large] = [await workspaceOf(sandbox, 30), await workspaceOf(sandbox, 300)];
+  const [small, large] = [await writeWorkspace(sandbox, 30), await writeWorkspace(sandbox, 300)];
   const cache = `--cache=${sandbox.scratchPath('cache')}`;
   await install(small, cache);
   const time = await medians(5, {
@@ -94,8 +94,8 @@ export async function benchInstall(sandbox: Sandbox): Promise<Row[]> {
     large: async () => (await install(large)).seconds,
   });
   const [light, heavy] = [
-    await install(await workspaceOf(sandbox, 5, 16)),
-    await install(await workspaceOf(sandbox, 30, 16)),
+    await install(await writeWorkspace(sandbox, 5, 16)),
+    await install(await writeWorkspace(sandbox, 30, 16)),
   ];
   return [
     ratio('install, 30 packages, cold / baseline', time.cold, time.baseline, 0.7),

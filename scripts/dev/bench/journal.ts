@@ -6,7 +6,7 @@ import { checksumOf, eventText, type Fields } from '../../../drivers/platforms/b
 import { INSTALL_MS, sourceSchema } from '../../../drivers/install/schema.ts';
 import type { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
 import { ownFile } from '../../../drivers/core/own-files.ts';
-import { measureCli, measureNode, medians, ratio, type Row } from './measure.ts';
+import { measureCli, medians, ratio, timeNode, type Row } from './measure.ts';
 
 const ulid = (n: number): string => String(n).padStart(26, '0');
 
@@ -76,7 +76,7 @@ export async function benchJournal(sandbox: Sandbox): Promise<Row[]> {
     return cost.seconds;
   };
   const time = await medians(5, {
-    status: async () => (await measureNode(sandbox, real, 'run:status', small, '--json')).seconds,
+    status: () => timeNode(sandbox, [real, 'run:status', small, '--json']),
     small: () => verify(small),
     large: () => verify(large),
   });

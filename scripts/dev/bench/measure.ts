@@ -1,10 +1,18 @@
 import { readFile } from 'node:fs/promises';
-import { pathToFileURL } from 'node:url';
+import path from 'node:path';
 import { commandFailure } from '../../../drivers/core/sandbox/command.ts';
+import type { Env } from '../../../drivers/core/sandbox/env.ts';
 import type { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
 import { compiledFile } from '../../../drivers/core/own-files.ts';
 
 export const LIMIT_MS = 600_000;
+
+/** The command line under test. BENCH_CLI names the `dist/scripts/cli.js` of another build. */
+export const CLI = path.resolve(process.env.BENCH_CLI ?? compiledFile('scripts/cli.js'));
+
+/** Preloaded into a measured process. */
+const NOTE_PEAK_MEMORY = `data:text/javascript,import { writeFileSync } from 'node:fs';
+process.on('exit', () => writeFileSync(process.env.PEAK_FILE, String(process.resourceUsage().maxRSS)));`;
 
 export interface Cost {
   seconds: number;
@@ -27,20 +35,18 @@ export async function seconds(work: () => Promise<unknown>): Promise<number> {
   return (performance.now() - started) / 1000;
 }
 
-/** Runs a Node program that must succeed. */
-export async function measureNode(sandbox: Sandbox, ...argv: string[]): Promise<Cost> {
-  const file = sandbox.scratchPath('peak');
-  const preload = `--import=${pathToFileURL(compiledFile('scripts/dev/bench/peak-memory.js')).href}`;
-  const options = { env: { PEAK_MEMORY_FILE: file }, timeoutMs: LIMIT_MS };
-  const elapsed = await seconds(async () => {
-    const result = await sandbox.exec([process.execPath, preload, ...argv], options);
+/** The seconds that a Node program takes, which must succeed. */
+export function timeNode(sandbox: Sandbox, argv: readonly string[], env?: Env): Promise<number> {
+  return seconds(async () => {
+    const result = await sandbox.exec([process.execPath, ...argv], { env, timeoutMs: LIMIT_MS });
     if (result.code !== 0) throw commandFailure('A measured command failed.', result);
   });
-  return { seconds: elapsed, peakMb: Number(await readFile(file, 'utf8')) / 1024 };
 }
 
-export function measureCli(sandbox: Sandbox, ...args: string[]): Promise<Cost> {
-  return measureNode(sandbox, compiledFile('scripts/cli.js'), ...args);
+export async function measureCli(sandbox: Sandbox, ...args: string[]): Promise<Cost> {
+  const PEAK_FILE = sandbox.scratchPath('peak');
+  const elapsed = await timeNode(sandbox, [`--import=${NOTE_PEAK_MEMORY}`, CLI, ...args], { PEAK_FILE });
+  return { seconds: elapsed, peakMb: Number(await readFile(PEAK_FILE, 'utf8')) / 1024 };
 }
 
 /** The median of each case. The cases take turns, so that a slow spell of the machine hits them alike. */
