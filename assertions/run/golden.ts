@@ -3,15 +3,17 @@ import path from 'node:path';
 import { expect, test, type ExpectMatcherState, type MatcherReturnType } from '@playwright/test';
 import { capture, installedRevision } from '../../drivers/lane/goldens/capture.ts';
 import {
-  digestOf,
+  hashGolden,
   EXTENSION,
+  isUpdating,
   noteCapture,
   readEntries,
+  refuseUpdateInCi,
   requireBaseline,
   requireCapturable,
   type Corpus,
 } from '../../drivers/lane/goldens/corpus.ts';
-import { firstDifference, hunksOf } from '../../drivers/lane/goldens/difference.ts';
+import { firstDifference, trimDiff } from '../../drivers/lane/goldens/difference.ts';
 import {
   HOW_TO_UPDATE,
   parseGolden,
@@ -19,7 +21,6 @@ import {
   render,
   type Golden,
 } from '../../drivers/lane/goldens/golden.ts';
-import { isUpdating, refuseUpdateInCi } from '../../drivers/lane/goldens/updating.ts';
 import { validJournal } from '../../drivers/lane/chain/verify.ts';
 import { whyNoGolden } from '../../drivers/lane/applicable.ts';
 import type { Run } from '../../drivers/lane/chain/run.ts';
@@ -56,14 +57,9 @@ async function update({ run, name, file, corpus }: Question): Promise<string> {
   const keeps =
     before && render(before, config.goldens) === text && test.info().config.updateSnapshots !== 'all';
   if (!keeps) expect(text).toMatchSnapshot(name + EXTENSION);
-  const sha256 = digestOf(keeps ? before : parseGolden(file, text));
+  const sha256 = hashGolden(keeps ? before : parseGolden(file, text));
   if (!keeps || noted?.sha256 !== sha256 || corpus.cutoff)
-    await noteCapture(
-      corpus,
-      name,
-      { ...revision, sha256 },
-      path.join(sandbox.tempRoot.root, 'goldens.lock'),
-    );
+    await noteCapture(corpus, name, { ...revision, sha256 }, path.join(sandbox.tempRoot.root, 'goldens'));
   return keeps ? `the golden "${name}" needs no update` : `wrote the golden "${name}"`;
 }
 
@@ -94,7 +90,7 @@ async function compare(
     `The run differs from the golden "${name}", first in ${firstDifference(wanted, got)}.`,
     {
       expected: file,
-      seen: hunksOf(utils.diff(expected, seen) ?? ''),
+      seen: trimDiff(utils.diff(expected, seen) ?? ''),
       fix: `If the change is meant: ${HOW_TO_UPDATE}`,
     },
   );

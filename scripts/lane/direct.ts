@@ -23,7 +23,7 @@ export async function runDirectly(
   const tracer: Tracer = {
     ...silentTracer,
     record(result) {
-      // What fails after an interrupt was cut off by us.
+      // After an interrupt, a check fails because its processes were ended.
       if (interrupt.signal) return;
       records.push({ type: 'check', test, at: Date.now(), result });
       if (terminal) printCheck(terminal, result);
@@ -36,7 +36,7 @@ export async function runDirectly(
     const working = body(tempRoot, tracer);
     await Promise.race([working, interrupt.happened]);
     if (interrupt.signal) {
-      // With its processes gone it soon fails. Until then it could write into a temp root that is being removed.
+      // Wait for the work to fail without its processes, or it could write into a temp root that is being removed.
       await closeTempRoot(tempRoot);
       await within({ reason: 'the work to stop', timeoutMs: WIND_DOWN_MS }, working).catch(() => undefined);
     }

@@ -13,14 +13,14 @@ export interface LiveLane extends AsyncDisposable {
   plan: Plan;
 }
 
-interface Setting {
+interface LiveOptions {
   tempRoot: TempRoot;
   harness: Harness;
   flags: RunFlags;
   terminal: Terminal;
 }
 
-async function checkHarness({ config }: Plan, { tempRoot, harness, terminal }: Setting): Promise<void> {
+async function checkHarness({ config }: Plan, { tempRoot, harness, terminal }: LiveOptions): Promise<void> {
   const started = performance.now();
   terminal.line(['bold', '\npreflight']);
   if (harness.status === 'never run')
@@ -33,35 +33,35 @@ async function checkHarness({ config }: Plan, { tempRoot, harness, terminal }: S
   ]);
 }
 
-async function rehearse(plan: Plan, model: ScriptedModel, setting: Setting): Promise<LiveLane> {
+async function rehearse(plan: Plan, model: ScriptedModel, options: LiveOptions): Promise<LiveLane> {
   const scripted = await replan(plan, { agent: { rehearsalUrl: model.url } });
   // A key has expired before a run, where a quota runs out during one.
-  if (setting.flags.refuse === '401') model.refuse(401);
-  await checkHarness(scripted, setting);
-  if (setting.flags.refuse === '429') model.refuse(429);
-  const registry = await startRehearsalRegistry(setting.tempRoot, plan.config);
+  if (options.flags.refuse === '401') model.refuse(401);
+  await checkHarness(scripted, options);
+  if (options.flags.refuse === '429') model.refuse(429);
+  const registry = await startRehearsalRegistry(options.tempRoot, plan.config);
   return {
     plan: await replan(scripted, { install: { mode: 'routed', routed: registry.routed } }),
     async [Symbol.asyncDispose]() {
       await registry[Symbol.asyncDispose]();
       await model[Symbol.asyncDispose]();
       if (model.refusedHosts.size > 0)
-        setting.terminal.line([
+        options.terminal.line([
           'yellow',
-          `  ! ${setting.harness.title} tried to reach ${list([...model.refusedHosts])}, and was refused.`,
+          `  ! ${options.harness.title} tried to reach ${list([...model.refusedHosts])}, and was refused.`,
         ]);
     },
   };
 }
 
 /** Checks the harness. In a rehearsal it also starts the stand-ins, and returns a plan that uses them. */
-export async function openLiveLane(plan: Plan, setting: Setting): Promise<LiveLane> {
-  if (!setting.flags.rehearse) {
-    await checkHarness(plan, setting);
+export async function openLiveLane(plan: Plan, options: LiveOptions): Promise<LiveLane> {
+  if (!options.flags.rehearse) {
+    await checkHarness(plan, options);
     return { plan, [Symbol.asyncDispose]: () => Promise.resolve() };
   }
-  const model = await startScriptedModel(await Sandbox.create(setting.tempRoot), setting.harness);
-  return rehearse(plan, model, setting).catch(async (error: unknown) => {
+  const model = await startScriptedModel(await Sandbox.create(options.tempRoot), options.harness);
+  return rehearse(plan, model, options).catch(async (error: unknown) => {
     await model[Symbol.asyncDispose]();
     throw error;
   });

@@ -57,9 +57,8 @@ async function chooseWithSource(flags: RunFlags): Promise<ChosenLane> {
   const mode = flags.rehearse ? 'verdaccio' : flags.mode;
   const agent = { harness: flags.harness, transcript: await transcriptFile(flags.transcript) };
   const install = { mode, commit: flags.commit, cache: flags.cache && path.resolve(flags.cache) };
-  const ui = { scale: flags.scale };
-  const journal = { ledger: flags.ledger };
-  const configured = await chooseLane(flags, { install, journal, ui, agent });
+  const settings = { install, agent, ui: { scale: flags.scale }, journal: { ledger: flags.ledger } };
+  const configured = await chooseLane(flags, settings);
   if (flags.tarballs === undefined) return configured;
   const { workspace, install: own } = configured.config;
   if (own.mode === 'routed')
@@ -68,11 +67,9 @@ async function chooseWithSource(flags: RunFlags): Promise<ChosenLane> {
   const commit = own.commit ?? (workspace && (await readRevision(workspace, [])).commit);
   const tarballs = path.resolve(flags.tarballs);
   return chooseLane(flags, {
+    ...settings,
     workspace: null,
     tarballs,
-    journal,
-    ui,
-    agent,
     install: { ...install, commit: commit ?? undefined },
   });
 }

@@ -1,5 +1,6 @@
 import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import type { LaneConfig } from '../../drivers/config/schema.ts';
 import { Child, describeExit, type Exit } from '../../drivers/core/sandbox/child.ts';
 import { pickEnv } from '../../drivers/core/sandbox/env.ts';
 import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
@@ -8,9 +9,15 @@ import { compiledFile } from '../../drivers/core/own-files.ts';
 import { printable, tail } from '../../drivers/core/text.ts';
 import { BROWSER_VARIABLE } from '../../drivers/core/browser.ts';
 import { CONFIG_VARIABLE, OUT_VARIABLE, OVERRIDES_VARIABLE, runnerHome } from '../../fixtures/lane-env.ts';
+import { browserFor } from '../downloaded-browser.ts';
 import { playwrightCli } from '../playwright.ts';
 import { BLOB_FOLDER, RUNNER_LOG } from '../report/out-dir.ts';
 import type { Plan } from './plan.ts';
+
+/** The browser to hand to Playwright. A platform without the stage "ui" needs none, and may get an empty string. */
+export async function laneBrowser(config: LaneConfig): Promise<string> {
+  return config.stages.includes('ui') ? browserFor(config) : (process.env[BROWSER_VARIABLE] ?? '');
+}
 
 /** Starts `playwright test` as a process of the temp root, so that it cannot outlive the supervisor. */
 export async function startRunner(

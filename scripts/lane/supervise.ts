@@ -6,15 +6,16 @@ import type { Findings } from '../../drivers/lane/evidence.ts';
 import { requireInstallable } from '../../drivers/lane/prerequisites.ts';
 import { requireCredential } from '../../drivers/agents/harnesses/credentials.ts';
 import { ProblemError } from '../../drivers/core/errors.ts';
+import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
+import { keepSandboxes, keptSandboxes } from '../../drivers/teardown/keep.ts';
 import { closeTempRoot } from '../../drivers/teardown/clear-root.ts';
 import { openTempRoot } from '../../drivers/teardown/guarded-root.ts';
 import { Terminal } from '../report/terminal.ts';
 import { playwrightCli } from '../playwright.ts';
-import { laneBrowser } from './browser.ts';
-import { KeptTempRoots } from './kept.ts';
 import { planRun, withStandIn, type Plan, type RunFlags } from './plan.ts';
 import { playLane } from './play.ts';
 import { recorded, type Recording } from './recorded.ts';
+import { laneBrowser } from './runner.ts';
 import { selectsTests } from '../playwright-args.ts';
 
 // Up here, since tsc rewrites no import path inside a `using` scope.
@@ -24,7 +25,7 @@ async function runLane(
   plan: Plan,
   flags: RunFlags,
   recording: Recording,
-  kept: KeptTempRoots,
+  kept: TempRoot[],
 ): Promise<Findings> {
   const { terminal, interrupt } = recording;
   const { harness, rehearsalUrl } = plan.config.agent;
@@ -39,7 +40,7 @@ async function runLane(
     }
   };
 
-  // All that is missing is told at once.
+  // Every prerequisite is checked, so that one run names all that are missing.
   if (harness && !flags.rehearse)
     await attempt('dispatch', () => requireCredential(harness, rehearsalUrl !== undefined));
   const attaches = plan.config.kind === 'cluster';
@@ -50,7 +51,10 @@ async function runLane(
   await using tempRoot = problems.length === 0 ? await attempt('install', openTempRoot) : undefined;
   if (!tempRoot || browser === undefined) return { records: [], problems };
 
-  if (flags.keep) await kept.add(tempRoot);
+  if (flags.keep) {
+    kept.push(tempRoot);
+    await keepSandboxes(tempRoot);
+  }
 
   let preparing = true;
   void interrupt.happened.then(() => preparing && closeTempRoot(tempRoot));
@@ -66,6 +70,16 @@ async function runLane(
   return await playLane(live?.plan ?? standIn ?? plan, { ...recording, tempRoot, browser });
 }
 
+async function printKept(terminal: Terminal, tempRoot: TempRoot): Promise<void> {
+  const sandboxes = await keptSandboxes(tempRoot);
+  terminal.line(
+    ['bold', `\nKept ${tempRoot.root}`],
+    sandboxes.length ? '. For a shell in a sandbox, run:' : '',
+  );
+  for (const { label, enter } of sandboxes) terminal.line(`  ${enter}`, ['dim', `   # ${label}`]);
+  terminal.line('Delete that folder when you are done. After a live or cluster lane it holds credentials.');
+}
+
 /** `platform-e2e run`. Returns the exit code. */
 export async function superviseLane(flags: RunFlags, playwrightArgs: string[]): Promise<number> {
   const plan = await planRun(flags, playwrightArgs);
@@ -73,7 +87,8 @@ export async function superviseLane(flags: RunFlags, playwrightArgs: string[]): 
   const { harness, rehearsalUrl } = config.agent;
   const rehearsal = Boolean(flags.rehearse ?? rehearsalUrl);
   const partial = selectsTests(playwrightArgs);
-  const kept = new KeptTempRoots();
+  // --keep leaves one temp root, or two after a re-run.
+  const kept: TempRoot[] = [];
   const exitCode = await recorded(
     {
       subject: {
@@ -96,6 +111,6 @@ export async function superviseLane(flags: RunFlags, playwrightArgs: string[]): 
     },
     (recording) => runLane(plan, flags, recording, kept),
   );
-  await kept.print(Terminal.for(flags));
+  for (const tempRoot of kept) await printKept(Terminal.for(flags), tempRoot);
   return exitCode;
 }

@@ -24,13 +24,17 @@ export interface UpFlags extends ConfigFlags {
   json?: boolean;
 }
 
-interface Scene {
+interface Addresses {
   run?: { id: string; dir: string };
   urls: Record<string, string>;
 }
 
-/** As far as the platform's stages go. The mock agent takes the run to its end, or to an approval. */
-async function setScene(running: RunningPlatform, { stages }: LaneConfig, process: string): Promise<Scene> {
+/** Goes as far as the platform's stages do. The mock agent takes the run to its end, or to an approval. */
+async function startRunAndUis(
+  running: RunningPlatform,
+  { stages }: LaneConfig,
+  process: string,
+): Promise<Addresses> {
   const run = stages.includes('create') ? await running.orchestrator.createRun(process) : undefined;
   if (run && stages.includes('dispatch')) await running.agent.dispatch(run, { transcript: 'greets' });
   return {
@@ -39,7 +43,7 @@ async function setScene(running: RunningPlatform, { stages }: LaneConfig, proces
   };
 }
 
-function printScene(terminal: Terminal, { run, urls }: Scene, shell: string): void {
+function printAddresses(terminal: Terminal, { run, urls }: Addresses, shell: string): void {
   terminal.line();
   for (const [name, value] of Object.entries({ ...urls, ...(run && { run: run.dir }), shell }))
     terminal.line(['bold', `  ${name.padEnd(13)}`], value);
@@ -67,24 +71,24 @@ export async function runUp(flags: UpFlags): Promise<number> {
   using interrupt = new Interrupt();
   await using tempRoot = await openTempRoot();
   let up = false;
-  // With its processes gone, what is starting soon fails.
+  // An interrupt during the start ends its processes, which makes the start fail.
   void interrupt.happened.then(() => up || closeTempRoot(tempRoot));
   const tracer: Tracer = {
     ...silentTracer,
     record(result) {
-      // A failure is told in full once it is thrown.
+      // A failure is printed in full when it is thrown.
       if (!interrupt.signal && !result.problem) printCheck(terminal, result);
     },
   };
   let running: RunningPlatform | undefined;
   try {
     const started = (running = await startPlatform({ name: flags.lane, config, tempRoot }, tracer));
-    const scene = await setScene(started, config, flags.process);
+    const addresses = await startRunAndUis(started, config, flags.process);
     const shell = await writeEntrance(started.sandbox);
     if (interrupt.exitCode) return interrupt.exitCode;
     up = true;
-    printScene(terminal, scene, shell);
-    if (flags.json) printJson({ schemaVersion: 1, ...scene, project: started.sandbox.project, shell });
+    printAddresses(terminal, addresses, shell);
+    if (flags.json) printJson({ schemaVersion: 1, ...addresses, project: started.sandbox.project, shell });
   } catch (error) {
     if (interrupt.exitCode) return interrupt.exitCode;
     throw error;
@@ -93,7 +97,7 @@ export async function runUp(flags: UpFlags): Promise<number> {
   }
   await until(interrupt.happened);
   terminal.line('\nTearing down.');
-  // What is left may be the person's own doing, so it is told and not judged.
+  // The user may have left things in the sandbox, so leftovers are a warning here.
   await running.close().catch((error: unknown) => {
     if (!(error instanceof CheckFailure)) throw error;
     terminal.line(['yellow', `  ! teardown  ${error.problem.message}`]);

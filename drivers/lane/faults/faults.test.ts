@@ -3,10 +3,9 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { CHECK_IDS, checkStage, type CheckId } from '../../core/checks.ts';
 import { SAVED_AS, tempDir, writeFiles } from '../../testing/files.ts';
-import { loadFaults } from './catalog.ts';
 import { judgeControl } from './judge.ts';
-import { applyPatch } from './patch.ts';
-import type { Fault } from './schema.ts';
+import { applyPatch } from './inject.ts';
+import { loadFaults, type Fault } from './schema.ts';
 
 test('every check has a control', async () => {
   const covered = (await loadFaults(['reference'])).flatMap(({ checks }) => checks);

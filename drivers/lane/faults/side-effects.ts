@@ -28,7 +28,7 @@ async function leakDaemon(hidden: boolean): Promise<void> {
   daemon.unref();
 }
 
-function runDirOf(args: readonly string[], stdout: string): string {
+function findRunDir(args: readonly string[], stdout: string): string {
   const reply = parseJson(stdout, created);
   const dir = reply.ok ? reply.value.runDir : args.find((arg) => existsSync(path.join(arg, 'run.json')));
   if (dir === undefined) throw new Error('The wrapped call names no run directory.');
@@ -39,13 +39,13 @@ async function cause(effect: SideEffect, runDir: () => string): Promise<void> {
   if (effect.type === 'daemon') return leakDaemon(effect.hidden);
   if (effect.type === 'corrupt') return corrupt(runDir(), effect.kind, 1).then(() => undefined);
   if (effect.type === 'write') {
-    const places = {
+    const folders = {
       home: homedir(),
       tmp: tmpdir(),
       project: process.cwd(),
       prefix: process.env.npm_config_prefix ?? '',
     };
-    const file = fill(effect.file, places);
+    const file = fill(effect.file, folders);
     await mkdir(path.dirname(file), { recursive: true });
     return writeFile(file, '');
   }
@@ -61,5 +61,5 @@ export async function causeAll(
   args: readonly string[],
   stdout: string,
 ): Promise<void> {
-  for (const effect of effects) await cause(effect, () => runDirOf(args, stdout));
+  for (const effect of effects) await cause(effect, () => findRunDir(args, stdout));
 }

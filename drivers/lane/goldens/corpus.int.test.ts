@@ -6,11 +6,11 @@ import { expect, test } from 'vitest';
 import { toProblem } from '../../core/errors.ts';
 import { SAVED_AS, tempDir, writeFiles } from '../../testing/files.ts';
 import { commitAll } from '../../testing/monorepo.ts';
-import { digestOf, noteCapture, readEntries, requireBaseline, requireCapturable } from './corpus.ts';
+import { hashGolden, noteCapture, readEntries, requireBaseline, requireCapturable } from './corpus.ts';
 import { render, type Golden } from './golden.ts';
 
 const golden: Golden = { schemaVersion: 1, state: 'completed', journal: [], agent: [], output: 'a' };
-const entry = (commit: string | null, dirty = false) => ({ commit, dirty, sha256: digestOf(golden) });
+const entry = (commit: string | null, dirty = false) => ({ commit, dirty, sha256: hashGolden(golden) });
 
 function corpusWith(entries: object, text: unknown = render(golden)) {
   return writeFiles(tempDir(), { 'one.yml': text, 'manifest.json': { schemaVersion: 1, goldens: entries } });

@@ -1,19 +1,20 @@
 // A folder of goldens, and the manifest that says where each came from.
 import { existsSync } from 'node:fs';
-import { mkdir, rmdir } from 'node:fs/promises';
 import path from 'node:path';
+import lockfile from 'proper-lockfile';
 import { z } from 'zod';
 import type { Revision } from '../../install/source/revision.ts';
-import { hasCode, UsageError } from '../../core/errors.ts';
+import { isCi } from '../../config/resolve.ts';
+import { Blocked, UsageError } from '../../core/errors.ts';
 import { namesIn, sha256 } from '../../core/files.ts';
 import { readJsonInput, writeJson } from '../../core/json.ts';
-import { pollUntil } from '../../core/poll.ts';
-import { excerpt } from '../../core/text.ts';
-import { isAncestor } from './ancestry.ts';
+import { resolveCommit, runGit } from '../../core/git.ts';
+import { excerpt, tail } from '../../core/text.ts';
 import { HOW_TO_UPDATE, readGolden, render, type Golden } from './golden.ts';
 
 export const EXTENSION = '.yml';
-const LOCK_MS = 30_000;
+/** Waits up to 30 s for the other workers' writes. */
+const LOCK_WAIT = { retries: 600, minTimeout: 50, maxTimeout: 50 };
 
 const entrySchema = z.strictObject({
   /** Null when the installed packages name none. */
@@ -39,12 +40,35 @@ export interface Corpus {
   repo: string;
 }
 
-const manifestOf = ({ dir }: Corpus): string => path.join(dir, 'manifest.json');
-export const digestOf = (golden: Golden): string => sha256(render(golden));
+const manifestFile = ({ dir }: Corpus): string => path.join(dir, 'manifest.json');
+export const hashGolden = (golden: Golden): string => sha256(render(golden));
 
 export async function readEntries(corpus: Corpus): Promise<Map<string, Entry>> {
-  const file = manifestOf(corpus);
+  const file = manifestFile(corpus);
   return new Map(Object.entries(existsSync(file) ? (await readJsonInput(file, manifestSchema)).goldens : {}));
+}
+
+/** Whether `commit` is the cut-off or one of its ancestors. A shallow clone that cannot tell blocks the lane. */
+async function isAncestor(repo: string, commit: string, cutoff: string): Promise<boolean> {
+  const shallow = await runGit(repo, ['rev-parse', '--is-shallow-repository']);
+  if (shallow.exitCode !== 0)
+    throw new Blocked(
+      `goldens.cutoff cannot be checked: ${tail(shallow.stderr, 1) || 'git does not run'}.`,
+      `Install git, and run with ${repo} in a clone of the platform.`,
+    );
+  const limit = await resolveCommit(repo, cutoff);
+  if (limit && (await runGit(repo, ['merge-base', '--is-ancestor', commit, limit])).exitCode === 0)
+    return true;
+  if (shallow.stdout.trim() === 'true')
+    throw new Blocked(
+      `This clone is too shallow to tell whether ${commit.slice(0, 9)} is an ancestor of goldens.cutoff, ${excerpt(cutoff)}.`,
+      'Run "git fetch --unshallow --tags". In GitHub Actions, check out with "fetch-depth: 0".',
+    );
+  if (limit) return false;
+  throw new UsageError(
+    `goldens.cutoff: the repository at ${repo} has no commit ${excerpt(cutoff)}.`,
+    'Correct it, or fetch it.',
+  );
 }
 
 /** Completes "it was captured ...". */
@@ -75,7 +99,7 @@ export async function requireBaseline(corpus: Corpus): Promise<void> {
     const entry = entries.get(path.basename(file, EXTENSION));
     if (!entry) throw reject('is not in manifest.json');
     const golden = await readGolden(path.join(dir, file));
-    if (!golden || digestOf(golden) !== entry.sha256) throw reject('was edited after its capture');
+    if (!golden || hashGolden(golden) !== entry.sha256) throw reject('was edited after its capture');
     const late =
       accepted.has(entry.commit) && !entry.dirty ? undefined : await whyTooLate(entry, repo, cutoff);
     if (late) throw reject(`was captured ${late}`);
@@ -83,7 +107,20 @@ export async function requireBaseline(corpus: Corpus): Promise<void> {
   }
 }
 
-/** Before anything is written, or a good baseline would give way to one that is then rejected. */
+/** Playwright's modes that write. Its default also writes a missing snapshot, which a golden never is. */
+export function isUpdating(mode: string): boolean {
+  return ['all', 'changed', 'missing'].includes(mode);
+}
+
+export function refuseUpdateInCi(env = process.env): void {
+  if (!isCi(env)) return;
+  throw new UsageError(
+    'Goldens are not updated in CI, where whatever the platform did would pass.',
+    'Update them on your own machine, read the diff, and commit it.',
+  );
+}
+
+/** Call it before anything is written, so that a good baseline is never replaced by one that would be rejected. */
 export async function requireCapturable({ cutoff, repo }: Corpus, revision: Revision): Promise<void> {
   const late = cutoff !== undefined && (await whyTooLate(revision, repo, cutoff));
   if (!late) return;
@@ -95,21 +132,13 @@ export async function requireCapturable({ cutoff, repo }: Corpus, revision: Revi
 
 /** `lock` is a path that the lane's workers share, since they may all be updating. */
 export async function noteCapture(corpus: Corpus, name: string, entry: Entry, lock: string): Promise<void> {
-  await pollUntil({ reason: 'another worker to write the manifest', timeoutMs: LOCK_MS }, () =>
-    mkdir(lock).then(
-      () => true,
-      (error: unknown) => {
-        if (hasCode(error, 'EEXIST')) return false;
-        throw error;
-      },
-    ),
-  );
+  const release = await lockfile.lock(lock, { realpath: false, retries: LOCK_WAIT });
   try {
     const entries = [...(await readEntries(corpus)).set(name, entry)]
       .filter(([other]) => existsSync(path.join(corpus.dir, other + EXTENSION)))
       .sort(([a], [b]) => (a < b ? -1 : 1));
-    await writeJson(manifestOf(corpus), { schemaVersion: 1, goldens: Object.fromEntries(entries) });
+    await writeJson(manifestFile(corpus), { schemaVersion: 1, goldens: Object.fromEntries(entries) });
   } finally {
-    await rmdir(lock);
+    await release();
   }
 }

@@ -5,7 +5,7 @@ import type { Golden } from './golden.ts';
 const [CONTEXT, MOST_LINES] = [2, 60];
 
 /** Cuts a diff of whole files down to its changes, with a few lines and their event's type around each. */
-export function hunksOf(diff: string): string {
+export function trimDiff(diff: string): string {
   const lines = printable(diff)
     .split('\n')
     .filter((line) => line.trim() && !/^(- Expected|\+ Received)/.test(line));

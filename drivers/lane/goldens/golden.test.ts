@@ -2,9 +2,9 @@ import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { SAVED_AS, tempDir, writeFiles } from '../../testing/files.ts';
-import { firstDifference, hunksOf } from './difference.ts';
+import { refuseUpdateInCi } from './corpus.ts';
+import { firstDifference, trimDiff } from './difference.ts';
 import { parseGolden, readGolden, render, type Golden } from './golden.ts';
-import { refuseUpdateInCi } from './updating.ts';
 
 const golden: Golden = {
   schemaVersion: 1,
@@ -74,7 +74,7 @@ test("a diff keeps each change, with its event's type", () => {
     '-       h: 1',
     '+       h: 2',
   ];
-  expect(hunksOf(diff.join('\n')).split('\n').slice(1)).toEqual([
+  expect(trimDiff(diff.join('\n')).split('\n').slice(1)).toEqual([
     '    - type: A',
     '  ...',
     ...diff.slice(-4),

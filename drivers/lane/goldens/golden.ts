@@ -32,16 +32,8 @@ function withoutIgnored(
     if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
     const entries = Object.entries(value).flatMap(([key, item]: [string, unknown]) => {
       const own = names.map((name) => name + key);
-      if (own.some((name) => ignoreFields.includes(name))) return [];
-      return [
-        [
-          key,
-          prune(
-            item,
-            own.map((name) => `${name}.`),
-          ),
-        ] as const,
-      ];
+      const inner = own.map((name) => `${name}.`);
+      return own.some((name) => ignoreFields.includes(name)) ? [] : [[key, prune(item, inner)] as const];
     });
     return Object.fromEntries(entries);
   };

@@ -1,3 +1,4 @@
+import escapeRegExp from 'escape-string-regexp';
 import { redact } from '../../core/redact.ts';
 
 export interface Particulars {
@@ -27,10 +28,8 @@ const PATH_FIELD = /^(ref|path|dir|file|cwd|entry)$|(Ref|Path|Dir|File|_ref|_pat
 /** Of a number. A limit such as timeoutMs is behaviour, and stays. */
 const CLOCK_FIELD = /^(at|ts|time|timestamp|(duration|elapsed)\w*)$|(At|_at|Timestamp)$/;
 
-const literal = (text: string): string => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
-
 /** Any of these, where it is not a part of a longer word. */
-function anyOf(sources: readonly string[]): RegExp {
+function wholeWordPattern(sources: readonly string[]): RegExp {
   return new RegExp(`(?<![0-9A-Za-z])(?:${sources.join('|')})(?![0-9A-Za-z])`, 'g');
 }
 
@@ -38,7 +37,9 @@ function anyOf(sources: readonly string[]): RegExp {
 function folderPattern(dir: string): RegExp {
   const parts = dir.split(/[/\\]+/).filter(Boolean);
   const root = /^[/\\]/.test(dir) ? '[/\\\\]{1,2}' : '';
-  const spelt = parts.map((part) => `(?:${literal(part)}|${literal(encodeURI(part))})`).join('[/\\\\]+');
+  const spelt = parts
+    .map((part) => `(?:${escapeRegExp(part)}|${escapeRegExp(encodeURI(part))})`)
+    .join('[/\\\\]+');
   return new RegExp(
     `(?:file:///?|(?<![\\w.-])${root})${spelt}(?![\\w-]|\\.\\w)((?:[/\\\\]+[^\\s/\\\\"']+)*)`,
     'gi',
@@ -78,28 +79,28 @@ export function numbering(): (id: string, kind: string) => string {
 /** Takes out what belongs to one execution, one machine or one OS. */
 export function normalise(value: unknown, { run, effects, otherRuns, places }: Particulars): unknown {
   const numbered = numbering();
-  const nameOf = (id: string): string =>
+  const placeholder = (id: string): string =>
     id === run ? '{{run}}' : numbered(id, effects.includes(id) ? 'effect' : 'id');
   const known = [run, ...effects, ...otherRuns];
   const long = known.filter((id) => id.length >= SHORTEST_ID).toSorted((a, b) => b.length - a.length);
-  const idPattern = anyOf([...long.map(literal), ...MADE_UP.map(({ source }) => source)]);
+  const idPattern = wholeWordPattern([...long.map(escapeRegExp), ...MADE_UP.map(({ source }) => source)]);
   const folders = places
     .toSorted((a, b) => b[1].length - a[1].length)
     .map(([name, dir]) => [name, folderPattern(dir)] as const);
 
   const inText = (text: string, key: string): string => {
-    if (ID_FIELD.test(key) && known.includes(text)) return nameOf(text);
+    if (ID_FIELD.test(key) && known.includes(text)) return placeholder(text);
     let result = redact(text);
     for (const [name, pattern] of folders)
       result = result.replace(pattern, (_, rest: string) => `{{${name}}}${rest.replace(/[/\\]+/g, '/')}`);
     if (PATH_FIELD.test(key) || result.startsWith('{{'))
       result = (PATH_FIELD.test(key) ? result.replaceAll('\\', '/') : result)
         .split('/')
-        .map((part) => (known.includes(part) ? nameOf(part) : part))
+        .map((part) => (known.includes(part) ? placeholder(part) : part))
         .join('/');
     return result
       .replace(/(\{\{scratch\}\}\/)[0-9a-f]{8}-/g, '$1')
-      .replace(idPattern, nameOf)
+      .replace(idPattern, placeholder)
       .replace(HASH, '{{hash}}')
       .replace(TIME, '{{time}}')
       .replace(PORT, '$1:{{port}}');

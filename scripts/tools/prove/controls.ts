@@ -5,7 +5,7 @@ import { judgeControl, type Judgement } from '../../../drivers/lane/faults/judge
 import type { Fault } from '../../../drivers/lane/faults/schema.ts';
 import type { Verdict } from '../../../drivers/lane/evidence.ts';
 import type { Timeouts } from '../../../drivers/config/schema.ts';
-import { baselineOf, runTrial, type TrialSetup, type TrialResult } from './trial.ts';
+import { baselineName, runTrial, type TrialSetup, type TrialResult } from './trial.ts';
 
 const PATIENCE = 5;
 const SHORTEST_WAIT_MS = 5000;
@@ -55,7 +55,7 @@ export async function runControls(
   const limit = pLimit(schedule.jobs);
   const baselines = new Map<string, TrialResult>();
   await limit.map(
-    new Map(faults.map((fault) => [baselineOf(fault), fault])),
+    new Map(faults.map((fault) => [baselineName(fault), fault])),
     async ([name, fault], index) => {
       if (bench.interrupt.signal) return;
       const result = await runTrial(bench, {
@@ -69,10 +69,10 @@ export async function runControls(
   );
 
   const judge = async (fault: Fault): Promise<Control> => {
-    const baseline = baselines.get(baselineOf(fault));
+    const baseline = baselines.get(baselineName(fault));
     if (!baseline || bench.interrupt.signal) return unjudged(fault, 'The run was interrupted.');
     if (baseline.verdict !== 'passed')
-      return unjudged(fault, `Its baseline, "${baselineOf(fault)}", is not green.`);
+      return unjudged(fault, `Its baseline, "${baselineName(fault)}", is not green.`);
     const started = performance.now();
     const timeouts = shortened(bench.plan.config.timeouts, baseline);
     const result = await runTrial(bench, {

@@ -1,6 +1,5 @@
 // The generic faults are written for babysitter's verbs, its journal and its observer.
-import { whyNotApplicable } from '../../../drivers/lane/faults/catalog.ts';
-import type { Fault } from '../../../drivers/lane/faults/schema.ts';
+import { whyNotApplicable, type Fault } from '../../../drivers/lane/faults/schema.ts';
 import { PAGE_OBJECTS } from '../../../fixtures/page-objects.ts';
 import { laneChecks } from '../../../drivers/lane/applicable.ts';
 import type { LaneConfig } from '../../../drivers/config/schema.ts';

@@ -9,7 +9,7 @@ import { closeTempRoot } from '../../../drivers/teardown/clear-root.ts';
 import { openTempRoot } from '../../../drivers/teardown/guarded-root.ts';
 import { EXIT_CODES } from '../../exit-codes.ts';
 import { Interrupt } from '../../interrupt.ts';
-import { laneBrowser } from '../../lane/browser.ts';
+import { laneBrowser } from '../../lane/runner.ts';
 import type { ConfigFlags } from '../../lane/config-flags.ts';
 import { prepareOutDir, PROOF_FILE } from '../../report/out-dir.ts';
 import { planRun, type Plan } from '../../lane/plan.ts';

@@ -11,7 +11,7 @@ const select = (config: object) =>
     ),
     {},
   );
-const stagesOf = ({ faults }: { faults: { stage: string }[] }) => [
+const listStages = ({ faults }: { faults: { stage: string }[] }) => [
   ...new Set(faults.map(({ stage }) => stage)),
 ];
 const nothing = () => undefined;
@@ -41,7 +41,7 @@ test("with other verbs, babysitter's are not spoiled, and any call leaves someth
 
 test('with install and teardown alone, a named bin gets the faults of teardown, and else prove says why not', async () => {
   const stages = ['install', 'teardown'];
-  expect(stagesOf(await select({ stages }))).toEqual(['teardown']);
+  expect(listStages(await select({ stages }))).toEqual(['teardown']);
   await expect(
     select({ stages, preset: undefined, name: 'x', scopes: ['@x'], packages: ['@x/a'] }),
   ).rejects.toThrow(/leaves out create.*no orchestrator\.bin[^]*--faults/);

@@ -1,7 +1,6 @@
 import path from 'node:path';
 import { STAGES } from '../../../drivers/core/checks.ts';
-import { loadFaults } from '../../../drivers/lane/faults/catalog.ts';
-import type { Fault } from '../../../drivers/lane/faults/schema.ts';
+import { loadFaults, type Fault } from '../../../drivers/lane/faults/schema.ts';
 import type { LaneConfig } from '../../../drivers/config/schema.ts';
 import { UsageError } from '../../../drivers/core/errors.ts';
 import { list } from '../../../drivers/core/text.ts';

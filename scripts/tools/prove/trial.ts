@@ -2,9 +2,8 @@
 import { randomBytes } from 'node:crypto';
 import { mkdir } from 'node:fs/promises';
 import type { CheckResult } from '../../../drivers/core/tracer.ts';
-import { copyInstallation, inject } from '../../../drivers/lane/faults/installed-copy.ts';
+import { copyInstallation, inject, patchedSource } from '../../../drivers/lane/faults/inject.ts';
 import type { Fault } from '../../../drivers/lane/faults/schema.ts';
-import { patchedSource } from '../../../drivers/lane/faults/source-copy.ts';
 import { checkBins } from '../../../drivers/install/bins.ts';
 import { assess, type Assessment, type Findings } from '../../../drivers/lane/evidence.ts';
 import { adoptInstall, sharedInstall } from '../../../drivers/lane/shared-install.ts';
@@ -43,7 +42,7 @@ export interface TrialResult extends Assessment {
 const startsBins = ({ checks }: Fault): boolean => checks.includes('install.bins');
 
 /** Faults that run the same way share a baseline. */
-export function baselineOf(fault: Fault): string {
+export function baselineName(fault: Fault): string {
   if (fault.stage !== 'install')
     return [fault.lane, fault.test ?? 'the whole lane'].filter(Boolean).join(', ');
   return ['install', fault.mode, startsBins(fault) && 'with its bins'].filter(Boolean).join(', ');
