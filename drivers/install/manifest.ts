@@ -67,7 +67,7 @@ export interface Dependency {
 }
 
 /** What npm installs along with a package. It leaves out optional peers. */
-export function dependenciesOf(manifest: Partial<Manifest>): Dependency[] {
+export function listDependencies(manifest: Partial<Manifest>): Dependency[] {
   const peers = Object.entries(manifest.peerDependencies ?? {}).filter(
     ([name]) => !manifest.peerDependenciesMeta?.[name]?.optional,
   );
@@ -80,7 +80,7 @@ export function dependenciesOf(manifest: Partial<Manifest>): Dependency[] {
 }
 
 /** Bin names with their files, which are relative and have forward slashes. */
-export function binsOf({ name, bin }: Manifest): Record<string, string> {
+export function listBins({ name, bin }: Manifest): Record<string, string> {
   const bins = typeof bin === 'string' ? { [name]: bin } : (bin ?? {});
   return Object.fromEntries(
     Object.entries(bins).map(([key, file]) => [path.posix.basename(key), innerPath(file)]),
@@ -92,7 +92,7 @@ export function innerPath(file: string): string {
 }
 
 /** The dependencies that travel inside the package's own tarball. */
-export function bundledBy(manifest: Partial<Manifest>): string[] {
+export function listBundled(manifest: Partial<Manifest>): string[] {
   const declared = manifest.bundleDependencies ?? manifest.bundledDependencies;
   return Array.isArray(declared) ? declared : declared ? Object.keys(manifest.dependencies ?? {}) : [];
 }

@@ -1,5 +1,5 @@
 import satisfies from 'semver/functions/satisfies.js';
-import { requireToken } from '../install/routed/route.ts';
+import { requireToken } from '../install/npm/route.ts';
 import type { RoutedSettings } from '../install/schema.ts';
 import type { LaneConfig } from '../config/schema.ts';
 import { Blocked } from '../core/errors.ts';

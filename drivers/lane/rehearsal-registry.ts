@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { openJob } from '../install/npm/client.ts';
-import { checkPack, writeTarballs } from '../install/pack/pack.ts';
 import { bearer, serveGuarded } from '../install/registry/guarded.ts';
 import { toInstallRequest } from '../install/request.ts';
 import type { RoutedSettings } from '../install/schema.ts';
@@ -16,16 +15,8 @@ export async function startRehearsalRegistry(
   config: LaneConfig,
 ): Promise<{ routed: RoutedSettings } & AsyncDisposable> {
   const sandbox = await Sandbox.create(tempRoot, { env: config.env });
-  const request = toInstallRequest(config);
-  const packages = await writeTarballs(
-    await checkPack(openJob(sandbox, request)),
-    sandbox.scratchPath('tarballs'),
-  );
   const token = randomBytes(24).toString('base64url');
-  const registry = await serveGuarded(sandbox, packages, {
-    guard: bearer(token),
-    timeoutMs: request.timeoutMs,
-  });
+  const registry = await serveGuarded(openJob(sandbox, toInstallRequest(config)), bearer(token));
   process.env[TOKEN_VARIABLE] = token;
   return {
     routed: {

@@ -4,7 +4,7 @@ import { z } from 'zod';
 import { check, type Tracer } from '../core/tracer.ts';
 import { INLINE_KUBECONFIG } from '../platforms/kradle/access.ts';
 import { locateNpm } from '../install/npm/locate.ts';
-import { credentialsIn, readUserSettings } from '../install/npm/user-settings.ts';
+import { credentialsIn, readUserSettings } from '../install/npm/npmrc.ts';
 import { credentialSources } from '../agents/harnesses/credentials.ts';
 import type { LaneConfig } from '../config/schema.ts';
 import type { TempRoot } from '../core/sandbox/temp-root.ts';

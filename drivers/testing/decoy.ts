@@ -8,7 +8,7 @@ import { listen } from '../core/sandbox/loopback.ts';
 import { tempDir, writeFiles } from './files.ts';
 import { packageFiles, type PackageSpec } from './monorepo.ts';
 
-export function tarballOf(name: string, spec?: PackageSpec) {
+export function makeTarball(name: string, spec?: PackageSpec) {
   const cwd = tempDir();
   writeFiles(`${cwd}/package`, packageFiles(name, spec));
   return create({ cwd, gzip: true, portable: true, sync: true }, ['package']).read() as Buffer;
@@ -43,7 +43,7 @@ export async function decoyRegistry(
   const publish = (
     name: string,
     spec: PackageSpec = {},
-    { at = url, bytes = tarballOf(name, spec) } = {},
+    { at = url, bytes = makeTarball(name, spec) } = {},
   ) => {
     const manifest = packageFiles(name, spec)['package.json'];
     const path = `${name}/-/${name.replace(/.*\//, '')}-${manifest.version}.tgz`;

@@ -1,6 +1,5 @@
 import { onTestFinished } from 'vitest';
 import { openJob } from '../../drivers/install/npm/client.ts';
-import { checkPack, writeTarballs } from '../../drivers/install/pack/pack.ts';
 import { bearer, serveGuarded, type Guard } from '../../drivers/install/registry/guarded.ts';
 import { toInstallRequest } from '../../drivers/install/request.ts';
 import { loadConfig } from '../../drivers/config/load.ts';
@@ -17,15 +16,11 @@ export async function published(
 ) {
   const { sandbox } = await testSandbox();
   const request = toInstallRequest(selectLane(await loadConfig(config), DEFAULT_LANE));
-  const packages = await writeTarballs(
-    await checkPack(openJob(sandbox, request)),
-    sandbox.scratchPath('tarballs'),
-  );
-  const registry = await serveGuarded(sandbox, packages, { guard, timeoutMs: request.timeoutMs });
+  const registry = await serveGuarded(openJob(sandbox, request), guard);
   onTestFinished(async () => registry[Symbol.asyncDispose]());
   const routed = { registry: registry.url.slice(0, -1), requestLog: registry.requestLog };
   return {
-    packages,
+    packages: registry.packages,
     registry,
     env: { ARTIFACT_REGISTRY_TOKEN: TOKEN },
     config: platformCopy({ workspace: undefined, install: { mode: 'routed', routed, ...install } }).config,

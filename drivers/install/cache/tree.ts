@@ -1,17 +1,6 @@
 import { createHash } from 'node:crypto';
-import {
-  chmodSync,
-  createReadStream,
-  createWriteStream,
-  lstatSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  symlinkSync,
-  writeFileSync,
-} from 'node:fs';
+import fs from 'node:fs';
 import path from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
 import { listTree, SMALL_FILE_BYTES } from '../../core/files.ts';
 
@@ -22,24 +11,20 @@ export const itemSchema = z.object({
   /** A file's hash, or a link's target. */
   content: z.string(),
 });
-export type Item = z.infer<typeof itemSchema>;
+type Item = z.infer<typeof itemSchema>;
 
 /** Hashes the very bytes that it writes, so a file that changes meanwhile cannot slip through. */
 async function copyFile(from: string, to: string, look?: (bytes: Buffer) => void): Promise<string> {
   const hash = createHash('sha256');
-  const note = (bytes: Buffer): Buffer => {
-    hash.update(bytes);
-    look?.(bytes);
-    return bytes;
-  };
-  mkdirSync(path.dirname(to), { recursive: true });
-  if (lstatSync(from).size < SMALL_FILE_BYTES) {
-    writeFileSync(to, note(readFileSync(from)));
-  } else {
-    const noting = async function* (chunks: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
-      for await (const chunk of chunks) yield note(chunk);
-    };
-    await pipeline(createReadStream(from), noting, createWriteStream(to));
+  fs.mkdirSync(path.dirname(to), { recursive: true });
+  const small = fs.lstatSync(from).size < SMALL_FILE_BYTES;
+  const chunks = small ? [fs.readFileSync(from)] : (fs.createReadStream(from) as AsyncIterable<Buffer>);
+  const copy = fs.openSync(to, 'w');
+  using _closing = { [Symbol.dispose]: () => fs.closeSync(copy) };
+  for await (const chunk of chunks) {
+    hash.update(chunk);
+    look?.(chunk);
+    fs.writeFileSync(copy, chunk);
   }
   return hash.digest('hex');
 }
@@ -58,9 +43,9 @@ export async function copyOut(prefix: string, to: string): Promise<Item[]> {
       before = bytes.subarray(-4096);
     };
     let content = '';
-    if (entry.kind === 'link') look(Buffer.from((content = readlinkSync(from))));
+    if (entry.kind === 'link') look(Buffer.from((content = fs.readlinkSync(from))));
     if (entry.kind === 'file') content = await copyFile(from, path.join(to, entry.path), look);
-    items.push({ ...entry, mode: lstatSync(from).mode & 0o777, content });
+    items.push({ ...entry, mode: fs.lstatSync(from).mode & 0o777, content });
   }
   return items;
 }
@@ -73,10 +58,10 @@ export async function copyIn(from: string, prefix: string, items: readonly Item[
     if (item.kind === 'file') {
       if ((await copyFile(path.join(from, item.path), to)) !== item.content)
         throw new Error(`${item.path} has changed`);
-      chmodSync(to, item.mode);
+      fs.chmodSync(to, item.mode);
     } else {
-      mkdirSync(item.kind === 'link' ? path.dirname(to) : to, { recursive: true });
-      if (item.kind === 'link') symlinkSync(item.content, to);
+      fs.mkdirSync(item.kind === 'link' ? path.dirname(to) : to, { recursive: true });
+      if (item.kind === 'link') fs.symlinkSync(item.content, to);
     }
   }
 }

@@ -1,17 +1,70 @@
-import { check } from '../../core/tracer.ts';
+import { readFile, writeFile } from 'node:fs/promises';
+import path from 'node:path';
+import { CheckFailure, UsageError } from '../../core/errors.ts';
+import { isDirectory, listTree, removeTree } from '../../core/files.ts';
+import { os } from '../../core/os/index.ts';
 import { commandFailure } from '../../core/sandbox/command.ts';
 import { Sandbox, strayFiles } from '../../core/sandbox/sandbox.ts';
-import { CheckFailure } from '../../core/errors.ts';
-import { isDirectory, listTree, removeTree } from '../../core/files.ts';
-import { excerpt, list, tail } from '../../core/text.ts';
 import { sweepProcesses } from '../../core/sandbox/sweep.ts';
-import type { Job } from '../npm/client.ts';
-import { buildRelease, corrupt, type Release } from '../release/release.ts';
-import { runScript } from '../release/script.ts';
-import type { Form } from './form.ts';
-import { forThisMachine } from './tarball.ts';
+import { excerpt, fill, list, tail } from '../../core/text.ts';
+import { check } from '../../core/tracer.ts';
+import { execRouted, type Job, type LoggedResult } from '../npm/client.ts';
+import { decodeUrl } from '../npm/debug-log.ts';
+import type { InstallLogs } from '../proof/origin.ts';
+import { serveRefusals } from '../registry/loopback-server.ts';
+import type { InstallSettings } from '../schema.ts';
+import { forThisMachine, type Form } from './npm.ts';
+import { buildRelease, corrupt, serveRelease, type Release } from './release.ts';
 
-const STOP_MS = 2000;
+const SWEEP_LIMITS = { settleMs: 2000, stopMs: 2000 };
+
+interface ScriptRun {
+  name: string;
+  result: LoggedResult;
+  /** Whether it downloaded the archive. */
+  fetched: boolean;
+  trail: InstallLogs;
+}
+
+export async function readScript({ installer }: InstallSettings): Promise<{ name: string; bytes: Buffer }> {
+  const file = installer[os.scriptKind];
+  const bytes = await readFile(file).catch(() => {
+    throw new UsageError(`install.installer.${os.scriptKind}: there is no file ${file}.`);
+  });
+  return { name: path.basename(file), bytes };
+}
+
+/** Runs a copy of the installer, as a user who has downloaded it alone would. */
+async function runScript(job: Job, release: Release): Promise<ScriptRun> {
+  const { sandbox, request } = job;
+  const { channel, args, env } = request.install.installer;
+  const { name, bytes } = await readScript(request.install);
+  if (os.scriptKind === 'posix' && /^(\uFEFF|#!.*\r\n)/.test(bytes.toString())) {
+    throw new CheckFailure(`${name} has a BOM or CRLF line ends, so no user's shell can run it.`, {
+      fix: 'Save it as plain UTF-8 with LF, and add "*.sh text eol=lf" to .gitattributes.',
+    });
+  }
+  const copy = sandbox.scratchPath(name);
+  await writeFile(copy, bytes, { mode: 0o755 });
+  await using server = await serveRelease(sandbox, release);
+  await using refusals = await serveRefusals(sandbox);
+  const origin = refusals.url;
+  const values = { channel, baseUrl: server.url.slice(0, -1), prefix: sandbox.prefix };
+  const argv = [...os.scriptCommand(copy), ...args.map((arg) => fill(arg, values))] as const;
+  const result = await execRouted(job, { origin }, argv, {
+    env: Object.fromEntries(Object.entries(env).map(([key, value]) => [key, fill(value, values)])),
+  });
+  const downloads = decodeUrl(await readFile(server.requestLog, 'utf8')).replace(/\?\S*/g, '');
+  const fetched = downloads.includes(`GET /${release.archive} 200`);
+  const requestLog = await readFile(refusals.requestLog, 'utf8');
+  const title = `the archive ${release.archive}`;
+  return {
+    name,
+    result,
+    fetched,
+    trail: { title, origin, carrier: 'installer', npm: result.log, requestLog },
+  };
+}
 
 /** A second machine, where the same installer meets the same release with one byte changed. */
 async function requireRefusal(job: Job, release: Release): Promise<void> {
@@ -19,10 +72,7 @@ async function requireRefusal(job: Job, release: Release): Promise<void> {
   const sandbox = await Sandbox.create(tempRoot, { tracer, env });
   await corrupt(release);
   const { name, result, fetched } = await runScript({ ...job, sandbox }, release);
-  const { found, doubts } = await sweepProcesses(tempRoot, sandbox.root, {
-    settleMs: STOP_MS,
-    stopMs: STOP_MS,
-  });
+  const { found, doubts } = await sweepProcesses(tempRoot, sandbox.root, SWEEP_LIMITS);
   const installed = (await isDirectory(sandbox.prefix)) ? await listTree(sandbox.prefix) : [];
   const left = [
     ...found.map(({ command }) => `the process ${excerpt(command, 80)}`),
@@ -53,19 +103,15 @@ export function byInstaller(job: Job): Form {
     async deliver(packages) {
       const tarballs = forThisMachine(job, packages).map(({ tarball }) => tarball);
       release = await buildRelease(job, tarballs);
-      const { name, result, fetched, refusals } = await runScript(job, release);
+      const { name, result, fetched, trail } = await runScript(job, release);
       if (result.code !== 0)
         throw commandFailure(`${name} failed: ${excerpt(tail(result.stderr || result.stdout, 1))}.`, result);
-      if (!fetched) {
-        throw new CheckFailure(
-          `${name} never downloaded ${release.archive}, so it did not install this release.`,
-          {
-            fix: 'Pass it {baseUrl} in install.installer.args or .env, and check install.installer.archive.',
-          },
-        );
-      }
-      const title = `the archive ${release.archive}`;
-      return { title, origin: refusals.url, carrier: 'installer', npm: result.log, requestLog: refusals.log };
+      if (fetched) return trail;
+      const fix = 'Pass it {baseUrl} in install.installer.args or .env, and check install.installer.archive.';
+      throw new CheckFailure(
+        `${name} never downloaded ${release.archive}, so it did not install this release.`,
+        { fix },
+      );
     },
     afterwards: () =>
       check(
@@ -74,6 +120,5 @@ export function byInstaller(job: Job): Form {
         () => requireRefusal(job, release),
         () => ({ note: 'a corrupted archive is refused, and leaves nothing' }),
       ),
-    [Symbol.asyncDispose]: () => Promise.resolve(),
   };
 }

@@ -1,4 +1,3 @@
-import { inScope } from '../schema.ts';
 import type { Argv } from '../../core/sandbox/child.ts';
 import type { CommandResult } from '../../core/sandbox/command.ts';
 import type { Sandbox, SpawnOptions } from '../../core/sandbox/sandbox.ts';
@@ -7,12 +6,12 @@ import { removeTree } from '../../core/files.ts';
 import { redact } from '../../core/redact.ts';
 import type { Manifest } from '../manifest.ts';
 import type { InstallRequest } from '../request.ts';
+import { inScope } from '../schema.ts';
 import { parseLogs, readLogTexts, type NpmLog } from './debug-log.ts';
 import { npmFailure } from './failure.ts';
 import { locateNpm, type Npm } from './locate.ts';
-import { writeNpmrc } from './npmrc.ts';
+import { credentialsIn, readUserSettings, writeNpmrc, type NpmSettings } from './npmrc.ts';
 import { ANSWER_MS, askOnce, neededRegistries } from './reach.ts';
-import { credentialsIn, readUserSettings, type NpmSettings } from './user-settings.ts';
 
 /** What every form of install works with. */
 export interface Job {
@@ -51,7 +50,7 @@ export interface Route {
   npmrc?: { text: string; env: Record<string, string> };
 }
 
-export type Logged = CommandResult & { log: NpmLog };
+export type LoggedResult = CommandResult & { log: NpmLog };
 
 /** Runs npm, or a script that calls it, with the scopes routed, and collects npm's debug logs. */
 export async function execRouted(
@@ -59,7 +58,7 @@ export async function execRouted(
   { origin, npmrc }: Route,
   argv: Argv,
   options: SpawnOptions = {},
-): Promise<Logged> {
+): Promise<LoggedResult> {
   const { sandbox, request } = job;
   const settings = await job.settings();
   const routes = request.scopes.map((scope) => `${scope}:registry=${origin}`).join('\n');
@@ -86,7 +85,7 @@ export async function execRouted(
   return { ...result, log: parseLogs(texts.map((text) => redact(text, secrets))) };
 }
 
-export function execNpm(job: Job, route: Route, args: string[], cwd?: string): Promise<Logged> {
+export function execNpm(job: Job, route: Route, args: string[], cwd?: string): Promise<LoggedResult> {
   // On the command line too, where no config file or variable outranks it.
   const flags = job.request.scopes.map((scope) => `--${scope}:registry=${route.origin}`);
   return execRouted(job, route, [job.npm.executable, ...args, ...flags], { cwd });

@@ -23,31 +23,31 @@ export const npmLogSchema = z.object({
 });
 export type NpmLog = z.infer<typeof npmLogSchema>;
 
+const FETCH_LINE = /^\d+ http fetch \w+ (\d+) (\S+)/gm;
+const CACHE_LINE = /^\d+ http cache (?:(@?[^@\s:]+)@)?(.+) \d+ms/gm;
+
 /** A URL or path as people write it: npm spells a scope's slash both as "%2f" and as "/". */
-export function plain(text: string): string {
+export function decodeUrl(text: string): string {
   return text.replace(/(%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll('%', ''), 'hex').toString());
 }
 
 function tidy(source: string): string {
-  return plain(source.startsWith('file:') ? source : source.replace(/\?.*/, '').replace(/\/\/[^/]*@/, '//'));
+  return decodeUrl(
+    source.startsWith('file:') ? source : source.replace(/\?.*/, '').replace(/\/\/[^/]*@/, '//'),
+  );
 }
 
 /** Takes one text for each npm process. */
 export function parseLogs(texts: readonly string[]): NpmLog {
   const installs = texts.filter((text) => /^\d+ verbose title npm (i|install|add|ci)\b/m.test(text));
   const ended = installs.filter((text) => /^\d+ verbose exit /m.test(text));
-  const retrievals = texts.flatMap((text): Retrieval[] => [
-    ...[...text.matchAll(/^\d+ http fetch \w+ (\d+) (\S+)/gm)].map(([, status, source = '']) => ({
-      source: tidy(source),
-      status: Number(status),
-    })),
-    ...[...text.matchAll(/^\d+ http cache (?:(@?[^@\s:]+)@)?(.+) \d+ms/gm)].map(
-      ([, folder, source = '']) => ({
-        source: tidy(source),
-        folder,
-      }),
-    ),
-  ]);
+  const all = texts.join('\n');
+  const fetched = [...all.matchAll(FETCH_LINE)].map(([, status, source = '']) => ({
+    source,
+    status: Number(status),
+  }));
+  const cached = [...all.matchAll(CACHE_LINE)].map(([, folder, source = '']) => ({ source, folder }));
+  const retrievals = [...fetched, ...cached].map((one) => ({ ...one, source: tidy(one.source) }));
   return { retrievals, installs: ended.length, cutShort: ended.length < installs.length };
 }
 

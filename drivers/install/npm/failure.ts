@@ -13,10 +13,14 @@ export function npmFailure(what: string, result: CommandResult): Error {
     );
   const code = lines.find((line) => line.startsWith('code '))?.slice(5) ?? '';
   const told = lines.filter((line) => !line.startsWith('code '));
-  const failedIn = told.includes('command failed') && told.find((line) => line.startsWith('path '));
-  const cause = failedIn
-    ? `a script of ${packageAt(failedIn)} exited with ${code}`
-    : (told[0] ?? code) || 'it gave no reason';
+  const folder = told
+    .find((line) => line.startsWith('path '))
+    ?.slice(5)
+    .replaceAll('\\', '/');
+  const cause =
+    folder && told.includes('command failed')
+      ? `a script of ${folder.replace(/.*node_modules\//, '')} exited with ${code}`
+      : (told[0] ?? code) || 'it gave no reason';
   if (UNREACHABLE.includes(code) || /CERT|^UNABLE_TO_/.test(code)) {
     return new Blocked(
       `${what} could not reach a registry: ${cause}.`,
@@ -30,8 +34,4 @@ export function npmFailure(what: string, result: CommandResult): Error {
     command: result.commandLine,
     class: /^(E5\d\d|E429|ECONNRESET|EIDLETIMEOUT|ENOSPC)$/.test(code) ? 'infra-flake' : undefined,
   });
-}
-
-function packageAt(line: string): string {
-  return line.slice('path '.length).replaceAll('\\', '/').split('node_modules/').at(-1) ?? '';
 }

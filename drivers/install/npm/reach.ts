@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import validRange from 'semver/ranges/valid.js';
 import { inScope } from '../schema.ts';
 import { errorMessage } from '../../core/errors.ts';
-import { bundledBy, dependenciesOf, type Manifest } from '../manifest.ts';
-import type { NpmSettings } from './user-settings.ts';
+import { listBundled, listDependencies, type Manifest } from '../manifest.ts';
+import type { NpmSettings } from './npmrc.ts';
 
 export const ANSWER_MS = 30_000;
 
@@ -14,9 +14,9 @@ export function neededRegistries(
   settings: NpmSettings,
 ): Map<string, string> {
   const wanted = manifests.flatMap((manifest) =>
-    dependenciesOf(manifest).filter(
+    listDependencies(manifest).filter(
       ({ folder, name, range, optional }) =>
-        !optional && !inScope(scopes, name) && validRange(range) && !bundledBy(manifest).includes(folder),
+        !optional && !inScope(scopes, name) && validRange(range) && !listBundled(manifest).includes(folder),
     ),
   );
   return new Map(

@@ -3,29 +3,21 @@ import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import packlist from 'npm-packlist';
 import { extract } from 'tar';
-import type { Sandbox } from '../../core/sandbox/sandbox.ts';
 import { hashSizedFile, listTree, namesIn, sha256 } from '../../core/files.ts';
 import { readJsonInput } from '../../core/json.ts';
-import {
-  binsOf,
-  bundledBy,
-  hasScript,
-  innerPath,
-  manifestSchema,
-  STAMP_FIELD,
-  type Manifest,
-} from '../manifest.ts';
-import type { Npm } from '../npm/locate.ts';
+import { listBins, listBundled, hasScript, innerPath, manifestSchema, type Manifest } from '../manifest.ts';
+import type { Job } from '../npm/client.ts';
 import { npmFailure } from '../npm/failure.ts';
-import type { InstallRequest } from '../request.ts';
-import { publishForm } from '../source/publish-form.ts';
-import type { SourcePackage } from '../source/source-package.ts';
+import type { SourcePackage } from '../source/closure.ts';
+import { toPublishedManifest } from '../source/published-manifest.ts';
 
 export interface PackageFile {
   path: string;
   size: number;
   executable: boolean;
   sha256: string;
+  /** Given when the tarball gets other bytes than the file on disk has. */
+  content?: Buffer;
 }
 
 /** What goes into a package's tarball. */
@@ -45,7 +37,7 @@ interface Listing {
   paths: string[];
 }
 
-async function unpack(sandbox: Sandbox, file: string): Promise<Listing> {
+async function unpack({ sandbox }: Job, file: string): Promise<Listing> {
   const dir = sandbox.scratchPath('unpacked');
   await mkdir(dir);
   // Like npm, take regular files only.
@@ -60,16 +52,13 @@ async function unpack(sandbox: Sandbox, file: string): Promise<Listing> {
   return { dir, manifest, paths: (await listTree(dir)).map((entry) => entry.path) };
 }
 
-async function npmPack(sandbox: Sandbox, npm: Npm, request: InstallRequest, dir: string): Promise<string> {
+async function npmPack({ sandbox, npm, request }: Job, dir: string): Promise<string> {
   const destination = sandbox.scratchPath('npm-pack');
   await mkdir(destination);
   const scripts = `--ignore-scripts=${String(!request.install.packScripts)}`;
   const result = await sandbox.exec(
     [npm.executable, 'pack', `--pack-destination=${destination}`, '--loglevel=error', scripts],
-    {
-      cwd: dir,
-      timeoutMs: request.timeoutMs,
-    },
+    { cwd: dir, timeoutMs: request.timeoutMs },
   );
   // The folder names the tarball: scripts that print make npm's own output unreadable.
   const [tarball] = await namesIn(destination);
@@ -77,22 +66,18 @@ async function npmPack(sandbox: Sandbox, npm: Npm, request: InstallRequest, dir:
   return path.join(destination, tarball);
 }
 
-async function listFiles(
-  sandbox: Sandbox,
-  npm: Npm,
-  request: InstallRequest,
-  source: SourcePackage,
-): Promise<Listing> {
-  if (source.kind === 'tarball') return unpack(sandbox, source.file);
+async function listFiles(job: Job, source: SourcePackage): Promise<Listing> {
+  if (source.kind === 'tarball') return unpack(job, source.file);
   const { dir, manifest, workspace } = source;
-  const runsScripts = request.install.packScripts && hasScript(manifest, 'prepack', 'prepare', 'postpack');
-  if (runsScripts || bundledBy(manifest).length > 0) {
-    const packed = await unpack(sandbox, await npmPack(sandbox, npm, request, dir));
-    return { ...packed, manifest: publishForm(packed.manifest, dir, workspace) };
+  const runsScripts =
+    job.request.install.packScripts && hasScript(manifest, 'prepack', 'prepare', 'postpack');
+  if (runsScripts || listBundled(manifest).length > 0) {
+    const packed = await unpack(job, await npmPack(job, dir));
+    return { ...packed, manifest: toPublishedManifest(packed.manifest, dir, workspace) };
   }
   // npm's own file list, without the start-up of one npm per package.
   const main = manifest.main ? innerPath(manifest.main) : undefined;
-  const tree = { path: dir, package: { ...manifest, main, bin: binsOf(manifest) }, isProjectRoot: true };
+  const tree = { path: dir, package: { ...manifest, main, bin: listBins(manifest) }, isProjectRoot: true };
   const workspaces = [...workspace.members.values()]
     .map((member) => member.dir)
     .filter((other) => other !== workspace.root);
@@ -100,14 +85,9 @@ async function listFiles(
   return { dir, manifest, paths: paths.map(innerPath) };
 }
 
-export async function readContents(
-  sandbox: Sandbox,
-  npm: Npm,
-  request: InstallRequest,
-  source: SourcePackage,
-): Promise<Contents> {
-  const { dir, manifest, paths } = await listFiles(sandbox, npm, request, source);
-  const bins = Object.values(binsOf(manifest));
+export async function readContents(job: Job, source: SourcePackage): Promise<Contents> {
+  const { dir, manifest, paths } = await listFiles(job, source);
+  const bins = Object.values(listBins(manifest));
   const files: PackageFile[] = [];
   for (const file of paths.filter((name) => name !== 'package.json').sort()) {
     const { size, mode } = statSync(path.join(dir, file));
@@ -116,7 +96,7 @@ export async function readContents(
   }
   // Without modes, which Windows does not keep, and without the stamp: a packed package has the digest of its source.
   const identity = [
-    { ...manifest, [STAMP_FIELD]: undefined, gitHead: undefined },
+    { ...manifest, platformE2e: undefined, gitHead: undefined },
     files.map((file) => [file.path, file.sha256]),
   ];
   return { source, dir, manifest, files, digest: `sha256:${sha256(JSON.stringify(identity))}` };

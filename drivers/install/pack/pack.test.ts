@@ -3,7 +3,7 @@ import path from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { sourceSchema } from '../schema.ts';
 import { toProblem } from '../../core/errors.ts';
-import { tarballOf } from '../../testing/decoy.ts';
+import { makeTarball } from '../../testing/decoy.ts';
 import { SAVED_AS, tempDir, writeFiles } from '../../testing/files.ts';
 import { commitAll, monorepo, type PackageSpec } from '../../testing/monorepo.ts';
 import { testSandbox } from '../../testing/sandbox.ts';
@@ -21,7 +21,7 @@ async function pack(source: object) {
   return { packages, a: packages.find(({ name }) => name === '@acme/a'), warnings: results[0]?.warnings };
 }
 
-const problemOf = (source: object) => pack(source).then(() => undefined, toProblem);
+const findProblem = (source: object) => pack(source).then(() => undefined, toProblem);
 const needs = (range: string) => ({ dependencies: { '@acme/b': range } });
 
 describe('mistakes are named before anything is installed', () => {
@@ -55,7 +55,7 @@ describe('mistakes are named before anything is installed', () => {
       /lib\/\*\.js as its exports/,
     ],
   ])('%j', async (packages, message) => {
-    expect(await problemOf({ workspace: monorepo(packages) })).toMatchObject({
+    expect(await findProblem({ workspace: monorepo(packages) })).toMatchObject({
       kind: 'failed',
       message: expect.stringMatching(message),
     });
@@ -71,12 +71,12 @@ describe('mistakes are named before anything is installed', () => {
     [{}, 'failed', /there is no such file/],
   ])('a bin that is not on disk, with %j', async (more, kind, message) => {
     const workspace = monorepo({ a: { bin: 'dist/cli.js', ...more } });
-    expect(await problemOf({ workspace })).toMatchObject({ kind, message: expect.stringMatching(message) });
+    expect(await findProblem({ workspace })).toMatchObject({ kind, message: expect.stringMatching(message) });
   });
 
   test('a bin that a ready-made tarball lacks', async () => {
-    const tarballs = writeFiles(tempDir(), { 'a.tgz': tarballOf('@acme/a', { bin: { a: 'cli.js' } }) });
-    expect(await problemOf({ tarballs })).toMatchObject({
+    const tarballs = writeFiles(tempDir(), { 'a.tgz': makeTarball('@acme/a', { bin: { a: 'cli.js' } }) });
+    expect(await findProblem({ tarballs })).toMatchObject({
       kind: 'failed',
       message: expect.stringContaining('cli.js as its bin "a"'),
     });
@@ -86,7 +86,7 @@ describe('mistakes are named before anything is installed', () => {
     [{ 'a.tgz': 'not a tarball' }, /a\.tgz is not a readable tarball/],
     [{ 'readme.txt': '' }, /no \.tgz file/],
   ])('the tarball folder %j', async (files, message) => {
-    expect(await problemOf({ tarballs: writeFiles(tempDir(), files) })).toMatchObject({
+    expect(await findProblem({ tarballs: writeFiles(tempDir(), files) })).toMatchObject({
       kind: 'usage',
       message: expect.stringMatching(message),
     });
@@ -208,10 +208,10 @@ describe('the stamp', () => {
       path.join(tarballs, 'acme+b-1.0.0.tgz'),
       readFileSync(path.join(later, 'acme+b-1.0.0.tgz')),
     );
-    expect((await problemOf({ tarballs }))?.message).toMatch(/packed from different commits/);
+    expect((await findProblem({ tarballs }))?.message).toMatch(/packed from different commits/);
     writeFiles(later, {
-      'acme+a-1.0.0.tgz': tarballOf('@acme/a', { ...a?.manifest, contents: { 'planted.js': '' } }),
+      'acme+a-1.0.0.tgz': makeTarball('@acme/a', { ...a?.manifest, contents: { 'planted.js': '' } }),
     });
-    expect((await problemOf({ tarballs: later }))?.message).toMatch(/was changed after it was packed/);
+    expect((await findProblem({ tarballs: later }))?.message).toMatch(/was changed after it was packed/);
   });
 });

@@ -1,20 +1,24 @@
+import { createHash } from 'node:crypto';
+import { createReadStream, createWriteStream, readFileSync, statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
+import { pipeline } from 'node:stream/promises';
+import { createGzip } from 'node:zlib';
 import pLimit from 'p-limit';
-import { check } from '../../core/tracer.ts';
+import { Header, Pax } from 'tar';
+import { SMALL_FILE_BYTES } from '../../core/files.ts';
 import { count } from '../../core/text.ts';
+import { check } from '../../core/tracer.ts';
 import type { Job } from '../npm/client.ts';
-import { readSources, resolveClosure } from '../source/closure.ts';
+import { resolveClosure } from '../source/closure.ts';
 import { NO_REVISION, readRevision } from '../source/revision.ts';
 import { readContents, type Contents } from './contents.ts';
+import { findBinClashes, requireEntryPoints } from './entry-points.ts';
 import { stampPackages, type StampedPackage } from './stamped.ts';
-import { writeTarball } from './tarball.ts';
-import { binClashes, requireTargets } from './targets.ts';
 
-interface Survey {
-  packages: StampedPackage[];
-  warnings: string[];
-}
+const BLOCK = 512;
+/** The date that npm gives every entry, so that the same files make the same bytes. */
+const mtime = new Date('1985-10-26T08:15:00Z');
 
 export interface PackedPackage extends StampedPackage {
   tarball: string;
@@ -23,30 +27,39 @@ export interface PackedPackage extends StampedPackage {
 }
 
 /** Works out what is to be installed, file by file, and names the mistakes that npm would let through. */
-async function survey({ sandbox, npm, request }: Job): Promise<Survey> {
-  const sources = await readSources(request);
-  const closure = await resolveClosure(sources, request);
-  const dirs = closure.packages.flatMap((source) => (source.kind === 'folder' ? [source.dir] : []));
-  // Before any pack script writes to the checkout.
-  const revision = sources.workspace ? await readRevision(sources.workspace.root, dirs) : NO_REVISION;
-  const contents: Contents[] = [];
-  // In order: a prepack script may need its dependencies built.
-  for (const source of closure.packages) contents.push(await readContents(sandbox, npm, request, source));
-  requireTargets(contents);
-  return {
-    packages: stampPackages(contents, revision),
-    warnings: [...closure.warnings, ...binClashes(contents)],
+export function checkPack(job: Job): Promise<StampedPackage[]> {
+  const warnings: string[] = [];
+  const stamp = async (): Promise<StampedPackage[]> => {
+    const { workspace, packages, ...closure } = await resolveClosure(job.request);
+    const dirs = packages.flatMap((source) => (source.kind === 'folder' ? [source.dir] : []));
+    // Before any pack script writes to the checkout.
+    const revision = workspace ? await readRevision(workspace.root, dirs) : NO_REVISION;
+    const contents: Contents[] = [];
+    // In order: a prepack script may need its dependencies built.
+    for (const source of packages) contents.push(await readContents(job, source));
+    requireEntryPoints(contents);
+    warnings.push(...closure.warnings, ...findBinClashes(contents));
+    return stampPackages(contents, revision);
   };
+  return check(job.sandbox.tracer, 'install.pack', stamp, ({ length }) => ({
+    note: `stamped ${count(length, 'package')}`,
+    warnings,
+  }));
 }
 
-export async function checkPack(job: Job): Promise<StampedPackage[]> {
-  const found = await check(
-    job.sandbox.tracer,
-    'install.pack',
-    () => survey(job),
-    ({ packages, warnings }) => ({ note: `stamped ${count(packages.length, 'package')}`, warnings }),
-  );
-  return found.packages;
+/** The blocks of a tar archive. tar's own packer reads only from disk, and the stamped manifest is not there. */
+async function* archive({ dir, entries }: StampedPackage): AsyncGenerator<Buffer> {
+  for (const { size, content, executable, ...entry } of entries) {
+    const [name, file] = [`package/${entry.path}`, path.join(dir, entry.path)];
+    const block = Buffer.alloc(BLOCK);
+    const header = new Header({ path: name, size, mode: executable ? 0o755 : 0o644, mtime, type: 'File' });
+    if (header.encode(block)) yield new Pax({ path: name, mtime }).encode();
+    yield block;
+    if (content ?? size < SMALL_FILE_BYTES) yield content ?? readFileSync(file);
+    else yield* createReadStream(file) as AsyncIterable<Buffer>;
+    yield Buffer.alloc((BLOCK - (size % BLOCK)) % BLOCK);
+  }
+  yield Buffer.alloc(2 * BLOCK);
 }
 
 export async function writeTarballs(
@@ -57,6 +70,14 @@ export async function writeTarballs(
   return pLimit(4).map(packages, async (stamped) => {
     // "+" is in no package name, so @a/b-c and @a-b/c get different files.
     const tarball = path.resolve(folder, `${stamped.name.slice(1).replace('/', '+')}-${stamped.version}.tgz`);
-    return { ...stamped, tarball, ...(await writeTarball(tarball, stamped.dir, stamped.entries)) };
+    const hash = createHash('sha512');
+    const gzip = createGzip().on('data', (chunk: Buffer) => hash.update(chunk));
+    await pipeline(archive(stamped), gzip, createWriteStream(tarball));
+    return {
+      ...stamped,
+      tarball,
+      integrity: `sha512-${hash.digest('base64')}`,
+      bytes: statSync(tarball).size,
+    };
   });
 }

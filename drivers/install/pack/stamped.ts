@@ -5,8 +5,7 @@ import { sha256 } from '../../core/files.ts';
 import { decodeText, parseJson } from '../../core/json.ts';
 import { manifestSchema, STAMP_FIELD, type Manifest, type Stamp } from '../manifest.ts';
 import { NO_REVISION, type Revision } from '../source/revision.ts';
-import type { Contents } from './contents.ts';
-import type { Entry } from './tarball.ts';
+import type { Contents, PackageFile } from './contents.ts';
 
 /** A package as it must arrive in the prefix. */
 export interface StampedPackage {
@@ -15,10 +14,10 @@ export interface StampedPackage {
   stamp: Stamp;
   manifest: Manifest;
   dir: string;
-  entries: Entry[];
+  entries: PackageFile[];
 }
 
-function stampOf({ source, manifest, digest }: Contents, revision: Revision): Stamp {
+function makeStamp({ source, manifest, digest }: Contents, revision: Revision): Stamp {
   if (source.kind === 'folder') return { ...revision, digest };
   // A ready-made tarball keeps what it says of itself: this checkout's commit would be a lie.
   const own = manifest[STAMP_FIELD];
@@ -29,7 +28,7 @@ function stampOf({ source, manifest, digest }: Contents, revision: Revision): St
   );
 }
 
-function manifestEntry(file: string, manifest: Manifest): Entry {
+function manifestEntry(file: string, manifest: Manifest): PackageFile {
   const content = Buffer.from(`${JSON.stringify(manifest, null, 2)}\n`);
   return { path: file, size: content.length, executable: false, sha256: sha256(content), content };
 }
@@ -49,7 +48,7 @@ function requireOnePack(packages: readonly Contents[]): void {
 export function stampPackages(packages: readonly Contents[], revision: Revision): StampedPackage[] {
   requireOnePack(packages);
   const stamped = packages.map((contents) => {
-    const stamp = stampOf(contents, revision);
+    const stamp = makeStamp(contents, revision);
     const manifest = {
       ...contents.manifest,
       ...(stamp.commit && { gitHead: stamp.commit }),
@@ -60,7 +59,7 @@ export function stampPackages(packages: readonly Contents[], revision: Revision)
   const siblings = new Map(stamped.map(({ manifest }) => [manifest.name, manifest]));
 
   /** A bundled sibling gets that sibling's manifest. The proof then compares its files like any other copy's. */
-  const withBundledStamp = (dir: string, entry: Entry): Entry => {
+  const withBundledStamp = (dir: string, entry: PackageFile): PackageFile => {
     if (!/(^|\/)node_modules\/(@[^/]+\/)?[^/]+\/package\.json$/.test(entry.path)) return entry;
     const bundled = parseJson(decodeText(readFileSync(path.join(dir, entry.path))), manifestSchema);
     const sibling = bundled.ok ? siblings.get(bundled.value.name) : undefined;

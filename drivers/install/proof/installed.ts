@@ -1,17 +1,19 @@
-import { lstatSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
-import { inScope } from '../schema.ts';
 import { hasCode } from '../../core/errors.ts';
 import { decodeText, parseJson } from '../../core/json.ts';
-import { readableFields, type Manifest } from '../manifest.ts';
+import { listBundled, listDependencies, readableFields, type Manifest } from '../manifest.ts';
+import { inScope } from '../schema.ts';
 
 /** One package folder in the prefix. */
 export interface InstalledCopy {
   dir: string;
-  /** Its name under node_modules, which an alias makes differ from the manifest's. */
+  name: string;
+  /** Its name under node_modules. That differs from `name` for an alias. */
   folder: string;
-  parent?: InstalledCopy;
+  /** The packages in whose node_modules it lies, nearest first. An entry package has none. */
+  ancestors: InstalledCopy[];
   /** What lies in the same node_modules, itself included. */
   neighbours: InstalledCopy[];
   children: InstalledCopy[];
@@ -28,7 +30,7 @@ function unlessAbsent<T>(read: () => T, fallback: T): T {
   }
 }
 
-function foldersIn(modules: string): string[] {
+function listPackageFolders(modules: string): string[] {
   const names = (dir: string): string[] =>
     unlessAbsent(() => readdirSync(dir), []).filter((name) => !name.startsWith('.'));
   return names(modules).flatMap((name) =>
@@ -36,50 +38,82 @@ function foldersIn(modules: string): string[] {
   );
 }
 
-function readLevel(modules: string, parent?: InstalledCopy): InstalledCopy[] {
+function readLevel(modules: string, ancestors: InstalledCopy[] = []): InstalledCopy[] {
   const neighbours: InstalledCopy[] = [];
-  for (const folder of foldersIn(modules)) {
+  for (const folder of listPackageFolders(modules)) {
     const dir = path.join(modules, folder);
     const text = unlessAbsent(() => decodeText(readFileSync(path.join(dir, 'package.json'))), '');
     const parsed = parseJson(text, z.unknown());
     const manifest = readableFields(parsed.ok && parsed.value);
     const linked = lstatSync(dir).isSymbolicLink();
-    const copy: InstalledCopy = { dir, folder, parent, neighbours, children: [], linked, manifest };
-    if (!linked) copy.children = readLevel(path.join(dir, 'node_modules'), copy);
+    const name = manifest.name ?? folder;
+    const copy: InstalledCopy = { dir, name, folder, ancestors, neighbours, children: [], linked, manifest };
+    if (!linked) copy.children = readLevel(path.join(dir, 'node_modules'), [copy, ...ancestors]);
     neighbours.push(copy);
   }
   return neighbours;
 }
 
-export function withDescendants(level: readonly InstalledCopy[]): InstalledCopy[] {
+function withDescendants(level: readonly InstalledCopy[]): InstalledCopy[] {
   return level.flatMap((copy) => [copy, ...withDescendants(copy.children)]);
 }
 
 /** Every copy, at any depth, that is in scope by its folder or by its manifest. */
 export function findInScope(modules: string, scopes: readonly string[]): InstalledCopy[] {
   return withDescendants(readLevel(modules)).filter(
-    ({ folder, manifest }) => inScope(scopes, folder) || inScope(scopes, manifest.name ?? ''),
+    ({ folder, name }) => inScope(scopes, folder) || inScope(scopes, name),
   );
-}
-
-/** Nearest first. */
-export function ancestorsOf({ parent }: InstalledCopy): InstalledCopy[] {
-  return parent ? [parent, ...ancestorsOf(parent)] : [];
 }
 
 /** The copy that Node would load for a dependency. */
 export function resolveFrom(copy: InstalledCopy, folder: string): InstalledCopy | undefined {
-  const levels = [copy.children, ...[copy, ...ancestorsOf(copy)].map(({ neighbours }) => neighbours)];
+  const levels = [copy.children, ...[copy, ...copy.ancestors].map(({ neighbours }) => neighbours)];
   return levels.flat().find((other) => other.folder === folder);
 }
 
-export function nameOf({ folder, manifest }: InstalledCopy): string {
-  return manifest.name ?? folder;
+export function describeCopy(copy: InstalledCopy): string {
+  const alias = copy.name === copy.folder ? '' : ` as ${copy.folder}`;
+  const above = copy.ancestors.map(({ folder }) => folder);
+  const parents = above.length ? ` under ${above.reverse().join(' > ')}` : '';
+  return `${copy.name}@${copy.manifest.version ?? '?'}${alias}${parents}`;
 }
 
-export function describeCopy(copy: InstalledCopy): string {
-  const alias = nameOf(copy) === copy.folder ? '' : ` as ${copy.folder}`;
-  const above = ancestorsOf(copy).map(({ folder }) => folder);
-  const parents = above.length ? ` under ${above.reverse().join(' > ')}` : '';
-  return `${nameOf(copy)}@${copy.manifest.version ?? '?'}${alias}${parents}`;
+function listBundle(owner: InstalledCopy): Set<InstalledCopy> {
+  const inside = (from: InstalledCopy, folders: string[]): InstalledCopy[] =>
+    folders.flatMap((folder) => {
+      const copy = resolveFrom(from, folder);
+      return copy && copy.ancestors.includes(owner) ? [copy] : [];
+    });
+  const bundle = new Set(inside(owner, listBundled(owner.manifest)));
+  // A Set's loop also visits what is added to it.
+  for (const member of bundle) {
+    const folders = listDependencies(member.manifest).map(({ folder }) => folder);
+    for (const copy of inside(member, folders)) bundle.add(copy);
+  }
+  return bundle;
+}
+
+/** The package in whose tarball this copy travelled, if not in its own. */
+export function findBundler(copy: InstalledCopy): InstalledCopy | undefined {
+  return copy.ancestors.findLast((ancestor) => listBundle(ancestor).has(copy));
+}
+
+/** How a copy got round the scope's route, as far as the installed manifests tell. */
+export function describeWayIn(copy: InstalledCopy): string {
+  const bundler = findBundler(copy);
+  if (bundler) return `bundled in ${bundler.name}`;
+  const [parent] = copy.ancestors;
+  const wanted = withDescendants(parent ? [parent] : copy.neighbours).flatMap((dependent) =>
+    listDependencies(dependent.manifest)
+      .filter(({ folder }) => folder === copy.folder && resolveFrom(dependent, folder) === copy)
+      .map((dependency) => ({ by: dependent.name, ...dependency })),
+  );
+  const byUrl = wanted.find(({ range }) => /[:/\\]/.test(range));
+  if (byUrl) return `as a URL dependency of ${byUrl.by}`;
+  const alias = wanted.find(({ name, folder }) => name !== folder);
+  if (alias) return `through an alias in ${alias.by}`;
+  const locker = copy.ancestors.find(({ dir }) => existsSync(path.join(dir, 'npm-shrinkwrap.json')));
+  if (locker) return `through the shrinkwrap of ${locker.name}`;
+  if (wanted[0]) return `from a registry, as a dependency of ${wanted[0].by}`;
+  return parent ? 'though no package depends on it' : 'as a package of its own';
 }

@@ -1,25 +1,44 @@
-import { inScope } from '../schema.ts';
+import { z } from 'zod';
 import { CheckFailure, combineFailures } from '../../core/errors.ts';
-import { plain, type Retrieval } from '../npm/debug-log.ts';
-import { describeCopy, nameOf, type InstalledCopy } from './installed.ts';
-import type { Trail } from './trail.ts';
-import { bundlerOf, wayIn } from './way-in.ts';
+import { check, type Attach } from '../../core/tracer.ts';
+import type { Job } from '../npm/client.ts';
+import { npmLogSchema, decodeUrl, type Retrieval } from '../npm/debug-log.ts';
+import { inScope } from '../schema.ts';
+import { findBundler, describeCopy, describeWayIn, type InstalledCopy } from './installed.ts';
 
-function packageOf({ source, folder }: Retrieval, scopes: readonly string[]): string | undefined {
+/** The logs of one install, and what they may show. */
+export const installLogsSchema = z.object({
+  /** The one allowed origin, for people. */
+  title: z.string(),
+  /** Where the scopes were routed. */
+  origin: z.string(),
+  /** How the packages were to travel: from that registry, as files given to npm, or as an installer likes. */
+  carrier: z.enum(['registry', 'files', 'installer']),
+  npm: npmLogSchema,
+  /** What the origin itself logged meanwhile, in any format that has the request's path. */
+  requestLog: z.string().optional(),
+});
+export type InstallLogs = z.infer<typeof installLogsSchema>;
+
+function findScopedName({ source, folder }: Retrieval, scopes: readonly string[]): string | undefined {
   // The folder of a local file says nothing about its content.
   const inUrl = source.startsWith('file:') ? [] : [...source.matchAll(/\/(@[^/]+\/[^/?]+)/g)];
   return [folder, ...inUrl.map(([, name]) => name)].find((name) => name && inScope(scopes, name));
 }
 
-function isAllowed({ source }: Retrieval, { origin, carrier }: Trail): boolean {
-  return source.startsWith(plain(origin)) || (carrier !== 'registry' && source.startsWith('file:'));
+function isAllowed({ source }: Retrieval, { origin, carrier }: InstallLogs): boolean {
+  return source.startsWith(decodeUrl(origin)) || (carrier !== 'registry' && source.startsWith('file:'));
 }
 
-function leaks(trail: Trail, copies: readonly InstalledCopy[], scopes: readonly string[]): string[] {
+function findLeaks(
+  trail: InstallLogs,
+  copies: readonly InstalledCopy[],
+  scopes: readonly string[],
+): string[] {
   return trail.npm.retrievals.flatMap((retrieval) => {
-    const name = packageOf(retrieval, scopes);
+    const name = findScopedName(retrieval, scopes);
     if (!name || isAllowed(retrieval, trail)) return [];
-    const ways = copies.filter((copy) => [copy.folder, nameOf(copy)].includes(name)).map(wayIn);
+    const ways = copies.filter((copy) => [copy.folder, copy.name].includes(name)).map(describeWayIn);
     const way = ways.find((one) => /URL|shrinkwrap|alias/.test(one)) ?? ways[0];
     return [
       `${name} was asked of ${retrieval.source}, not of ${trail.title}${way ? `; it came in ${way}` : ''}`,
@@ -28,27 +47,31 @@ function leaks(trail: Trail, copies: readonly InstalledCopy[], scopes: readonly 
 }
 
 /** npm's cache starts empty, so a tarball that the log names was really fetched. */
-function unaccounted(trail: Trail, copies: readonly InstalledCopy[]): string[] {
+function findUnlogged(trail: InstallLogs, copies: readonly InstalledCopy[]): string[] {
   const allowed = trail.npm.retrievals.filter((retrieval) => isAllowed(retrieval, trail));
   const logged = (copy: InstalledCopy): boolean =>
     allowed.some(({ source, folder }) =>
       trail.carrier === 'files'
         ? source.startsWith('file:') && folder === copy.folder
-        : source.split(`/${nameOf(copy)}/`)[1]?.includes(copy.manifest.version ?? '?'),
+        : source.split(`/${copy.name}/`)[1]?.includes(copy.manifest.version ?? '?'),
     );
   return copies
     .filter((copy) => {
-      const bundler = bundlerOf(copy);
+      const bundler = findBundler(copy);
       return bundler ? !copies.includes(bundler) : trail.carrier !== 'installer' && !logged(copy);
     })
-    .map((copy) => `${describeCopy(copy)} did not come from ${trail.title}: it came in ${wayIn(copy)}`);
+    .map(
+      (copy) => `${describeCopy(copy)} did not come from ${trail.title}: it came in ${describeWayIn(copy)}`,
+    );
 }
 
-function unserved({ npm, origin, requestLog, title }: Trail, scopes: readonly string[]): string[] {
+function findUnserved({ npm, origin, requestLog, title }: InstallLogs, scopes: readonly string[]): string[] {
   if (requestLog === undefined) return [];
-  const served = plain(requestLog);
+  const served = decodeUrl(requestLog);
   return npm.retrievals
-    .filter((retrieval) => retrieval.source.startsWith(plain(origin)) && packageOf(retrieval, scopes))
+    .filter(
+      (retrieval) => retrieval.source.startsWith(decodeUrl(origin)) && findScopedName(retrieval, scopes),
+    )
     .map(({ source }) => source.replace(/^\w+:\/\/[^/]+/, ''))
     .filter((path) => !served.includes(path))
     .map((path) => `npm's log names ${path}, but the request log of ${title} does not`);
@@ -56,7 +79,7 @@ function unserved({ npm, origin, requestLog, title }: Trail, scopes: readonly st
 
 /** An allow-list: any other source of an in-scope package is a leak, whatever its name. */
 export function requireOrigin(
-  trail: Trail,
+  trail: InstallLogs,
   copies: readonly InstalledCopy[],
   scopes: readonly string[],
 ): void {
@@ -65,6 +88,30 @@ export function requireOrigin(
       "npm's debug log is missing or cut short, so it cannot show where the packages came from.",
     );
   }
-  const found = [...leaks(trail, copies, scopes), ...unaccounted(trail, copies), ...unserved(trail, scopes)];
+  const found = [
+    ...findLeaks(trail, copies, scopes),
+    ...findUnlogged(trail, copies),
+    ...findUnserved(trail, scopes),
+  ];
   if (found.length > 0) throw combineFailures([...new Set(found)]);
+}
+
+export function checkOrigin(
+  { sandbox, request }: Job,
+  copies: readonly InstalledCopy[],
+  trail: InstallLogs,
+  cached = false,
+): Promise<void> {
+  const logs = new Map<string, string>();
+  if (trail.npm.installs > 0) logs.set('npm', "npm's log");
+  if (trail.requestLog !== undefined) logs.set('origin', 'the request log');
+  const prove = async (attach: Attach): Promise<void> => {
+    const lines = trail.npm.retrievals.map(({ status, source }) => `${status ?? '   '} ${source}`);
+    await attach("npm's requests", lines.join('\n'));
+    requireOrigin(trail, copies, request.scopes);
+  };
+  return check(sandbox.tracer, 'install.origin', prove, () => ({
+    note: `the scope came only from ${trail.title}, by ${[...logs.values()].join(' and ')}${cached ? ' of the cached install' : ''}`,
+    facts: { origin: { url: trail.origin, logs: [...logs.keys()] } },
+  }));
 }

@@ -1,17 +1,20 @@
 import { isDeepStrictEqual } from 'node:util';
-import { combineFailures } from '../../core/errors.ts';
+import { CheckFailure, combineFailures } from '../../core/errors.ts';
+import { count } from '../../core/text.ts';
+import { check } from '../../core/tracer.ts';
 import { STAMP_FIELD, type Stamp } from '../manifest.ts';
+import type { Job } from '../npm/client.ts';
 import type { StampedPackage } from '../pack/stamped.ts';
-import { describeCopy, nameOf, type InstalledCopy } from './installed.ts';
-import { wayIn } from './way-in.ts';
+import { describeCopy, describeWayIn, type InstalledCopy } from './installed.ts';
 
-export function describeStamp({ commit, dirty, digest }: Stamp): string {
+function describeStamp({ commit, dirty, digest }: Stamp): string {
   const content = `content ${digest.replace('sha256:', '').slice(0, 12)}`;
   if (!commit) return content;
   return `commit ${commit.slice(0, 9)}${dirty ? ` with uncommitted changes, ${content}` : ''}`;
 }
 
-function whyForeign(copy: InstalledCopy, packed?: StampedPackage): string | undefined {
+function whyForeign(copy: InstalledCopy, packages: readonly StampedPackage[]): string | undefined {
+  const packed = packages.find(({ name }) => name === copy.name);
   const stamp = copy.manifest[STAMP_FIELD];
   if (copy.linked) return 'it is a link to another folder';
   if (!packed) return 'no such package was packed';
@@ -22,25 +25,38 @@ function whyForeign(copy: InstalledCopy, packed?: StampedPackage): string | unde
   return `it is stamped with ${tell(stamp)}, not ${tell(packed.stamp)}`;
 }
 
-/** Every in-scope copy carries the stamp that it was packed with. */
-export function requireStamps(copies: readonly InstalledCopy[], packed: readonly StampedPackage[]): void {
-  const packages = new Map(packed.map((one) => [one.name, one]));
-  const foreign = copies.flatMap((copy) => {
-    const why = whyForeign(copy, packages.get(nameOf(copy)));
-    return why
-      ? [`${describeCopy(copy)} is not from this source: ${why}, and it came in ${wayIn(copy)}`]
-      : [];
-  });
-  if (foreign.length > 0) throw combineFailures(foreign);
+/** For packages that were packed elsewhere. `npm publish` writes the commit as `gitHead`. */
+function whyStale({ manifest }: InstalledCopy, expected: string): string | undefined {
+  const commit = manifest[STAMP_FIELD]?.commit ?? manifest.gitHead;
+  if (typeof commit === 'string' && commit.startsWith(expected)) return undefined;
+  const seen = typeof commit === 'string' ? `is from commit ${commit.slice(0, 9)}` : 'names no commit';
+  return `${seen}, but ${expected.slice(0, 9)} is under test`;
 }
 
-/** For packages that were packed elsewhere. `npm publish` writes the commit as `gitHead`. */
-export function requireCommit(copies: readonly InstalledCopy[], expected: string): void {
-  const stale = copies.flatMap((copy) => {
-    const commit = copy.manifest[STAMP_FIELD]?.commit ?? copy.manifest.gitHead;
-    if (typeof commit === 'string' && commit.startsWith(expected)) return [];
-    const seen = typeof commit === 'string' ? `is from commit ${commit.slice(0, 9)}` : 'names no commit';
-    return [`${describeCopy(copy)} ${seen}, but ${expected.slice(0, 9)} is under test`];
-  });
-  if (stale.length > 0) throw combineFailures(stale);
+/** Every in-scope copy carries the stamp that it was packed with, and the configured commit if there is one. */
+export function checkStamps(
+  { sandbox, request }: Job,
+  copies: readonly InstalledCopy[],
+  packed?: StampedPackage[],
+): Promise<void> {
+  const { commit } = request.install;
+  const prove = (): void => {
+    if (copies.length === 0) throw new CheckFailure('No in-scope package is installed where it should be.');
+    const foreign = copies.flatMap((copy) => {
+      const why = packed && whyForeign(copy, packed);
+      return why
+        ? `${describeCopy(copy)} is not from this source: ${why}, and it came in ${describeWayIn(copy)}`
+        : [];
+    });
+    if (foreign.length > 0) throw combineFailures(foreign);
+    const stale = copies.flatMap((copy) => {
+      const why = commit && whyStale(copy, commit);
+      return why ? `${describeCopy(copy)} ${why}` : [];
+    });
+    if (stale.length > 0) throw combineFailures(stale);
+  };
+  const stamp = packed?.at(-1)?.stamp;
+  const source = stamp ? describeStamp(stamp) : `commit ${commit?.slice(0, 9) ?? ''}`;
+  const note = `${count(copies.length, 'installed copy', 'installed copies')} stamped with ${source}`;
+  return check(sandbox.tracer, 'install.stamp', prove, () => ({ note }));
 }

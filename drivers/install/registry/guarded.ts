@@ -1,6 +1,6 @@
 import { request as forward, type IncomingMessage } from 'node:http';
-import type { Sandbox } from '../../core/sandbox/sandbox.ts';
-import type { PackedPackage } from '../pack/pack.ts';
+import type { Job } from '../npm/client.ts';
+import { checkPack, writeTarballs, type PackedPackage } from '../pack/pack.ts';
 import { serve, type LoopbackServer } from './loopback-server.ts';
 import { startVerdaccio } from './verdaccio.ts';
 
@@ -13,16 +13,16 @@ export function bearer(token: string): Guard {
   return ({ headers }) => (headers.authorization === `Bearer ${token}` ? undefined : 401);
 }
 
-/** Stands in for Artifact Registry: a Verdaccio with these packages, behind a guard and a repository path. */
+/** Stands in for Artifact Registry: packs the source into a Verdaccio, behind a guard and a repository path. */
 export async function serveGuarded(
-  sandbox: Sandbox,
-  packages: readonly PackedPackage[],
-  { guard, timeoutMs }: { guard: Guard; timeoutMs: number },
-): Promise<LoopbackServer> {
-  const verdaccio = startVerdaccio(sandbox, timeoutMs, REPOSITORY);
+  job: Job,
+  guard: Guard,
+): Promise<LoopbackServer & { packages: PackedPackage[] }> {
+  const packages = await writeTarballs(await checkPack(job), job.sandbox.scratchPath('tarballs'));
+  const verdaccio = startVerdaccio(job, REPOSITORY);
   const inner = await verdaccio.url();
   await verdaccio.seed(packages);
-  const front = await serve(sandbox, (request, response) => {
+  const front = await serve(job.sandbox, (request, response) => {
     const { url = '', method, headers } = request;
     const refusal = url.startsWith(REPOSITORY) ? guard(request) : 404;
     if (refusal) return void response.writeHead(refusal).end('{}');
@@ -35,11 +35,12 @@ export async function serveGuarded(
       .end();
   });
   return {
+    ...front,
+    packages,
     url: new URL(REPOSITORY, front.url).href,
-    requestLog: front.requestLog,
     async [Symbol.asyncDispose]() {
       await front[Symbol.asyncDispose]();
-      await verdaccio[Symbol.asyncDispose]();
+      await verdaccio.stop();
     },
   };
 }

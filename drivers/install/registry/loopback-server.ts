@@ -1,18 +1,28 @@
 import { once } from 'node:events';
-import { createServer, type RequestListener, type Server } from 'node:http';
+import { appendFileSync } from 'node:fs';
+import { createServer, type RequestListener, type Server, type ServerResponse } from 'node:http';
 import { listen, LOOPBACK } from '../../core/sandbox/loopback.ts';
 import type { Sandbox } from '../../core/sandbox/sandbox.ts';
-import { logRequests } from './request-log.ts';
+
+/** Notes each request as its answer begins, so that the log is never behind the client. */
+export function logRequests(server: Server, file: string): void {
+  appendFileSync(file, '');
+  server.prependListener('request', ({ method = '', url = '' }, response) => {
+    const writeHead = response.writeHead.bind(response);
+    response.writeHead = ((...args: Parameters<ServerResponse['writeHead']>) => {
+      appendFileSync(file, `${method} ${url} ${args[0]}\n`);
+      return writeHead(...args);
+    }) as ServerResponse['writeHead'];
+  });
+}
 
 export interface LoopbackServer extends AsyncDisposable {
   url: string;
   requestLog: string;
+  server: Server;
 }
 
-export async function serve(
-  sandbox: Sandbox,
-  answer: RequestListener,
-): Promise<LoopbackServer & { server: Server }> {
+export async function serve(sandbox: Sandbox, answer: RequestListener): Promise<LoopbackServer> {
   const server = createServer(answer);
   const requestLog = sandbox.scratchPath('requests.log');
   logRequests(server, requestLog);

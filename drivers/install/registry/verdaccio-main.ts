@@ -4,7 +4,7 @@ import { createServer, type Server } from 'node:http';
 import { createRequire } from 'node:module';
 import { text } from 'node:stream/consumers';
 import { listen } from '../../core/sandbox/loopback.ts';
-import { logRequests } from './request-log.ts';
+import { logRequests } from './loopback-server.ts';
 
 const [config = '', requestLog = ''] = process.argv.slice(2);
 const front = createServer({ requestTimeout: 0 });

@@ -6,26 +6,32 @@ import { inScope } from '../schema.ts';
 import { combineFailures, UsageError } from '../../core/errors.ts';
 import { readJsonInput } from '../../core/json.ts';
 import { list } from '../../core/text.ts';
-import { dependenciesOf, manifestSchema, type Dependency, type Manifest } from '../manifest.ts';
+import { listDependencies, manifestSchema, type Dependency, type Manifest } from '../manifest.ts';
 import type { InstallRequest } from '../request.ts';
-import { publishForm } from './publish-form.ts';
-import type { SourcePackage } from './source-package.ts';
+import { toPublishedManifest } from './published-manifest.ts';
 import { readTarballFolder, type Tarball } from './tarball-folder.ts';
 import { readWorkspace, type Workspace } from './workspace.ts';
 
-export interface Sources {
+/** A package before it is packed: a folder of a workspace, or a ready-made tarball. */
+export type SourcePackage = {
+  /** As its publisher would publish it. */
+  manifest: Manifest;
+} & ({ kind: 'folder'; dir: string; workspace: Workspace } | { kind: 'tarball'; file: string });
+
+interface Sources {
   workspace?: Workspace;
   tarballs: Map<string, Tarball>;
 }
 
-export interface Closure {
+interface Closure {
+  workspace?: Workspace;
   /** Dependencies before their dependents, as far as cycles allow. */
   packages: SourcePackage[];
   warnings: string[];
 }
 
 /** Reads what there is to install from, and makes sure that the entry packages are among it. */
-export async function readSources(request: InstallRequest): Promise<Sources> {
+async function readSources(request: InstallRequest): Promise<Sources> {
   const workspace = request.workspace ? await readWorkspace(request.workspace) : undefined;
   const tarballs = request.tarballs ? await readTarballFolder(request.tarballs) : new Map<string, Tarball>();
   const twin = [...tarballs].find(([name]) => workspace?.members.has(name));
@@ -53,11 +59,11 @@ async function load({ workspace, tarballs }: Sources, name: string): Promise<Sou
   const dir = workspace?.members.get(name)?.dir;
   if (!workspace || !dir) return undefined;
   const manifest = await readJsonInput(path.join(dir, 'package.json'), manifestSchema);
-  return { kind: 'folder', dir, workspace, manifest: publishForm(manifest, dir, workspace) };
+  return { kind: 'folder', dir, workspace, manifest: toPublishedManifest(manifest, dir, workspace) };
 }
 
 /** Why npm would not end up with this checkout's copy of an in-scope dependency. */
-function mistakeIn(
+function findMistake(
   { folder, name, range }: Dependency,
   scopes: string[],
   sibling?: Manifest,
@@ -74,10 +80,11 @@ function mistakeIn(
 }
 
 /** The entry packages and every in-scope package that npm installs with them. */
-export async function resolveClosure(sources: Sources, request: InstallRequest): Promise<Closure> {
+export async function resolveClosure(request: InstallRequest): Promise<Closure> {
+  const sources = await readSources(request);
   const { scopes } = request;
   const loaded = new Map<string, SourcePackage | undefined>();
-  const closure: Closure = { packages: [], warnings: [] };
+  const closure: Closure = { workspace: sources.workspace, packages: [], warnings: [] };
   const mistakes: string[] = [];
 
   const visit = async (name: string): Promise<Manifest | undefined> => {
@@ -86,10 +93,10 @@ export async function resolveClosure(sources: Sources, request: InstallRequest):
     loaded.set(name, source);
     if (!source) return undefined;
     if (!validVersion(source.manifest.version)) mistakes.push(`${name} has no valid version`);
-    for (const dependency of dependenciesOf(source.manifest)) {
+    for (const dependency of listDependencies(source.manifest)) {
       if (inScope(scopes, dependency.name) || inScope(scopes, dependency.folder)) {
         const sibling = inScope(scopes, dependency.name) ? await visit(dependency.name) : undefined;
-        const mistake = mistakeIn(dependency, scopes, sibling);
+        const mistake = findMistake(dependency, scopes, sibling);
         if (mistake) mistakes.push(`${name} depends on ${mistake}`);
       } else if (sources.workspace?.members.has(dependency.name)) {
         closure.warnings.push(

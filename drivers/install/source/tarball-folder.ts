@@ -10,7 +10,7 @@ export interface Tarball {
   manifest: Manifest;
 }
 
-export async function readTarballManifest(file: string): Promise<Manifest> {
+async function readTarballManifest(file: string): Promise<Manifest> {
   const chunks: Buffer[] = [];
   try {
     await list({

@@ -1,4 +1,3 @@
-import { realpathSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
@@ -91,17 +90,12 @@ async function readMembers(root: string, globs: string[]): Promise<Map<string, M
     globs.map((pattern) => `${pattern}/package.json`),
     { cwd: root, ignore: ['**/node_modules/**'], expandDirectories: false },
   );
-  const found = await Promise.all(
-    files.sort().map(async (file) => ({
-      dir: path.dirname(path.join(root, file)),
-      manifest: await readJsonInput(path.join(root, file), memberSchema),
-    })),
-  );
   const members = new Map<string, Member>();
-  for (const { dir, manifest } of found) {
+  for (const file of files.sort().map((name) => path.join(root, name))) {
+    const [dir, manifest] = [path.dirname(file), await readJsonInput(file, memberSchema)];
     if (!manifest.name) continue;
     const twin = members.get(manifest.name);
-    if (twin && realpathSync(twin.dir) !== realpathSync(dir)) {
+    if (twin && (await realpath(twin.dir)) !== (await realpath(dir))) {
       throw new UsageError(`Two workspace packages are named ${manifest.name}: ${twin.dir} and ${dir}.`);
     }
     members.set(manifest.name, { dir, version: manifest.version });

@@ -15,7 +15,7 @@ import { z } from 'zod';
 import { STAMP_FIELD } from '../../install/manifest.ts';
 import type { StampedPackage } from '../../install/pack/stamped.ts';
 import { installedCommand, type Installation } from '../../install/installation.ts';
-import { findInScope, nameOf } from '../../install/proof/installed.ts';
+import { findInScope } from '../../install/proof/installed.ts';
 import { os } from '../../core/os/index.ts';
 import type { LaneConfig, PlatformSettings } from '../../config/schema.ts';
 import type { Sandbox } from '../../core/sandbox/sandbox.ts';
@@ -146,7 +146,7 @@ export async function inject(
 ): Promise<PlatformSettings> {
   const copies = patches.length ? findInScope(copy.modules, config.scopes) : [];
   for (const patch of patches) {
-    const targets = copies.filter((one) => nameOf(one) === patch.package);
+    const targets = copies.filter((one) => one.name === patch.package);
     if (targets.length === 0)
       throw new UsageError(`The patch names ${patch.package ?? ''}, which is not installed.`);
     for (const { dir } of targets) await applyPatch(dir, patch);

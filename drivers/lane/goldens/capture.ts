@@ -1,7 +1,7 @@
 import { realpath } from 'node:fs/promises';
 import { z } from 'zod';
 import { STAMP_FIELD } from '../../install/manifest.ts';
-import { findInScope, nameOf } from '../../install/proof/installed.ts';
+import { findInScope } from '../../install/proof/installed.ts';
 import type { Revision } from '../../install/source/revision.ts';
 import type { RunJournal } from '../chain/journal-of.ts';
 import { runsDirOf, type Target } from '../chain/cli.ts';
@@ -42,7 +42,7 @@ export async function capture({ id, target }: Run, journal: RunJournal): Promise
 /** Of what is installed, which need not be what is checked out. `npm publish` writes the commit as `gitHead`. */
 export function installedRevision({ config, installation }: Target): Revision {
   const copies = findInScope(installation.modules, config.scopes);
-  const { manifest } = copies.find((copy) => nameOf(copy) === config.packages[0]) ?? {};
+  const { manifest } = copies.find((copy) => copy.name === config.packages[0]) ?? {};
   const stamp = manifest?.[STAMP_FIELD];
   return {
     commit: stamp?.commit ?? z.string().safeParse(manifest?.gitHead).data ?? null,

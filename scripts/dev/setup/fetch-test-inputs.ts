@@ -1,8 +1,8 @@
 // Fetches the published packages that the tests run, from the configured registry.
 // They are no dev dependencies: they are large, would shadow the user's npm, or ask for a newer Node.
-import { createHash } from 'node:crypto';
-import { existsSync } from 'node:fs';
-import { mkdir, readFile } from 'node:fs/promises';
+import { hash } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { execa } from 'execa';
 import { extract } from 'tar';
@@ -10,68 +10,52 @@ import { harnessSchema } from '../../../drivers/agents/harnesses/harness-schema.
 import { provideHarness } from '../../../drivers/agents/harnesses/install.ts';
 import { HARNESSES } from '../../../drivers/agents/harnesses/presets.ts';
 import { INSTALL_MS, installSchema } from '../../../drivers/install/schema.ts';
-import { toProblem } from '../../../drivers/core/errors.ts';
+import { Blocked, toProblem } from '../../../drivers/core/errors.ts';
 import { ownFile } from '../../../drivers/core/own-files.ts';
 import { openTempRoot } from '../../../drivers/teardown/guarded-root.ts';
 import { EXIT_CODES } from '../../exit-codes.ts';
 import { printProblem } from '../../report/terminal.ts';
 
+const FIX = 'Check that your npm registry serves it.';
+
+async function npm(what: string, dir: string, args: string[]): Promise<void> {
+  await mkdir(dir, { recursive: true });
+  const { failed, stderr } = await execa('npm', [...args, '--loglevel=error'], { reject: false });
+  if (failed) throw new Blocked(`${what} could not be fetched.`, FIX, { seen: stderr });
+}
+
 async function fetchTarball(spec: string, folder: string, sha512: string): Promise<string> {
   const dir = ownFile('.cache', folder);
   const file = path.join(dir, `${spec.replace(/^@/, '').replace(/[@/]/g, '-')}.tgz`);
-  const present = async (): Promise<boolean> =>
-    createHash('sha512')
-      .update(await readFile(file).catch(() => ''))
-      .digest('base64') === sha512;
-  if (await present()) return file;
-  await mkdir(dir, { recursive: true });
-  const { stderr } = await execa('npm', ['pack', spec, `--pack-destination=${dir}`, '--loglevel=error'], {
-    reject: false,
-  });
-  if (await present()) return file;
-  console.error(`blocked: ${spec} could not be fetched with its known checksum.\n${stderr}`);
-  process.exit(EXIT_CODES.blocked);
+  const isWhole = (): boolean => existsSync(file) && hash('sha512', readFileSync(file), 'base64') === sha512;
+  if (!isWhole()) await npm(spec, dir, ['pack', spec, `--pack-destination=${dir}`]);
+  if (!isWhole()) throw new Blocked(`${spec} does not have its known checksum.`, FIX);
+  return file;
 }
 
-await fetchTarball(
-  '@a5c-ai/babysitter-sdk@0.0.187',
-  'real-orchestrator',
-  'clscK2JqjBsLaBXW+4D2i9OPvJ4kWrjNkYaQ8uE9VnOEtwI1dxqcZT2wjj9iFeqDYLcNSHlsRQ2NiKzl87a0+A==',
-);
-const file = await fetchTarball(
-  'npm@10.9.8',
-  'npm-10',
-  'fYwb6ODSmHkqrJQQaCxY3M2lPf/mpgC7ik0HSzzIwG5CGtabRp4bNqikatvCoT42b5INQSqudVH0R7yVmC9hVg==',
-);
-const cwd = path.dirname(file);
-if (!existsSync(path.join(cwd, 'package'))) await extract({ file, cwd, preserveOwner: false });
-
-const acpx = ownFile('.cache', 'acpx-0.19.1');
-if (!existsSync(path.join(acpx, 'node_modules', '.package-lock.json'))) {
-  const args = [
-    'install',
-    'acpx@0.19.1',
-    `--prefix=${acpx}`,
-    '--ignore-scripts',
-    '--no-audit',
-    '--no-fund',
-    '--engine-strict=false',
-    '--loglevel=error',
-  ];
-  await mkdir(acpx, { recursive: true });
-  const { failed, stderr } = await execa('npm', args, { reject: false });
-  if (failed) {
-    console.error(`blocked: acpx could not be installed.\n${stderr}`);
-    process.exit(EXIT_CODES.blocked);
-  }
-}
-
-const all = process.argv.includes('--all-harnesses');
-const harnesses = HARNESSES.filter(({ id, npm }) => (all ? npm : id === 'claude-code'));
 try {
+  await fetchTarball(
+    '@a5c-ai/babysitter-sdk@0.0.187',
+    'real-orchestrator',
+    'clscK2JqjBsLaBXW+4D2i9OPvJ4kWrjNkYaQ8uE9VnOEtwI1dxqcZT2wjj9iFeqDYLcNSHlsRQ2NiKzl87a0+A==',
+  );
+  const file = await fetchTarball(
+    'npm@10.9.8',
+    'npm-10',
+    'fYwb6ODSmHkqrJQQaCxY3M2lPf/mpgC7ik0HSzzIwG5CGtabRp4bNqikatvCoT42b5INQSqudVH0R7yVmC9hVg==',
+  );
+  const cwd = path.dirname(file);
+  if (!existsSync(path.join(cwd, 'package'))) await extract({ file, cwd, preserveOwner: false });
+
+  const acpx = ownFile('.cache', 'acpx-0.19.1');
+  const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--engine-strict=false'];
+  if (!existsSync(path.join(acpx, 'node_modules', '.package-lock.json')))
+    await npm('acpx', acpx, ['install', 'acpx@0.19.1', `--prefix=${acpx}`, ...flags]);
+
+  const all = process.argv.includes('--all-harnesses');
   await using tempRoot = await openTempRoot();
   const install = installSchema.parse({ cache: ownFile('.cache') });
-  for (const preset of harnesses)
+  for (const preset of HARNESSES.filter((one) => (all ? one.npm : one.id === 'claude-code')))
     await provideHarness(harnessSchema.parse(preset), { tempRoot, install, timeoutMs: INSTALL_MS });
 } catch (error) {
   printProblem(toProblem(error));

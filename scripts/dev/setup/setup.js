@@ -50,6 +50,22 @@ function sources() {
     .sort();
 }
 
+/** There is one build, in ESM. Each CommonJS entry only hands it on, so both kinds of project share its state. */
+function writeCommonJsEntries() {
+  const manifest = readFileSync(path.join(root, 'package.json'), 'utf8');
+  for (const [entry] of manifest.matchAll(/(?<=")\.\/dist\/[^"]+(?=\.cjs")/g)) {
+    const base = path.join(root, entry);
+    const esm = `'./${path.basename(base)}.js'`;
+    // The reporter is a class and nothing else.
+    const isDefault = /^export default /m.test(readFileSync(`${base}.d.ts`, 'utf8'));
+    writeFileSync(`${base}.cjs`, `module.exports = require(${esm})${isDefault ? '.default' : ''};\n`);
+    writeFileSync(
+      `${base}.d.cts`,
+      isDefault ? `import entry from ${esm};\nexport = entry;\n` : `export * from ${esm};\n`,
+    );
+  }
+}
+
 const [major = 0, minor = 0] = process.versions.node.split('.').map(Number);
 if (major < 20 || (major === 20 && minor < 19)) {
   console.error(
@@ -83,10 +99,9 @@ unlessDone({
   ],
   work() {
     rmSync(path.join(root, 'dist'), { recursive: true, force: true });
-    return (
-      run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json']) ||
-      run(process.execPath, ['dist/scripts/dev/setup/commonjs-entries.js'])
-    );
+    const status = run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json']);
+    if (status === 0) writeCommonJsEntries();
+    return status;
   },
   failure: 1,
 });

@@ -7,9 +7,8 @@ import { openTempRoot } from '../../../drivers/teardown/guarded-root.ts';
 import { EXIT_CODES } from '../../exit-codes.ts';
 import { findConfigFile, selfCommand, takesRuns, typedFlags } from '../../lane/config-flags.ts';
 import { printJson, Terminal } from '../../report/terminal.ts';
-import { look, type Finding } from './finding.ts';
 import { checkLane } from './lane.ts';
-import { checkMachine } from './machine.ts';
+import { checkMachine, look, type Finding } from './machine.ts';
 
 export interface DoctorFlags {
   config?: string;
@@ -27,19 +26,16 @@ interface Section {
 }
 
 /** A lane that the config does not mention is shown, so that its needs are known, but it blocks nothing. */
-async function lanesOf(flags: DoctorFlags): Promise<Omit<Section, 'checks'>[]> {
+async function listLanes(flags: DoctorFlags): Promise<Omit<Section, 'checks'>[]> {
   const file = findConfigFile(flags);
   for (const lane of flags.lane ?? []) selectLane(await loadConfig(file, { lane, settings: {} }), lane);
   if (flags.lane) return [...new Set(flags.lane)].map((name) => ({ name, required: true }));
   const config = await loadConfig(file);
   const { lanes } = config;
   const asked = flags.harness ? [LIVE_LANE] : [];
-  return [
-    ...new Set([...lanes.keys(), ...asked, ...(takesRuns(config) ? [LIVE_LANE, CLUSTER_LANE] : [])]),
-  ].map((name) => ({
-    name,
-    required: lanes.has(name) || asked.includes(name),
-  }));
+  const required = [...lanes.keys(), ...asked];
+  const shown = new Set([...required, ...(takesRuns(config) ? [LIVE_LANE, CLUSTER_LANE] : [])]);
+  return [...shown].map((name) => ({ name, required: required.includes(name) }));
 }
 
 function printSection(terminal: Terminal, { name, required, checks }: Section): void {
@@ -67,30 +63,20 @@ export async function runDoctor(flags: DoctorFlags): Promise<number> {
 
   let lanes: Omit<Section, 'checks'>[] = [];
   const config = await look('config', async () =>
-    list((lanes = await lanesOf(flags)).map(({ name }) => name)),
+    list((lanes = await listLanes(flags)).map(({ name }) => name)),
   );
-  add({
-    name: 'general',
-    required: true,
-    checks: [...(await checkMachine(opened)), ...(config.problem ? [config] : [])],
-  });
+  const general = [...(await checkMachine(opened)), ...(config.problem ? [config] : [])];
+  add({ name: 'general', required: true, checks: general });
   for (const lane of lanes) {
     const harness = lane.name === LIVE_LANE ? flags.harness : undefined;
-    const checks = await checkLane(
-      { config: flags.config, demo: flags.demo, lane: lane.name, harness },
-      tempRoot,
-    );
-    add({ ...lane, checks });
+    const laneFlags = { config: flags.config, demo: flags.demo, lane: lane.name, harness };
+    add({ ...lane, checks: await checkLane(laneFlags, tempRoot) });
   }
 
-  const problems = sections.flatMap(({ required, checks }) =>
-    required ? checks.flatMap(({ problem }) => problem ?? []) : [],
-  );
-  const verdict = problems.some(({ kind }) => kind === 'usage')
-    ? 'usage'
-    : problems.length
-      ? 'blocked'
-      : 'passed';
+  const deciding = sections.flatMap(({ required, checks }) => (required ? checks : []));
+  const problems = deciding.flatMap(({ problem }) => problem ?? []);
+  const worst = problems.some(({ kind }) => kind === 'usage') ? 'usage' : 'blocked';
+  const verdict = problems.length > 0 ? worst : 'passed';
   const ready = sections
     .slice(1)
     .flatMap(({ name, checks }) => (checks.some(({ problem }) => problem) ? [] : [name]));

@@ -17,8 +17,7 @@ import { chooseLane } from '../../lane/config-flags.ts';
 import { planRun, type RunFlags } from '../../lane/plan.ts';
 import { shortPath } from '../../report/summary.ts';
 import { browserFor } from '../../downloaded-browser.ts';
-import { look, type Finding } from './finding.ts';
-import { playwrightSeenFrom } from './machine.ts';
+import { look, playwrightSeenFrom, type Finding } from './machine.ts';
 import { checkRoute, checkSource } from './packages.ts';
 
 /** Playwright refuses to be loaded twice, in words that name no folder. */

@@ -1,4 +1,4 @@
-// What every lane needs of this machine.
+// What a check of the doctor is, and the checks that every lane needs of this machine.
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import satisfies from 'semver/functions/satisfies.js';
@@ -6,12 +6,27 @@ import { z } from 'zod';
 import { locateNpm, NPM_START_MS, readNpmVersion } from '../../../drivers/install/npm/locate.ts';
 import { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
 import type { TempRoot } from '../../../drivers/core/sandbox/temp-root.ts';
-import { Blocked } from '../../../drivers/core/errors.ts';
+import { Blocked, toProblem, type Problem } from '../../../drivers/core/errors.ts';
 import { readJsonInput } from '../../../drivers/core/json.ts';
 import { ownFile, ownManifest } from '../../../drivers/core/own-files.ts';
 import { tail } from '../../../drivers/core/text.ts';
 import { PLAYWRIGHT, unfitPlaywright } from '../../playwright.ts';
-import { look, type Finding } from './finding.ts';
+
+export interface Finding {
+  name: string;
+  /** What was seen, when all is well. */
+  note?: string;
+  problem?: Problem;
+}
+
+/** Runs one check. The probe returns what it saw, or throws what is wrong. */
+export async function look(name: string, probe: () => Promise<string> | string): Promise<Finding> {
+  try {
+    return { name, note: await probe() };
+  } catch (error) {
+    return { name, problem: toProblem(error) };
+  }
+}
 
 /** The manifest of the Playwright that a file in this folder would load. */
 export function playwrightSeenFrom(dir: string): string | undefined {
@@ -34,7 +49,7 @@ async function checkNpm(tempRoot: TempRoot): Promise<string> {
   );
 }
 
-/** `temp root` is the error when none could be made. */
+/** `tempRoot` is the error when none could be made. */
 export async function checkMachine(tempRoot: TempRoot | Error): Promise<Finding[]> {
   const own = ownManifest();
   const [node, wanted] = [process.versions.node, own.peerDependencies[PLAYWRIGHT]];

@@ -4,18 +4,19 @@ import type { Job } from '../../../drivers/install/npm/client.ts';
 import { npmFailure } from '../../../drivers/install/npm/failure.ts';
 import { askOnce, neededRegistries } from '../../../drivers/install/npm/reach.ts';
 import { readContents, type Contents } from '../../../drivers/install/pack/contents.ts';
-import { requireTargets } from '../../../drivers/install/pack/targets.ts';
-import { askRegistry, requireToken } from '../../../drivers/install/routed/route.ts';
-import { readSources, resolveClosure } from '../../../drivers/install/source/closure.ts';
+import { requireEntryPoints } from '../../../drivers/install/pack/entry-points.ts';
+import { askRegistry, requireToken } from '../../../drivers/install/npm/route.ts';
+import { resolveClosure } from '../../../drivers/install/source/closure.ts';
 import type { RoutedSettings } from '../../../drivers/install/schema.ts';
 import { Blocked, CheckFailure, toProblem } from '../../../drivers/core/errors.ts';
 import { count, list } from '../../../drivers/core/text.ts';
-import { look, type Finding } from './finding.ts';
+import { look, type Finding } from './machine.ts';
 
-const shown = (url: string): string => url.replace(/\/\/[^/]*@/, '//');
+const hideCredentials = (url: string): string => url.replace(/\/\/[^/]*@/, '//');
 
-async function requireBuilt({ sandbox, npm, request }: Job, manifests: Manifest[]): Promise<string> {
-  const { packages } = await resolveClosure(await readSources(request), request);
+async function requireBuilt(job: Job, manifests: Manifest[]): Promise<string> {
+  const { request } = job;
+  const { packages } = await resolveClosure(request);
   manifests.push(...packages.map(({ manifest }) => manifest));
   // These may build themselves as they are packed.
   const later = packages.filter(
@@ -25,8 +26,8 @@ async function requireBuilt({ sandbox, npm, request }: Job, manifests: Manifest[
   const asTheyAre = { ...request, install: { ...request.install, packScripts: false } };
   const contents: Contents[] = [];
   for (const source of packages.filter((one) => !later.includes(one)))
-    contents.push(await readContents(sandbox, npm, asTheyAre, source));
-  requireTargets(contents);
+    contents.push(await readContents({ ...job, request: asTheyAre }, source));
+  requireEntryPoints(contents);
   const unknown = later.length ? `; ${later.length} more with a pack script, which was not run` : '';
   return `${count(contents.length, 'package')} built${unknown}`;
 }
@@ -35,12 +36,12 @@ async function requireAnswer(job: Job, registry: string, name: string): Promise<
   const answer = await askOnce(registry, name, await job.settings());
   if (typeof answer === 'string')
     throw new Blocked(
-      `The registry ${shown(registry)} cannot be reached (${answer}).`,
+      `The registry ${hideCredentials(registry)} cannot be reached (${answer}).`,
       'Check the network, and the registry, proxy and cafile in your npm config.',
     );
   if (answer === 401 || answer === 403)
     throw new Blocked(
-      `The registry ${shown(registry)} answers HTTP ${answer} for ${name}.`,
+      `The registry ${hideCredentials(registry)} answers HTTP ${answer} for ${name}.`,
       'Put a valid token for it into your npm config.',
     );
 }
@@ -53,7 +54,9 @@ export async function checkSource(job: Job): Promise<Finding[]> {
   const routing = await look('registry', async () => {
     const needed = neededRegistries(manifests, scopes, await job.settings());
     for (const [registry, name] of needed) await requireAnswer(job, registry, name);
-    const others = needed.size ? `; other packages from ${list([...needed.keys()].map(shown))}` : '';
+    const others = needed.size
+      ? `; other packages from ${list([...needed.keys()].map(hideCredentials))}`
+      : '';
     return `${list(scopes)} only from the source (${install.mode})${others}`;
   });
   return [built, routing];

@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { namesIn } from '../../../drivers/core/files.ts';
 import { readTextIfPresent } from '../../../drivers/core/json.ts';
-import { TEST_DIR } from './settings.ts';
+import { TEST_DIR } from './config.ts';
 import type { Survey } from './survey.ts';
 import { ACTION, PUBLISH } from './workflows.ts';
 
@@ -37,7 +37,11 @@ For "npx playwright test -c playwright.platform.config.ts", with --ui for one, p
   import { playwrightConfig } from 'platform-e2e/config';
   export default playwrightConfig('${configName}');`;
 
-export async function adviceFor(survey: Survey, configName: string, ownPublish?: string): Promise<string[]> {
+export async function collectAdvice(
+  survey: Survey,
+  configName: string,
+  ownPublish?: string,
+): Promise<string[]> {
   const { root, hasBuildScript } = survey;
   const lacks = async (file: string, text: string): Promise<boolean> =>
     !(await readTextIfPresent(path.join(root, file)))?.includes(text);

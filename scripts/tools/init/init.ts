@@ -9,9 +9,8 @@ import { count, list } from '../../../drivers/core/text.ts';
 import { EXIT_CODES } from '../../exit-codes.ts';
 import { selfCommand, takesRuns } from '../../lane/config-flags.ts';
 import { printJson, Terminal } from '../../report/terminal.ts';
-import { adviceFor } from './advice.ts';
-import { proposeConfig, TEST_DIR } from './settings.ts';
-import { configSource, specSource } from './sources.ts';
+import { collectAdvice } from './advice.ts';
+import { configSource, proposeConfig, specSource, TEST_DIR } from './config.ts';
 import { surveyRepo, type Survey } from './survey.ts';
 import { PUBLISH, workflowFiles } from './workflows.ts';
 
@@ -26,7 +25,7 @@ interface Step {
   action: 'create' | 'unchanged' | 'keep';
 }
 
-async function stepFor(root: string, [wanted, text]: [string, string]): Promise<Step> {
+async function planFile(root: string, [wanted, text]: [string, string]): Promise<Step> {
   // GitHub reads either extension, and two workflows of one name would be a surprise.
   const twin = wanted.replace(/\.yml$/, '.yaml');
   const file = existsSync(path.join(root, twin)) ? twin : wanted;
@@ -65,15 +64,15 @@ function printPlan(
   terminal.line(['bold', 'platform-e2e'], ` init in ${survey.root}\n`);
   for (const [name, value] of Object.entries(found)) terminal.line(`  ${name.padEnd(11)}${value}`);
   terminal.line();
-  for (const { file, action } of steps)
-    terminal.line([action === 'create' ? 'green' : 'dim', `  ${action.padEnd(11)}`], file, [
-      'dim',
-      action === 'keep' ? ' (yours)' : '',
-    ]);
+  for (const { file, action } of steps) {
+    const note = action === 'keep' ? ' (yours)' : '';
+    terminal.line([action === 'create' ? 'green' : 'dim', `  ${action.padEnd(11)}`], file, ['dim', note]);
+  }
 }
 
 /** `platform-e2e init`. Returns the exit code. */
 export async function runInit(dir: string, flags: InitFlags): Promise<number> {
+  const { dryRun = false } = flags;
   const survey = await surveyRepo(dir);
   const { root, manager, scopes } = survey;
   const { config, notes } = proposeConfig(survey);
@@ -84,36 +83,28 @@ export async function runInit(dir: string, flags: InitFlags): Promise<number> {
   if (!existing || (await readTextIfPresent(existing))?.includes(TEST_DIR))
     files.push([`${TEST_DIR}/platform.spec.ts`, specSource(config, survey)]);
   const hasRuns = existing ? takesRuns(await loadConfig(existing)) : config.preset !== undefined;
-  files.push(...workflowFiles({ ...survey, configName, hasRuns }));
-  const steps = await Promise.all(files.map((file) => stepFor(root, file)));
+  files.push(...workflowFiles(survey, configName, hasRuns));
+  const steps = await Promise.all(files.map((file) => planFile(root, file)));
   const ownPublish = steps.find(
     ({ file, action }) => action === 'keep' && file.replace('.yaml', '.yml') === PUBLISH,
   );
-  const advice = [...(existing ? [] : notes), ...(await adviceFor(survey, configName, ownPublish?.file))];
+  const advice = [...(existing ? [] : notes), ...(await collectAdvice(survey, configName, ownPublish?.file))];
 
   const terminal = Terminal.for(flags);
   printPlan(terminal, survey, config.preset, steps);
   const missing = steps.filter(({ action }) => action === 'create');
-  if (!flags.dryRun) for (const step of missing) await create(root, step);
+  if (!dryRun) for (const step of missing) await create(root, step);
   for (const text of advice) terminal.line(['yellow', '\n! '], text.replaceAll(/\n(?=.)/g, '\n  '));
 
   const there = root === process.cwd() ? [] : ['--config', path.join(dir, configName)];
   const next = (command: string): string => os.commandLine([...selfCommand(), command, ...there]);
   const amount = count(missing.length, 'file');
   if (missing.length === 0) terminal.line('\nNothing to write.');
-  else if (flags.dryRun) terminal.line(`\nWithout --dry-run, this writes ${amount}.`);
+  else if (dryRun) terminal.line(`\nWithout --dry-run, this writes ${amount}.`);
   else terminal.line(`\nWrote ${amount}. Build the packages, then:\n  ${next('doctor')}\n  ${next('run')}`);
   if (flags.json) {
     const plan = steps.map(({ file, action }) => ({ file, action }));
-    printJson({
-      schemaVersion: 1,
-      dryRun: flags.dryRun ?? false,
-      manager,
-      scopes,
-      config,
-      files: plan,
-      advice,
-    });
+    printJson({ schemaVersion: 1, dryRun, manager, scopes, config, files: plan, advice });
   }
   return EXIT_CODES.passed;
 }

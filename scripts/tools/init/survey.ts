@@ -1,6 +1,11 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { binsOf, dependenciesOf, manifestSchema, type Manifest } from '../../../drivers/install/manifest.ts';
+import {
+  listBins,
+  listDependencies,
+  manifestSchema,
+  type Manifest,
+} from '../../../drivers/install/manifest.ts';
 import { readWorkspace } from '../../../drivers/install/source/workspace.ts';
 import { UsageError } from '../../../drivers/core/errors.ts';
 import { readJsonInput } from '../../../drivers/core/json.ts';
@@ -22,7 +27,7 @@ export interface Survey {
   unscoped: string[];
 }
 
-function managerOf(root: string, declared: string): Manager {
+function detectManager(root: string, declared: string): Manager {
   const has = (file: string): boolean => existsSync(path.join(root, file));
   const named = /^(npm|pnpm|yarn)@/.exec(declared)?.[1];
   const locks = { npm: 'package-lock.json', pnpm: 'pnpm-lock.yaml', yarn: 'yarn.lock' };
@@ -31,9 +36,9 @@ function managerOf(root: string, declared: string): Manager {
   return found === 'pnpm' || (!found && has('pnpm-workspace.yaml')) ? 'pnpm' : 'npm';
 }
 
-function entriesOf(packages: readonly Manifest[]): string[] {
-  const needed = new Set(packages.flatMap(dependenciesOf).map(({ name }) => name));
-  const withBins = packages.filter((manifest) => Object.keys(binsOf(manifest)).length > 0);
+function chooseEntries(packages: readonly Manifest[]): string[] {
+  const needed = new Set(packages.flatMap(listDependencies).map(({ name }) => name));
+  const withBins = packages.filter((manifest) => Object.keys(listBins(manifest)).length > 0);
   const tops = packages.filter(({ name }) => !needed.has(name));
   return ([withBins, tops].find((some) => some.length > 0) ?? packages).map(({ name }) => name);
 }
@@ -60,11 +65,11 @@ export async function surveyRepo(dir: string): Promise<Survey> {
   return {
     root,
     name: own.name ?? path.basename(root),
-    manager: managerOf(root, own.packageManager),
+    manager: detectManager(root, own.packageManager),
     hasBuildScript: 'build' in own.scripts,
     scopes: [...new Set(scoped.map(({ name }) => name.slice(0, name.indexOf('/'))))].sort(),
-    bins: new Map(scoped.map((manifest) => [manifest.name, Object.keys(binsOf(manifest))])),
-    entries: entriesOf(scoped),
+    bins: new Map(scoped.map((manifest) => [manifest.name, Object.keys(listBins(manifest))])),
+    entries: chooseEntries(scoped),
     unscoped: published.filter((manifest) => !scoped.includes(manifest)).map(({ name }) => name),
   };
 }

@@ -1,7 +1,7 @@
 // This repository's own workflows are the templates, so what is linted and tested here is what users get.
 import { readFileSync } from 'node:fs';
 import { ownFile } from '../../../drivers/core/own-files.ts';
-import type { Manager } from './survey.ts';
+import type { Manager, Survey } from './survey.ts';
 
 /** Not "setup", which a repo may well have for its own ends. */
 export const ACTION = '.github/actions/platform-e2e-setup';
@@ -24,31 +24,19 @@ const FOR_THE_WHOLE_CHAIN = [
   'e2e-tests/harness-credentials.md',
 ];
 
-export interface Audience {
-  configName: string;
-  manager: Manager;
-  hasBuildScript: boolean;
-  /** Without runs there is no live lane, matrix or release gate. */
-  hasRuns: boolean;
-}
-
-/** The text of each file, by its path in the user's repo. */
-export function workflowFiles({
-  configName,
-  manager,
-  hasBuildScript,
-  hasRuns,
-}: Audience): [string, string][] {
+/** The text of each file, by its path in the user's repo. Without runs there is no live lane, matrix or release gate. */
+export function workflowFiles(
+  { manager, hasBuildScript }: Survey,
+  configName: string,
+  hasRuns: boolean,
+): [string, string][] {
   const build = hasBuildScript ? `${manager.replace(' 1', '')} run build` : 'npm run build --if-present';
-  const adapted = (file: string): string =>
+  const adapt = (file: string): string =>
     readFileSync(ownFile(file), 'utf8')
       .replace(/(?<=E2E_CONFIG: ).*/, configName)
       .replaceAll('./.github/actions/setup', `./${ACTION}`)
       .replace('npm ci && npm run build --if-present', `${SET_UP[manager]} && ${build}`);
-  const sources = hasRuns
-    ? FOR_THE_WHOLE_CHAIN.map((file) => [file, file] as const)
-    : [[MAIN, 'templates/install-only.yml'] as const];
-  return [[`${ACTION}/action.yml`, '.github/actions/setup/action.yml'] as const, ...sources].map(
-    ([to, from]) => [to, adapted(from)],
-  );
+  const action: [string, string] = [`${ACTION}/action.yml`, adapt('.github/actions/setup/action.yml')];
+  if (!hasRuns) return [action, [MAIN, adapt('templates/install-only.yml')]];
+  return [action, ...FOR_THE_WHOLE_CHAIN.map((file): [string, string] => [file, adapt(file)])];
 }

@@ -20,10 +20,10 @@ export interface SourceFlags extends ConfigFlags {
   json?: boolean;
 }
 
-const FLAG_OF: Record<string, string | undefined> = { scopes: 'scope', packages: 'package' };
+const FLAG_BY_FIELD: Record<string, string | undefined> = { scopes: 'scope', packages: 'package' };
 
 /** Only what was given, so that a config's own values stand. */
-function settingsOf(flags: SourceFlags): object {
+function toSettings(flags: SourceFlags): object {
   const absolute = (value?: string): string | undefined => (value ? path.resolve(value) : value);
   const skipped = (wanted?: boolean): false | undefined =>
     flags.ignoreScripts || wanted === false ? false : undefined;
@@ -42,8 +42,8 @@ function settingsOf(flags: SourceFlags): object {
 }
 
 /** Flags that name a source and its packages need no config. Otherwise they are laid over one. */
-export async function requestOf(flags: SourceFlags): Promise<{ request: InstallRequest; env: Env }> {
-  const settings = settingsOf(flags);
+export async function resolveRequest(flags: SourceFlags): Promise<{ request: InstallRequest; env: Env }> {
+  const settings = toSettings(flags);
   if (flags.config ?? flags.demo ?? !(flags.scope ?? flags.package ?? flags.workspace)) {
     const replaced = flags.tarballs && !flags.workspace ? { workspace: null } : {};
     const { config } = await chooseLane(flags, { ...settings, ...replaced });
@@ -58,7 +58,7 @@ export async function requestOf(flags: SourceFlags): Promise<{ request: InstallR
   if (source.success) return { request: { ...source.data, timeoutMs: INSTALL_MS }, env: {} };
   const told = source.error.issues.map(({ path: at, message }) => {
     const field = String(at.findLast((key) => typeof key === 'string'));
-    return `--${FLAG_OF[field] ?? field}: ${message}`;
+    return `--${FLAG_BY_FIELD[field] ?? field}: ${message}`;
   });
   throw new UsageError(`${told.join('; ')}.`);
 }

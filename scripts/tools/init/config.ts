@@ -1,3 +1,5 @@
+// The config that init proposes for a monorepo, and the TypeScript files that it writes for it.
+import { inspect } from 'node:util';
 import { babysitter } from '../../../drivers/platforms/babysitter/presets.ts';
 import { fabric } from '../../../drivers/platforms/babysitter/fabric.ts';
 import type { PlatformConfig } from '../../../drivers/config/resolve.ts';
@@ -6,7 +8,7 @@ import type { Survey } from './survey.ts';
 
 export const TEST_DIR = 'e2e-tests/platform';
 
-export interface Proposal {
+interface Proposal {
   config: PlatformConfig;
   /** What was guessed, for a person to check. */
   notes: string[];
@@ -46,18 +48,66 @@ export function proposeConfig(survey: Survey): Proposal {
   const { name, scopes, entries, bins, unscoped } = survey;
   const preset = [babysitter, fabric].find(({ packages }) => packages.every((one) => bins.has(one)));
   if (preset) return fromPreset(preset === fabric ? 'fabric' : 'babysitter', survey);
+  const stages: PlatformConfig['stages'] = ['install', 'teardown'];
   return {
-    config: {
-      name,
-      workspace: '.',
-      scopes,
-      packages: entries,
-      stages: ['install', 'teardown'],
-      testDir: TEST_DIR,
-    },
+    config: { name, workspace: '.', scopes, packages: entries, stages, testDir: TEST_DIR },
     notes: [
       'No preset matches, so the lane is install, your spec, teardown. For more stages, see docs/other-platforms.md in the package.',
       ...(unscoped.length ? [`Left out, since only a scope can be routed: ${list(unscoped)}.`] : []),
     ],
   };
+}
+
+/** As a literal, whatever a name holds. */
+function literal(value: unknown): string {
+  const whole = { depth: null, maxArrayLength: null, maxStringLength: null };
+  return inspect(value, { ...whole, breakLength: 100 }).replace(/^\[ (.*) \]$/, '[$1]');
+}
+
+export function configSource(config: PlatformConfig): string {
+  const fields = Object.entries(config).map(
+    ([key, value]) => `  ${key}: ${literal(value).replaceAll('\n', '\n  ')},`,
+  );
+  return `import { definePlatform } from 'platform-e2e/config';
+
+export default definePlatform({
+${fields.join('\n')}
+});
+`;
+}
+
+const SUITES = `import { platformSuites } from 'platform-e2e/suites';
+
+// Your own tests go beside this, with \`test\` and \`expect\` from 'platform-e2e'.
+platformSuites();
+`;
+
+const startsBins = (bins: string[]): string => `import { expect, test } from 'platform-e2e';
+
+for (const bin of ${literal(bins)}) {
+  test(\`the installed \${bin} answers --help\`, async ({ cli }) => {
+    const { exitCode, stdout, stderr } = await cli.run(bin, ['--help']);
+    expect(exitCode, \`\${bin} --help failed: \${stderr}\`).toBe(0);
+    expect(stdout + stderr, \`\${bin} --help printed nothing\`).not.toBe('');
+  });
+}
+`;
+
+const loadsPackages = (names: string[]): string => `import { expect, test } from 'platform-e2e';
+
+for (const name of ${literal(names)}) {
+  test(\`the installed \${name} loads\`, async ({ cli, installation }) => {
+    // From beside the installed packages, so that Node finds them by name.
+    const { exitCode, stderr } = await cli.run('node', ['--eval', 'import(process.argv[1])', name], {
+      cwd: installation.modules,
+    });
+    expect(exitCode, \`\${name} does not load: \${stderr}\`).toBe(0);
+  });
+}
+`;
+
+export function specSource({ preset }: PlatformConfig, { entries, bins }: Survey): string {
+  if (preset) return SUITES;
+  const own = [...new Set(entries.flatMap((name) => bins.get(name) ?? []))];
+  return own.length > 0 ? startsBins(own) : loadsPackages(entries);
 }

@@ -7,7 +7,7 @@ import type { Sandbox } from '../../core/sandbox/sandbox.ts';
 import { CheckFailure } from '../../core/errors.ts';
 import { hashFile } from '../../core/files.ts';
 import type { Job } from '../npm/client.ts';
-import { plain } from '../npm/debug-log.ts';
+import { decodeUrl } from '../npm/debug-log.ts';
 import { serve, type LoopbackServer } from '../registry/loopback-server.ts';
 
 /** A download site for an installer, as a folder. */
@@ -30,10 +30,8 @@ export async function buildRelease({ sandbox, request }: Job, tarballs: readonly
   await mkdir(path.dirname(file), { recursive: true });
   if (!build) {
     const { create } = await import('tar');
-    await create(
-      { file, cwd: folder, gzip: { level: 1 }, portable: true },
-      tarballs.map((one) => path.basename(one)),
-    );
+    const names = tarballs.map((one) => path.basename(one));
+    await create({ file, cwd: folder, gzip: { level: 1 }, portable: true }, names);
     await writeFile(`${file}.sha256`, `${await hashFile(file)}  ${path.basename(file)}\n`);
     return release;
   }
@@ -50,7 +48,7 @@ export async function buildRelease({ sandbox, request }: Job, tarballs: readonly
 
 export function serveRelease(sandbox: Sandbox, { dir }: Release): Promise<LoopbackServer> {
   return serve(sandbox, ({ url = '/' }, response) => {
-    const file = path.join(dir, plain(url.replace(/\?.*/, '')));
+    const file = path.join(dir, decodeUrl(url.replace(/\?.*/, '')));
     if (!file.startsWith(dir + path.sep) || !isFile(file)) return void response.writeHead(404).end();
     createReadStream(file).pipe(response.writeHead(200, { 'content-length': statSync(file).size }));
   });
@@ -61,12 +59,8 @@ export function serveRelease(sandbox: Sandbox, { dir }: Release): Promise<Loopba
  * so only an installer that compares the checksum refuses it.
  */
 export async function corrupt({ dir, archive }: Release): Promise<void> {
-  const handle = await open(path.join(dir, archive), 'r+');
-  try {
-    const { buffer } = await handle.read(Buffer.alloc(16), 0, 16, 0);
-    const at = buffer.toString('latin1', 0, 2) === 'PK' ? 10 : 4;
-    await handle.write(Buffer.from([buffer.readUInt8(at) ^ 1]), 0, 1, at);
-  } finally {
-    await handle.close();
-  }
+  await using handle = await open(path.join(dir, archive), 'r+');
+  const { buffer } = await handle.read(Buffer.alloc(16), 0, 16, 0);
+  const at = buffer.toString('latin1', 0, 2) === 'PK' ? 10 : 4;
+  await handle.write(Buffer.from([buffer.readUInt8(at) ^ 1]), 0, 1, at);
 }

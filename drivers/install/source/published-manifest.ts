@@ -3,19 +3,8 @@ import { CheckFailure, UsageError } from '../../core/errors.ts';
 import type { Manifest } from '../manifest.ts';
 import type { Member, Workspace } from './workspace.ts';
 
-const RANGE_FIELDS = ['dependencies', 'optionalDependencies', 'peerDependencies'] as const;
-const REPLACEABLE_FIELDS = [
-  'bin',
-  'main',
-  'module',
-  'browser',
-  'exports',
-  'types',
-  'typings',
-  'type',
-  'os',
-  'cpu',
-];
+const RANGE_FIELDS = ['dependencies', 'optionalDependencies', 'peerDependencies', 'devDependencies'] as const;
+const REPLACEABLE_FIELD = /^(bin|main|module|browser|exports|types|typings|type|os|cpu)$/;
 
 /** Undefined when no sibling matches. */
 function workspaceRange(workspace: Workspace, dir: string, folder: string, spec: string): string | undefined {
@@ -28,11 +17,8 @@ function workspaceRange(workspace: Workspace, dir: string, folder: string, spec:
   const wanted = byPath ? '*' : (alias?.[2] ?? spec);
   const version = workspace.members.get(name)?.version;
   if (version === undefined) return undefined;
-  const range = ['', '*'].includes(wanted)
-    ? version
-    : ['^', '~'].includes(wanted)
-      ? wanted + version
-      : wanted;
+  // A bare "*", "^" or "~" stands for the sibling's present version.
+  const range = /^[*^~]?$/.test(wanted) ? wanted.replace('*', '') + version : wanted;
   return name === folder ? range : `npm:${name}@${range}`;
 }
 
@@ -44,9 +30,9 @@ function publishedRange(workspace: Workspace, dir: string, folder: string, spec:
 }
 
 /** A workspace package's manifest as pnpm or Yarn would publish it: npm understands neither of their protocols. */
-export function publishForm(manifest: Manifest, dir: string, workspace: Workspace): Manifest {
+export function toPublishedManifest(manifest: Manifest, dir: string, workspace: Workspace): Manifest {
   const published = { ...manifest };
-  for (const field of [...RANGE_FIELDS, 'devDependencies'] as const) {
+  for (const field of RANGE_FIELDS) {
     if (!manifest[field]) continue;
     const rewritten = Object.entries(manifest[field]).map(([folder, spec]): [string, string] => {
       const range = publishedRange(workspace, dir, folder, spec);
@@ -67,7 +53,7 @@ export function publishForm(manifest: Manifest, dir: string, workspace: Workspac
     );
   }
   const replaced = Object.entries(manifest.publishConfig ?? {}).filter(([key]) =>
-    REPLACEABLE_FIELDS.includes(key),
+    REPLACEABLE_FIELD.test(key),
   );
   return { ...published, ...Object.fromEntries(replaced) };
 }
