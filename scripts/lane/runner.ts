@@ -1,17 +1,15 @@
-import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { LaneConfig } from '../../drivers/config/schema.ts';
 import { Child, describeExit, type Exit } from '../../drivers/core/sandbox/child.ts';
-import { pickEnv } from '../../drivers/core/sandbox/env.ts';
+import { pickEnv, type Env } from '../../drivers/core/sandbox/env.ts';
 import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
 import type { Problem } from '../../drivers/core/errors.ts';
-import { compiledFile } from '../../drivers/core/own-files.ts';
 import { printable, tail } from '../../drivers/core/text.ts';
 import { BROWSER_VARIABLE } from '../../drivers/core/browser.ts';
-import { CONFIG_VARIABLE, OUT_VARIABLE, OVERRIDES_VARIABLE, runnerHome } from '../../fixtures/lane-env.ts';
+import { CONFIG_VARIABLE, OVERRIDES_VARIABLE, runnerHome } from '../../fixtures/lane-env.ts';
 import { browserFor } from '../downloaded-browser.ts';
+import { WIND_DOWN_MS, type Interrupt } from '../interrupt.ts';
 import { playwrightCli } from '../playwright.ts';
-import { BLOB_FOLDER, RUNNER_LOG } from '../report/out-dir.ts';
 import type { Plan } from './plan.ts';
 
 /** The browser to hand to Playwright. A platform without the stage "ui" needs none, and may get an empty string. */
@@ -19,50 +17,53 @@ export async function laneBrowser(config: LaneConfig): Promise<string> {
   return config.stages.includes('ui') ? browserFor(config) : (process.env[BROWSER_VARIABLE] ?? '');
 }
 
+export interface RunnerOptions {
+  /** For `playwright test`. */
+  args: string[];
+  env: Env;
+  browser: string;
+  /** Its stdout is a pipe, and no part of its log. */
+  piped?: boolean;
+}
+
 /** Starts `playwright test` as a process of the temp root, so that it cannot outlive the supervisor. */
-export async function startRunner(
-  plan: Plan,
-  tempRoot: TempRoot,
-  out: string,
-  browser: string,
-): Promise<Child> {
+export async function startRunner(plan: Plan, tempRoot: TempRoot, options: RunnerOptions): Promise<Child> {
+  const { args, browser, piped } = options;
   const { dir, env } = await runnerHome(tempRoot);
-  const cli = playwrightCli();
+  // The standard suites are compiled, and start seconds sooner without Playwright's loader.
+  const compiled = !plan.config.testDir && !args.some((arg) => /\.[cm]?ts\b/.test(arg));
   return new Child({
-    argv: [
-      process.execPath,
-      cli,
-      'test',
-      `--config=${compiledFile('playwright.config.js')}`,
-      ...plan.playwrightArgs,
-      `--project=${plan.lane}`,
-    ],
+    argv: [process.execPath, playwrightCli(), 'test', ...args],
     cwd: process.cwd(),
     env: {
       // The whole environment: these are the user's own tests, and only the platform is sandboxed.
       ...pickEnv(process.env, Object.keys(process.env)),
       ...env,
-      // The standard suites are compiled, and start seconds sooner without Playwright's loader.
-      ...(!plan.config.testDir &&
-        !plan.playwrightArgs.some((arg) => /\.[cm]?ts\b/.test(arg)) && { PW_DISABLE_TS_ESM: '1' }),
+      ...options.env,
+      ...(compiled && { PW_DISABLE_TS_ESM: '1' }),
       [CONFIG_VARIABLE]: plan.configFile,
       [OVERRIDES_VARIABLE]: JSON.stringify(plan.overrides),
-      [OUT_VARIABLE]: out,
-      PLAYWRIGHT_BLOB_OUTPUT_DIR: path.join(out, BLOB_FOLDER),
       [BROWSER_VARIABLE]: browser,
     },
     owner: dir,
     tempRoot,
     log: path.join(dir, 'log'),
+    piped,
   });
 }
 
-/** Keeps Playwright's own output beside the evidence, and returns it. */
-export async function saveRunnerLog(runner: Child, out: string): Promise<string> {
+/** Waits for the runner to exit, or ends it after an interrupt. Returns its output, and why its exit was no success. */
+export async function awaitRunner(
+  runner: Child,
+  interrupt: Interrupt,
+): Promise<{ log: string; problem?: Problem }> {
+  await Promise.race([runner.exited, interrupt.happened]);
+  await runner.signal('SIGINT');
+  await runner.exitsWithin(WIND_DOWN_MS);
+  await runner.kill();
   const { stdout, stderr } = await runner.output();
   const log = printable(stdout + stderr);
-  await writeFile(path.join(out, RUNNER_LOG), log);
-  return log;
+  return { log, problem: runnerProblem(await runner.exited, log) };
 }
 
 export function runnerProblem(exit: Exit, log: string): Problem | undefined {

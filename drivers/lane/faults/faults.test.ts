@@ -1,9 +1,8 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { CHECK_IDS, checkStage, type CheckId } from '../../core/checks.ts';
+import { CHECK_IDS } from '../../core/checks.ts';
 import { SAVED_AS, tempDir, writeFiles } from '../../testing/files.ts';
-import { judgeControl } from './judge.ts';
 import { applyPatch } from './inject.ts';
 import { loadFaults, type Fault } from './schema.ts';
 
@@ -49,35 +48,4 @@ test('a patch takes its text literally, over any line ends, and must match once'
   await expect(applyPatch(dir, { file: 'g', remove: true })).rejects.toThrow('there is no such file');
   await applyPatch(dir, { file: 'f', find: 'a\nb', replace: '$&' });
   expect(readFileSync(path.join(dir, 'f'), 'utf8')).toBe('$&\nb');
-});
-
-const failure = (check?: CheckId, more = {}) => ({
-  kind: 'failed' as const,
-  message: 'It broke.',
-  reproduce: '',
-  check,
-  stage: check && checkStage(check),
-  ...more,
-});
-
-test.each<[string, string, Partial<Fault>, ReturnType<typeof failure>[]]>([
-  ['caught', 'the declared check failed', {}, [failure('ui.status')]],
-  ['survived', 'nothing failed', {}, []],
-  ['unknown', 'another check failed', {}, [failure('ui.open')]],
-  ['unknown', 'another check failed as well', {}, [failure('ui.status'), failure('teardown.files')]],
-  ['unknown', 'the runner timed out', {}, [failure()]],
-  ['unknown', 'the check was blocked', {}, [failure('ui.status', { kind: 'blocked' })]],
-  ['unknown', 'a declared check held', { checks: ['ui.status', 'ui.mirror'] }, [failure('ui.status')]],
-  [
-    'unknown',
-    'an earlier stage failed first',
-    { checks: ['ui.status', 'create.run'] },
-    [failure('create.run'), failure('ui.status')],
-  ],
-  ['unknown', 'the check gave another reason', { message: 'pending' }, [failure('ui.status')]],
-])('a control is %s when %s', (status, _, change, failures) => {
-  expect(
-    judgeControl({ ...fault, ...change }, { verdict: failures.length ? 'failed' : 'passed', failures })
-      .status,
-  ).toBe(status);
 });

@@ -1,21 +1,25 @@
 import path from 'node:path';
-import pLimit from 'p-limit';
 import type { CheckId, Stage } from '../../../drivers/core/checks.ts';
-import { judgeControl, type Judgement } from '../../../drivers/lane/faults/judge.ts';
+import { excerpt, list } from '../../../drivers/core/text.ts';
 import type { Fault } from '../../../drivers/lane/faults/schema.ts';
-import type { Verdict } from '../../../drivers/lane/evidence.ts';
+import type { Assessment, Verdict } from '../../../drivers/lane/evidence.ts';
 import type { Timeouts } from '../../../drivers/config/schema.ts';
-import { baselineName, runTrial, type TrialSetup, type TrialResult } from './trial.ts';
+import { baselineName, runTrials, type Trial, type TrialSetup, type TrialResult } from './trial.ts';
 
 const PATIENCE = 5;
 const SHORTEST_WAIT_MS = 5000;
 
-export interface Control extends Judgement {
+export interface Control {
   id: string;
   stage: Stage;
+  status: 'caught' | 'survived' | 'unknown';
+  /** The failure that caught it, or why none did. */
+  reason: string;
   checks: CheckId[];
   durationMs: number;
 }
+
+type Judgement = Pick<Control, 'status' | 'reason'>;
 
 export interface Baseline {
   name: string;
@@ -24,7 +28,6 @@ export interface Baseline {
 }
 
 export interface Schedule {
-  jobs: number;
   out: string;
   onBaseline(baseline: Baseline): void;
   onControl(control: Control): void;
@@ -34,8 +37,32 @@ export function unjudged({ id, stage, checks }: Fault, reason: string): Control 
   return { id, stage, status: 'unknown', checks, reason, durationMs: 0 };
 }
 
+/** Caught means: the declared checks failed, no other did, and the first is of the declared stage. */
+export function judgeControl(
+  fault: Fault,
+  { verdict, failures }: Pick<Assessment, 'verdict' | 'failures'>,
+): Judgement {
+  const unknown = (reason: string): Judgement => ({ status: 'unknown', reason });
+  const [first] = failures;
+  if (verdict === 'passed' || !first)
+    return { status: 'survived', reason: 'The run passed in spite of the fault.' };
+  const stray = failures.find(
+    ({ kind, check }) => kind !== 'failed' || !check || !fault.checks.includes(check),
+  );
+  if (stray) return unknown(stray.check ? `${stray.check} failed instead: ${stray.message}` : stray.message);
+  const silent = fault.checks.filter((id) => !failures.some(({ check }) => check === id));
+  if (silent.length > 0) return unknown(`${first.check ?? ''} failed, but ${list(silent)} did not.`);
+  if (first.stage !== fault.stage)
+    return unknown(`The first failure is in the stage ${first.stage ?? ''}: ${first.message}`);
+  if (fault.message && !new RegExp(fault.message).test(first.message))
+    return unknown(
+      `${first.check ?? ''} failed for another reason than ${excerpt(fault.message)}: ${first.message}`,
+    );
+  return { status: 'caught', reason: first.message };
+}
+
 /** Many faults show as a wait that runs out, so each wait is cut to a multiple of the longest in the baseline. */
-export function shortened(timeouts: Timeouts, { checks }: Pick<TrialResult, 'checks'>): Partial<Timeouts> {
+function shortened(timeouts: Timeouts, { checks }: Pick<TrialResult, 'checks'>): Partial<Timeouts> {
   const cut = (limit: number, ids: RegExp): number => {
     const waits = checks.filter(({ id }) => ids.test(id)).map(({ durationMs }) => PATIENCE * durationMs);
     return Math.min(limit, Math.max(SHORTEST_WAIT_MS, ...waits));
@@ -48,50 +75,53 @@ export function shortened(timeouts: Timeouts, { checks }: Pick<TrialResult, 'che
 
 /** Runs the baselines, then each fault whose baseline is green. */
 export async function runControls(
-  bench: TrialSetup,
+  setup: TrialSetup,
   faults: readonly Fault[],
   schedule: Schedule,
 ): Promise<Control[]> {
-  const limit = pLimit(schedule.jobs);
+  const { plan, interrupt } = setup;
   const baselines = new Map<string, TrialResult>();
-  await limit.map(
-    new Map(faults.map((fault) => [baselineName(fault), fault])),
-    async ([name, fault], index) => {
-      if (bench.interrupt.signal) return;
-      const result = await runTrial(bench, {
-        fault,
-        broken: false,
-        out: path.join(schedule.out, `_baseline-${index + 1}`),
-      });
-      baselines.set(name, result);
-      schedule.onBaseline({ name, verdict: result.verdict, reason: result.failures[0]?.message });
-    },
+  const healthy = [...new Map(faults.map((fault) => [baselineName(fault), fault]))].map(
+    ([name, fault], index): Trial => ({
+      fault,
+      broken: false,
+      out: path.join(schedule.out, `_baseline-${index + 1}`),
+      onResult(result) {
+        if (interrupt.signal) return;
+        baselines.set(name, result);
+        schedule.onBaseline({ name, verdict: result.verdict, reason: result.failures[0]?.message });
+      },
+    }),
   );
+  await runTrials(setup, healthy);
 
-  const judge = async (fault: Fault): Promise<Control> => {
+  const controls = new Map(faults.map((fault) => [fault, unjudged(fault, 'The run was interrupted.')]));
+  const settle = (fault: Fault, control: Control): void => {
+    // An interrupt makes checks fail too.
+    if (interrupt.signal) return;
+    controls.set(fault, control);
+    schedule.onControl(control);
+  };
+  const broken: Trial[] = [];
+  for (const fault of faults) {
     const baseline = baselines.get(baselineName(fault));
-    if (!baseline || bench.interrupt.signal) return unjudged(fault, 'The run was interrupted.');
-    if (baseline.verdict !== 'passed')
-      return unjudged(fault, `Its baseline, "${baselineName(fault)}", is not green.`);
-    const started = performance.now();
-    const timeouts = shortened(bench.plan.config.timeouts, baseline);
-    const result = await runTrial(bench, {
+    if (baseline?.verdict !== 'passed') {
+      settle(fault, unjudged(fault, `Its baseline, "${baselineName(fault)}", is not green.`));
+      continue;
+    }
+    broken.push({
       fault,
       broken: true,
       out: path.join(schedule.out, fault.id),
-      timeouts,
+      timeouts: shortened(plan.config.timeouts, baseline),
+      onResult: (result) =>
+        settle(fault, {
+          ...unjudged(fault, ''),
+          ...judgeControl(fault, result),
+          durationMs: result.durationMs,
+        }),
     });
-    // An interrupt makes checks fail too.
-    const judgement = bench.interrupt.problems.length ? {} : judgeControl(fault, result);
-    return {
-      ...unjudged(fault, 'The run was interrupted.'),
-      ...judgement,
-      durationMs: Math.round(performance.now() - started),
-    };
-  };
-  return limit.map(faults, async (fault) => {
-    const control = await judge(fault);
-    if (!bench.interrupt.signal) schedule.onControl(control);
-    return control;
-  });
+  }
+  await runTrials(setup, broken);
+  return [...controls.values()];
 }

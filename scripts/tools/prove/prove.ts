@@ -2,9 +2,15 @@ import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import type { Verdict } from '../../../drivers/lane/evidence.ts';
 import { requireInstallable } from '../../../drivers/lane/prerequisites.ts';
-import { ProblemError, toProblem, UsageError, type Problem } from '../../../drivers/core/errors.ts';
+import {
+  describeProblem,
+  ProblemError,
+  toProblem,
+  UsageError,
+  type Problem,
+} from '../../../drivers/core/errors.ts';
 import { writeJson } from '../../../drivers/core/json.ts';
-import { list } from '../../../drivers/core/text.ts';
+import { count, duration, list } from '../../../drivers/core/text.ts';
 import { closeTempRoot } from '../../../drivers/teardown/clear-root.ts';
 import { openTempRoot } from '../../../drivers/teardown/guarded-root.ts';
 import { EXIT_CODES } from '../../exit-codes.ts';
@@ -12,15 +18,19 @@ import { Interrupt } from '../../interrupt.ts';
 import { laneBrowser } from '../../lane/runner.ts';
 import type { ConfigFlags } from '../../lane/config-flags.ts';
 import { prepareOutDir, PROOF_FILE } from '../../report/out-dir.ts';
-import { planRun, type Plan } from '../../lane/plan.ts';
-import { printBaseline, printControl, printFaults, printProof } from './print.ts';
+import { planRun } from '../../lane/plan.ts';
+import { shortPath, STYLES } from '../../report/summary.ts';
 import { printJson, Terminal } from '../../report/terminal.ts';
 import { playwrightCli } from '../../playwright.ts';
 import { runControls, unjudged, type Baseline, type Control, type Schedule } from './controls.ts';
 import { installOriginal } from './original.ts';
+import type { SharedRun } from './playwright/projects.ts';
 import { selectFaults, type Selection } from './selection.ts';
 
-const MOST_JOBS = 4;
+/** Many controls end by waiting out a timeout, which takes little CPU. */
+const JOBS_PER_CORE = 2;
+const MOST_JOBS = 8;
+const ID_WIDTH = 26;
 
 export interface ProveFlags extends ConfigFlags {
   faults?: string[];
@@ -32,7 +42,7 @@ export interface ProveFlags extends ConfigFlags {
   json?: boolean;
 }
 
-export interface Proof extends Pick<Selection, 'notApplicable'> {
+interface Proof extends Pick<Selection, 'notApplicable'> {
   schemaVersion: 1;
   verdict: Verdict;
   platform: string;
@@ -47,12 +57,59 @@ export interface Proof extends Pick<Selection, 'notApplicable'> {
 
 type Outcome = Pick<Proof, 'controls' | 'originalUntouched' | 'failures'>;
 
+function printNotApplicable(terminal: Terminal, { notApplicable }: Pick<Selection, 'notApplicable'>): void {
+  for (const { id, reason } of notApplicable) terminal.line(['dim', `  ${id} does not apply: ${reason}`]);
+}
+
+function printFaults(terminal: Terminal, selection: Selection): void {
+  for (const { id, stage, description = '' } of selection.faults)
+    terminal.line(`${stage.padEnd(9)} `, ['bold', id.padEnd(ID_WIDTH)], ` ${description}`);
+  printNotApplicable(terminal, selection);
+}
+
+function printBaseline(terminal: Terminal, { name, verdict, reason }: Baseline): void {
+  if (verdict === 'passed') terminal.line(['green', '  ✓ '], `baseline  ${name}`);
+  else terminal.line(['red', `  ✗ baseline  ${name}: ${reason ?? verdict}`]);
+}
+
+function printControl(terminal: Terminal, { id, stage, status, checks, reason, durationMs }: Control): void {
+  const name = `${stage.padEnd(9)} ${id.padEnd(ID_WIDTH)}`;
+  if (status === 'caught')
+    terminal.line(['green', '  ✓ '], `${name} caught by ${checks.join(', ')}`, [
+      'dim',
+      ` (${duration(durationMs)})`,
+    ]);
+  else
+    terminal.line([
+      status === 'survived' ? 'red' : 'yellow',
+      `  ${status === 'survived' ? '✗' : '?'} ${name} ${status}: ${reason}`,
+    ]);
+}
+
+function printProof(terminal: Terminal, proof: Proof, file: string): void {
+  const { verdict, controls, failures, originalUntouched } = proof;
+  printNotApplicable(terminal, proof);
+  for (const failure of failures) terminal.line(`\n${describeProblem(failure)}`);
+  const having = (wanted: Control['status']): number =>
+    controls.filter(({ status }) => status === wanted).length;
+  const others = (['survived', 'unknown'] as const)
+    .filter(having)
+    .map((status) => `, ${having(status)} ${status}`);
+  terminal.line();
+  terminal.line(
+    [STYLES[verdict], verdict.toUpperCase()],
+    ` ${having('caught')} of ${count(controls.length, 'fault')} caught${others.join('')}, in ${duration(proof.durationMs)}`,
+    originalUntouched ? '; the original is untouched' : '',
+  );
+  terminal.line(['dim', `proof: ${shortPath(file)}`]);
+}
+
 async function tryFaults(
-  plan: Plan,
+  run: Omit<SharedRun, 'browser'>,
   { faults }: Selection,
-  interrupt: Interrupt,
   schedule: Schedule,
 ): Promise<Outcome> {
+  const { plan, interrupt } = run;
   let controls = faults.map((fault) => unjudged(fault, 'There is no green baseline.'));
   try {
     requireInstallable(plan.config);
@@ -62,7 +119,7 @@ async function tryFaults(
     await using tempRoot = await openTempRoot();
     void interrupt.happened.then(() => closeTempRoot(tempRoot));
     const original = await installOriginal(tempRoot, plan.config);
-    controls = await runControls({ plan, original, browser, interrupt }, faults, schedule);
+    controls = await runControls({ ...run, original, browser }, faults, schedule);
     const changes = await original.changes();
     const changed: Problem = {
       kind: 'failed',
@@ -94,12 +151,8 @@ export async function runProve(flags: ProveFlags): Promise<number> {
   const out = await prepareOutDir(flags.out);
   terminal.line(['bold', 'platform-e2e'], ` prove on ${plan.config.name}\n`);
   const baselines: Baseline[] = [];
-  const {
-    controls,
-    originalUntouched,
-    failures: own,
-  } = await tryFaults(plan, selection, interrupt, {
-    jobs: flags.jobs ?? Math.min(availableParallelism(), MOST_JOBS),
+  const jobs = flags.jobs ?? Math.min(JOBS_PER_CORE * availableParallelism(), MOST_JOBS);
+  const outcome = await tryFaults({ plan, interrupt, jobs }, selection, {
     out: path.join(out, 'controls'),
     onBaseline(baseline) {
       baselines.push(baseline);
@@ -108,7 +161,8 @@ export async function runProve(flags: ProveFlags): Promise<number> {
     onControl: (control) => printControl(terminal, control),
   });
 
-  const failures = [...interrupt.problems, ...own];
+  const { controls, originalUntouched } = outcome;
+  const failures = [...interrupt.problems, ...outcome.failures];
   const passed = failures.length === 0 && controls.every(({ status }) => status === 'caught');
   const proof: Proof = {
     schemaVersion: 1,

@@ -1,30 +1,30 @@
-// One run on a copy of the platform: with a fault, or without one as its baseline.
+// A trial is one run on a copy of the platform: with a fault, or without one as its baseline.
 import { randomBytes } from 'node:crypto';
-import { mkdir } from 'node:fs/promises';
+import pLimit from 'p-limit';
 import type { CheckResult } from '../../../drivers/core/tracer.ts';
 import { copyInstallation, inject, patchedSource } from '../../../drivers/lane/faults/inject.ts';
 import type { Fault } from '../../../drivers/lane/faults/schema.ts';
 import { checkBins } from '../../../drivers/install/bins.ts';
 import { assess, type Assessment, type Findings } from '../../../drivers/lane/evidence.ts';
+import { readRecords } from '../../../drivers/lane/records.ts';
 import { adoptInstall, sharedInstall } from '../../../drivers/lane/shared-install.ts';
 import { openTarget } from '../../../drivers/lane/target.ts';
 import type { Timeouts } from '../../../drivers/config/schema.ts';
 import { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
+import { pickEnv } from '../../../drivers/core/sandbox/env.ts';
 import { toProblem } from '../../../drivers/core/errors.ts';
 import { openTempRoot } from '../../../drivers/teardown/guarded-root.ts';
-import type { Interrupt } from '../../interrupt.ts';
+import { OUT_VARIABLE, OVERRIDES_VARIABLE, TEMP_ROOT_VARIABLE } from '../../../fixtures/lane-env.ts';
 import { runDirectly } from '../../lane/direct.ts';
 import { replan, withStandIn, type Plan } from '../../lane/plan.ts';
-import { playLane } from '../../lane/play.ts';
+import { tearDownLane } from '../../lane/play.ts';
 import type { Original } from './original.ts';
+import { runProjects, type LaneProject, type ProjectHandle, type SharedRun } from './playwright/projects.ts';
 
 const PLANTED_VARIABLE = 'PLATFORM_E2E_PLANTED_SECRET';
 
-export interface TrialSetup {
-  plan: Plan;
+export interface TrialSetup extends SharedRun {
   original: Original;
-  browser: string;
-  interrupt: Interrupt;
 }
 
 export interface Trial {
@@ -33,10 +33,12 @@ export interface Trial {
   broken: boolean;
   out: string;
   timeouts?: Partial<Timeouts>;
+  onResult(result: TrialResult): void;
 }
 
 export interface TrialResult extends Assessment {
   checks: CheckResult[];
+  durationMs: number;
 }
 
 const startsBins = ({ checks }: Fault): boolean => checks.includes('install.bins');
@@ -66,39 +68,64 @@ function installTrial(
   });
 }
 
+/** The copy is made only when its project begins, so no more than a few exist at a time. */
 async function laneTrial(
-  { plan, original, browser, interrupt }: TrialSetup,
-  { fault, broken, out, timeouts }: Trial,
+  { original, interrupt }: TrialSetup,
+  { fault, broken, out }: Trial,
+  plan: Plan,
+  project: ProjectHandle,
 ): Promise<Findings> {
-  const { config } = plan;
-  const lane = fault.lane ?? plan.lane;
+  if (!project.begun) return { records: [], problems: [] };
   await using tempRoot = await openTempRoot();
   const sandbox = await Sandbox.create(tempRoot);
   const copy = copyInstallation(original.installation, sandbox.prefix);
-  const needed = broken ? await inject(sandbox, copy, config, fault) : {};
-  await adoptInstall({ name: lane, config, tempRoot }, sandbox, copy);
-  await mkdir(out, { recursive: true });
-  const playwrightArgs = [
-    '--no-deps',
-    '--workers=1',
-    '--trace=off',
-    '--reporter=list',
-    ...(fault.test ? [`--grep=${fault.test}`] : []),
-  ];
+  const needed = broken ? await inject(sandbox, copy, plan.config, fault) : {};
+  await adoptInstall({ name: plan.lane, config: plan.config, tempRoot }, sandbox, copy);
   const value = (process.env[PLANTED_VARIABLE] ??= randomBytes(16).toString('hex'));
   const planted =
     broken && fault.secret ? { env: { [fault.secret]: value }, secretEnv: [PLANTED_VARIABLE] } : {};
-  const replanned = await replan(plan, { ...needed, ...planted, timeouts }, lane);
-  const changed = fault.lane ? await withStandIn(replanned, tempRoot) : replanned;
-  return await playLane({ ...changed, playwrightArgs }, { tempRoot, browser, out, interrupt });
+  const replanned = await replan(plan, { ...needed, ...planted });
+  const ready = fault.lane ? await withStandIn(replanned, tempRoot) : replanned;
+  await project.runTests({
+    // These two secrets are made up here, possibly after the runner has started.
+    ...pickEnv(process.env, [PLANTED_VARIABLE, ...(fault.lane ? [ready.config.cluster.secretEnv] : [])]),
+    [TEMP_ROOT_VARIABLE]: tempRoot.root,
+    [OVERRIDES_VARIABLE]: JSON.stringify(ready.overrides),
+    [OUT_VARIABLE]: out,
+  });
+  await tearDownLane(ready, { tempRoot, out, interrupt });
+  return { records: await readRecords(tempRoot), problems: [] };
 }
 
-export async function runTrial(bench: TrialSetup, trial: Trial): Promise<TrialResult> {
-  const findings = await (trial.fault.stage === 'install' ? installTrial : laneTrial)(bench, trial).catch(
-    (error: unknown): Findings => ({ records: [], problems: [toProblem(error)] }),
-  );
-  return {
-    ...assess({ ...findings, checks: {}, partial: true, reproduce: () => '' }),
+async function conclude(trial: Trial, running: Promise<Findings>, project?: ProjectHandle): Promise<void> {
+  const started = performance.now();
+  const findings = await running.catch((error: unknown): Findings => ({
+    records: [],
+    problems: [toProblem(error)],
+  }));
+  const durationMs = Math.round(performance.now() - started);
+  const runnerProblem = await project?.problem();
+  trial.onResult({
+    ...assess({ ...findings, runnerProblem, checks: {}, partial: true, reproduce: () => '' }),
     checks: findings.records.flatMap((record) => (record.type === 'check' ? [record.result] : [])),
-  };
+    durationMs,
+  });
+}
+
+/** Runs the trials of stage 1 in this process, and then all the others in one Playwright run. */
+export async function runTrials(setup: TrialSetup, trials: readonly Trial[]): Promise<void> {
+  const { interrupt, jobs } = setup;
+  const installs = trials.filter(({ fault }) => fault.stage === 'install');
+  await pLimit(jobs).map(installs, async (trial) => {
+    if (!interrupt.signal) await conclude(trial, installTrial(setup, trial));
+  });
+  const projects: LaneProject[] = [];
+  for (const trial of trials.filter((one) => !installs.includes(one))) {
+    const { fault, timeouts, out } = trial;
+    const plan = await replan(setup.plan, { timeouts }, fault.lane);
+    const drive: LaneProject['drive'] = (project) =>
+      conclude(trial, laneTrial(setup, trial, plan, project), project);
+    projects.push({ plan, grep: fault.test, out, drive });
+  }
+  if (projects.length > 0 && !interrupt.signal) await runProjects(setup, projects);
 }
