@@ -32,10 +32,16 @@ export default defineConfig(
   {
     languageOptions: {
       globals: globals.node,
-      parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname },
+      // Cheaper than the project service, which is made for editors.
+      parserOptions: {
+        project: ['tsconfig.json', 'examples/tsconfig.json'],
+        tsconfigRootDir: import.meta.dirname,
+      },
     },
     rules: {
       'no-restricted-syntax': ['error', ...sleeps, ...nounNames],
+      // A quarter of the rules' time, and "erasableSyntaxOnly" already keeps enums out of this code.
+      '@typescript-eslint/no-unsafe-enum-assignment': 'off',
       // Playwright reads a fixture's dependencies from its first parameter, even when it has none.
       'no-empty-pattern': ['error', { allowObjectPatternsAsParameters: true }],
       '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],

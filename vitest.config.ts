@@ -21,6 +21,16 @@ export default defineConfig({
         test: {
           name: 'integration',
           include: ['**/*.int.test.ts'],
+          exclude: [...exclude, '**/*.slow.int.test.ts'],
+          testTimeout: 120_000,
+          hookTimeout: 120_000,
+        },
+      },
+      {
+        // Runs on real software, for "npm run test:slow".
+        test: {
+          name: 'slow',
+          include: ['**/*.slow.int.test.ts'],
           exclude,
           testTimeout: 120_000,
           hookTimeout: 120_000,

@@ -29,4 +29,5 @@ jobs:
         with:
           node-version: ${{ matrix.node }}
       - run: npm test
+      - run: npm run test:slow
       - run: npm run test:package

@@ -1,4 +1,4 @@
-// Real harnesses on the scripted model. `npm test` tries Claude Code, and `npm run test:harnesses` all four.
+// Real harnesses on the scripted model. `npm run test:slow` tries Claude Code, and `npm run test:harnesses` all four.
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
@@ -38,7 +38,7 @@ describe.each(ids)('%s', (id) => {
   });
 
   let live: string[] = [];
-  const journalOf = async (host: ReturnType<typeof machine>, ...args: string[]) => {
+  const runHappyPath = async (host: ReturnType<typeof machine>, ...args: string[]) => {
     const { verdict, failures, stages } = JSON.parse(
       (await host.cli(['run', '--demo', '--json', ...args, '--', '--grep=happy'])).stdout,
     );
@@ -48,7 +48,7 @@ describe.each(ids)('%s', (id) => {
   };
 
   test('the live lane takes a run to its end', async () => {
-    const [agent, shape] = await journalOf(machine(), ...rehearsed);
+    const [agent, shape] = await runHappyPath(machine(), ...rehearsed);
     expect([agent, shape.length]).toEqual([id, 4]);
     live = shape;
   });
@@ -57,6 +57,6 @@ describe.each(ids)('%s', (id) => {
     const host = machine();
     expect(await host.cli(['record', ...rehearsed, '--out', 'turn.json'])).toMatchObject({ exitCode: 0 });
     expect(readFileSync(path.join(host.cwd, 'turn.json'), 'utf8')).not.toMatch(/pe2e-|dummy-|toolu_|"call_/);
-    expect(await journalOf(host, '--transcript', 'turn.json')).toEqual(['mock', live]);
+    expect(await runHappyPath(host, '--transcript', 'turn.json')).toEqual(['mock', live]);
   });
 });
