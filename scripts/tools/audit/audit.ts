@@ -1,24 +1,29 @@
+import { existsSync } from 'node:fs';
 import { mkdir, realpath } from 'node:fs/promises';
 import path from 'node:path';
 import type { z } from 'zod';
 import { UsageError } from '../../../drivers/core/errors.ts';
 import { isDirectory } from '../../../drivers/core/files.ts';
+import { askGit, resolveCommit } from '../../../drivers/core/git.ts';
 import { writeJson } from '../../../drivers/core/json.ts';
 import { count } from '../../../drivers/core/text.ts';
-import { BASELINE_FILE, baselineOf, baselineSchema, beyond, breachesOf, grownSince } from './baseline.ts';
 import { readCoverage } from './coverage.ts';
-import { jsonDocument, readDocument, type Document } from './documents.ts';
-import { KINDS, type Finding } from './finding.ts';
-import { checkFloors, floorOf, FLOORS_FILE, floorsSchema, loweredSince, raised } from './floors.ts';
-import { textAt } from './git.ts';
+import { TITLES, type Finding } from './finding.ts';
+import { checkFloors, findFloor, findLowered, FLOORS_FILE, floorsSchema, raiseFloors } from './floors.ts';
+import type { Gate } from './follow/workflow-files.ts';
 import { findOrphans } from './orphans.ts';
-import { readRepo, type Package } from './repo.ts';
-import { readSettings } from './settings.ts';
-import { Sources } from './sources.ts';
-import { declaresTests } from './syntax.ts';
-import { levelOf, placeTable, type Row } from './table.ts';
-import { checkTime } from './time-policy.ts';
-import type { Gate } from './workflow-files.ts';
+import { jsonDocument, readOptional, type Document } from './repo/documents.ts';
+import { readRepo, type Package } from './repo/repo.ts';
+import { rateMaturity, updateTable, type Row } from './table.ts';
+import {
+  BASELINE_FILE,
+  baselineSchema,
+  checkTime,
+  findGrown,
+  findUnexcused,
+  listBreaches,
+  toBaseline,
+} from './time-policy.ts';
 
 export interface AuditFlags {
   prWorkflow?: string[];
@@ -53,94 +58,98 @@ function checkFlags({ check, table, update, adopt, allowLower, base }: AuditFlag
   if (allowLower && !base) throw new UsageError('--allow-lower needs --base, which says what is lower.');
 }
 
+/** A JSON file as it was at the base. Nothing if it was not there yet. */
+async function readAtBase<T>(
+  root: string,
+  base: string,
+  file: string,
+  schema: z.ZodType<T>,
+): Promise<T | undefined> {
+  const commit = await resolveCommit(root, base);
+  const advice = 'Fetch it first. actions/checkout needs "fetch-depth: 0".';
+  if (!commit) throw new UsageError(`--base: "${base}" is not a commit in ${root}.`, advice);
+  const text = await askGit(root, 'cat-file', 'blob', `${commit}:./${file}`);
+  return text === undefined ? undefined : jsonDocument(`${base}:${file}`, text, schema).value;
+}
+
 export async function audit(dir: string, flags: AuditFlags = {}): Promise<Audit> {
   checkFlags(flags);
   if (!(await isDirectory(dir))) throw new UsageError(`"${dir}" is not a folder.`);
   const root = await realpath(dir);
   const notes: string[] = [];
-  const stored = <T>(file: string, schema: z.ZodType<T>, empty: string): Document<T> =>
-    readDocument(root, file, schema) ?? jsonDocument(file, empty, schema);
-  const store = async (file: string, value: object): Promise<void> => {
+  const store = async <T>(file: string, schema: z.ZodType<T>, value: object): Promise<Document<T>> => {
     await mkdir(path.dirname(path.join(root, file)), { recursive: true });
     await writeJson(path.join(root, file), value);
     notes.push(`Wrote ${file}.`);
-  };
-  const atBase = async <T>(file: string, schema: z.ZodType<T>): Promise<T | undefined> => {
-    const text = flags.base === undefined ? undefined : await textAt(root, flags.base, file);
-    return text === undefined ? undefined : jsonDocument(`${flags.base ?? ''}:${file}`, text, schema).value;
+    return readOptional(root, file, schema);
   };
 
   // Everything is read before anything is written.
-  const settings = readSettings(root);
-  const noBaseline = JSON.stringify(baselineOf([]));
-  let floors = stored(FLOORS_FILE, floorsSchema, '{}');
-  let baseline = stored(BASELINE_FILE, baselineSchema, noBaseline);
-  if (flags.adopt && readDocument(root, BASELINE_FILE, baselineSchema))
+  let floors = readOptional(root, FLOORS_FILE, floorsSchema);
+  let baseline = readOptional(root, BASELINE_FILE, baselineSchema, toBaseline([]));
+  if (flags.adopt && existsSync(path.join(root, BASELINE_FILE)))
     throw new UsageError(`${BASELINE_FILE} exists already, and may only shrink.`, 'Use --update.');
-  const oldFloors = await atBase(FLOORS_FILE, floorsSchema);
-  const oldBaseline = await atBase(BASELINE_FILE, baselineSchema);
-  const sources = new Sources(root);
-  const repo = await readRepo(root, settings.value.ignore, (file) => {
-    const program = /\b(describe|suite|it|test)[\w.]*\(\s*['"`[]/.test(sources.text(file) ?? '')
-      ? sources.program(file)
-      : undefined;
-    return program !== undefined && declaresTests(program);
-  });
-  const orphans = findOrphans(repo, sources, settings, {
-    pr: flags.prWorkflow,
-    release: flags.releaseWorkflow,
-  });
-  const { time, unparsed } = checkTime(repo, orphans.suites, settings.value.integration);
+  const base =
+    flags.base === undefined
+      ? undefined
+      : {
+          ref: flags.base,
+          floors: await readAtBase(root, flags.base, FLOORS_FILE, floorsSchema),
+          baseline: await readAtBase(root, flags.base, BASELINE_FILE, baselineSchema),
+        };
+  const repo = await readRepo(root);
+  const orphans = findOrphans(repo, { pr: flags.prWorkflow, release: flags.releaseWorkflow });
+  const { time, unparsed } = checkTime(repo, orphans.suites);
   const measured = (owner: Package): boolean =>
-    flags.update ?? Boolean(floorOf(repo, floors.value, owner)?.lineCoveragePct);
+    flags.update ?? Boolean(findFloor(repo, floors.value, owner)?.lineCoveragePct);
   const coverage = flags.coverage === false ? undefined : readCoverage(repo, measured, flags.coverage);
 
-  const next = flags.update ? raised(repo, floors.value, coverage) : floors.value;
-  if (JSON.stringify(next) !== JSON.stringify(floors.value)) {
-    await store(FLOORS_FILE, { schemaVersion: 1, ...next });
-    floors = stored(FLOORS_FILE, floorsSchema, '{}');
-  }
-  const fresh = flags.adopt ? [] : beyond(baseline.value, time);
+  const raised = flags.update ? raiseFloors(repo, floors.value, coverage) : floors.value;
+  if (JSON.stringify(raised) !== JSON.stringify(floors.value))
+    floors = await store(FLOORS_FILE, floorsSchema, { schemaVersion: 1, ...raised });
+  const fresh = flags.adopt ? [] : findUnexcused(baseline.value, time);
   const excused = time.filter((finding) => !fresh.includes(finding));
-  const slack = beyond(baselineOf(excused), breachesOf(baseline.value)).length;
+  const slack = findUnexcused(toBaseline(excused), listBreaches(baseline.value)).length;
   // While a breach is not excused, the entry that it outgrew is kept for it.
-  if (flags.adopt ?? (flags.update && slack > 0 && fresh.length + unparsed.length === 0)) {
-    await store(BASELINE_FILE, baselineOf(excused));
-    baseline = stored(BASELINE_FILE, baselineSchema, noBaseline);
-  } else if (slack > 0 && fresh.length === 0)
+  const shrinks = slack > 0 && fresh.length === 0;
+  if (flags.adopt ?? (flags.update && shrinks && unparsed.length === 0))
+    baseline = await store(BASELINE_FILE, baselineSchema, toBaseline(excused));
+  else if (shrinks)
     notes.push(
       `${count(slack, 'entry', 'entries')} of ${BASELINE_FILE} can go or shrink. --update locks that in.`,
     );
-
   const lowered = [
-    ...loweredSince(repo, oldFloors ?? {}, floors, flags.base ?? ''),
-    ...(oldBaseline ? grownSince(oldBaseline, baseline, flags.base ?? '') : []),
+    ...(base?.floors ? findLowered(repo, base.floors, floors, base.ref) : []),
+    ...(base?.baseline ? findGrown(base.baseline, baseline, base.ref) : []),
   ];
-  const rows = [...orphans.gating]
+
+  const rows = repo.packages
     .filter(
-      ([{ dir, member, tests }]) =>
-        member || tests.length > 0 || (dir === '.' && !repo.packages.some((one) => one.member)),
+      ({ dir, member, tests }) => member || tests.length > 0 || (dir === '.' && repo.members.length === 0),
     )
-    .map(([owner, gating]): Row => ({
-      ...{ dir: owner.dir, name: owner.name, member: owner.member, testFiles: owner.tests.length, ...gating },
-      floor: floorOf(repo, floors.value, owner),
+    .map((owner): Row => ({
+      dir: owner.dir,
+      name: owner.name,
+      member: owner.member,
+      testFiles: owner.tests.length,
+      pr: orphans.gating(owner, 'pr'),
+      release: orphans.gating(owner, 'release'),
+      floor: findFloor(repo, floors.value, owner),
       lineCoveragePct: coverage?.get(owner)?.pct,
       timeBreaches: time.filter(({ workspace }) => workspace === owner.dir).length,
     }));
-  const findings = [
-    ...[...orphans.findings, ...checkFloors(repo, floors, coverage), ...(flags.allowLower ? [] : lowered)],
-    ...[
-      ...fresh,
-      ...unparsed,
-      ...(flags.table ? await placeTable(root, flags.table, rows, flags.check ?? false) : []),
-    ],
-  ].sort((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
+  const drift = flags.table ? await updateTable(root, flags.table, rows, flags.check) : [];
+  const [allowed, refused] = flags.allowLower ? [lowered, []] : [[], lowered];
+  const all = [orphans.findings, checkFloors(repo, floors, coverage), refused, fresh, unparsed, drift].flat();
+  const findings = Object.keys(TITLES).flatMap((kind) => all.filter((finding) => finding.kind === kind));
+  const verdict = findings.length > 0 ? 'failed' : 'passed';
+  const workspaces = rows.map((row) => ({ ...row, level: rateMaturity(row) }));
   return {
-    verdict: findings.length > 0 ? 'failed' : 'passed',
+    verdict,
     workflows: orphans.workflows,
-    workspaces: rows.map((row) => ({ ...row, level: levelOf(row) })),
+    workspaces,
     findings,
-    allowed: flags.allowLower ? lowered : [],
+    allowed,
     excused: excused.length,
     notes,
   };

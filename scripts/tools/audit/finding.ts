@@ -1,21 +1,25 @@
-import type { Place } from './documents.ts';
+import type { Position } from './repo/documents.ts';
+import { SETTINGS_FILE } from './repo/repo.ts';
+
+/** The heading of each kind of finding, in the order in which they are listed. */
+export const TITLES = {
+  orphan: 'Suites that no workflow gates',
+  unknown: `Suites that a workflow may or may not gate (say so under "runBy" in ${SETTINGS_FILE})`,
+  'never-picked': 'Test files that no runner picks up',
+  floor: 'Floors',
+  lowered: 'Lowered against the base (--allow-lower lets it through)',
+  sleep: 'Real-time sleeps',
+  'inline-timeout': 'Timeouts raised inline',
+  'timeout-cap': 'Timeouts over the cap',
+  retries: 'Retries in unit suites',
+  unparsed: 'Test files that do not parse',
+  drift: 'Maturity table',
+};
 
 export const TIME_KINDS = ['sleep', 'inline-timeout', 'timeout-cap', 'retries'] as const;
-export type TimeKind = (typeof TIME_KINDS)[number];
 
-export const KINDS = [
-  'orphan',
-  'unknown',
-  'never-picked',
-  'floor',
-  'lowered',
-  ...TIME_KINDS,
-  'unparsed',
-  'drift',
-] as const;
-
-export interface Finding extends Place {
-  kind: (typeof KINDS)[number];
+export interface Finding extends Position {
+  kind: keyof typeof TITLES;
   message: string;
   /** The folder of the package. */
   workspace?: string;
@@ -25,7 +29,7 @@ export interface Finding extends Place {
 }
 
 export interface TimeFinding extends Finding {
-  kind: TimeKind;
+  kind: (typeof TIME_KINDS)[number];
   /** Milliseconds or retries. Null if it is not a constant, or has no bound. */
   amount: number | null;
 }

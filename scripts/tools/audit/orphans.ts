@@ -1,16 +1,16 @@
+// Which test files the workflows gate, and a finding for those that they do not.
 import { count, list } from '../../../drivers/core/text.ts';
-import { where } from './documents.ts';
 import type { Finding } from './finding.ts';
-import { runScript } from './package-managers.ts';
-import { relative, treeMatcher } from './paths.ts';
-import { newTrace, type Reach, type Route, type Trace } from './reach.ts';
-import { CODE, type Package, type Repo } from './repo.ts';
-import { readConfigs } from './runners.ts';
-import type { Settings } from './settings.ts';
-import type { Sources } from './sources.ts';
-import type { Suite } from './suites.ts';
-import { GATE_NAMES, GATES, readWorkflows, startsOf, type Gate } from './workflow-files.ts';
-import { followWorkflow } from './workflows.ts';
+import { startRoute } from './follow/commands.ts';
+import { runScript } from './follow/package-managers.ts';
+import type { Reach, Route, Trace } from './follow/route.ts';
+import { readConfigs, type Suite } from './follow/suites.ts';
+import { findStarts, GATE_NAMES, GATES, readWorkflows, type Gate } from './follow/workflow-files.ts';
+import { followWorkflow } from './follow/workflows.ts';
+import { where } from './repo/documents.ts';
+import { memoize } from './repo/memoize.ts';
+import { relative, treeMatcher, type FileTest } from './repo/paths.ts';
+import { CODE, type Package, type Repo } from './repo/repo.ts';
 
 export interface Gating {
   status: 'gated' | 'partial' | 'ungated' | 'unknown' | 'no-tests';
@@ -20,16 +20,16 @@ export interface Gating {
   by: string[];
 }
 
-export interface Orphans {
+interface Orphans {
   workflows: Record<Gate, string[]>;
-  gating: Map<Package, Record<Gate, Gating>>;
+  gating: (owner: Package, gate: Gate) => Gating;
   /** All that a config or a command describes, whether a workflow runs it or not. */
   suites: Suite[];
   findings: Finding[];
 }
 
-/** The best that a workflow does for one test file. `why` is missing where no step comes near it. */
-interface Standing {
+/** The best that a kind of workflow does for one test file. Only `rank` is there if no step comes near it. */
+interface Rating {
   rank: number;
   route?: Route;
   why?: string;
@@ -37,8 +37,8 @@ interface Standing {
 const [UNGATED, TOLERATED, IN_DOUBT, GATED] = [0, 1, 2, 3];
 
 /** What the settings say is run by a command that cannot be followed, or by another test. */
-function declared({ repo, commands, reaches }: Trace, { value }: Settings): Reach[] {
-  return Object.entries(value.runBy).flatMap(([glob, starters]) => {
+function declaredReaches(repo: Repo, { commands, reaches }: Trace): Reach[] {
+  return Object.entries(repo.settings.runBy).flatMap(([glob, starters]) => {
     const tests = repo.tests.filter(treeMatcher([glob]));
     const routes = starters.flatMap((starter): { route: Route }[] =>
       repo.tests.includes(starter)
@@ -49,19 +49,11 @@ function declared({ repo, commands, reaches }: Trace, { value }: Settings): Reac
   });
 }
 
-function standings(repo: Repo, reaches: Reach[]): Map<string, Standing> {
-  const triggered = new Map<unknown, Set<Package>>();
-  const watched = (filter: (file: string) => boolean): Set<Package> => {
-    const owners =
-      triggered.get(filter) ??
-      new Set(
-        [...repo.files].filter((file) => CODE.test(file) && filter(file)).map((file) => repo.owner(file)),
-      );
-    triggered.set(filter, owners);
-    return owners;
-  };
-  const best = new Map<string, Standing>();
-  for (const { route, tests } of reaches) {
+function rateFiles(repo: Repo, traces: Trace[]): Map<string, Rating> {
+  const code = [...repo.files].filter((file) => CODE.test(file));
+  const watched = memoize((filter: FileTest) => new Set(code.filter(filter).map((file) => repo.owner(file))));
+  const best = new Map<string, Rating>();
+  for (const { route, tests } of traces.flatMap((one) => [...one.reaches, ...declaredReaches(repo, one)])) {
     for (const file of tests) {
       const unwatched = route.triggeredBy && !watched(route.triggeredBy).has(repo.owner(file));
       const flaw = unwatched ? "the workflow's path filter leaves this package out" : route.lenient;
@@ -73,70 +65,50 @@ function standings(repo: Repo, reaches: Reach[]): Map<string, Standing> {
   return best;
 }
 
-function gatingOf(all: Standing[]): Gating {
-  const gated = all.filter(({ rank }) => rank === GATED);
+function summarize(all: Rating[]): Gating {
+  const steps = all.flatMap(({ rank, route }) => (rank === GATED && route ? where(route.step) : []));
+  const gated = steps.length;
   const unknown = all.filter(({ rank }) => rank === IN_DOUBT).length;
-  const by = [...new Set(gated.flatMap(({ route }) => (route ? [where(route.step)] : [])))];
-  const short =
-    unknown > 0 && unknown + gated.length === all.length
-      ? 'unknown'
-      : gated.length > 0
-        ? 'partial'
-        : unknown > 0
-          ? 'unknown'
-          : 'ungated';
-  return {
-    status: all.length === 0 ? 'no-tests' : gated.length === all.length ? 'gated' : short,
-    gated: gated.length,
-    unknown,
-    by,
-  };
+  let status: Gating['status'] = unknown > 0 ? 'unknown' : 'ungated';
+  if (gated === all.length) status = gated > 0 ? 'gated' : 'no-tests';
+  else if (gated > 0 && gated + unknown < all.length) status = 'partial';
+  return { status, gated, unknown, by: [...new Set(steps)] };
 }
 
-function describe(owner: Package, gates: Gate[], tests: string[], { rank, route, why }: Standing): Finding {
+function describe(
+  owner: Package,
+  gates: Gate[],
+  tests: string[],
+  { rank, route, why = '' }: Rating,
+): Finding {
   const outside = owner.member || owner.dir === '.' ? '' : ', outside the workspace globs';
   const title = `${owner.name ?? owner.dir} (${owner.dir === '.' ? 'the root' : owner.dir}${outside})`;
   const some = tests.length < owner.tests.length;
   const files = `${some ? `${tests.length} of ` : ''}its ${count(owner.tests.length, 'test file')}`;
   const kinds = gates.map((gate) => GATE_NAMES[gate]).join(' or ');
-  const names = some
-    ? `: ${list(
-        tests.map((file) => relative(owner.dir, file)),
-        ', ',
-        3,
-      )}`
-    : '';
-  const shared = { workspace: owner.dir, gates, tests };
-  if (rank === IN_DOUBT && route)
-    return {
-      kind: 'unknown',
-      ...route.step,
-      message: `${title}: a ${kinds} workflow may run ${files}, but ${why ?? ''}`,
-      ...shared,
-    };
-  const near = route
-    ? `. ${where(route.step)} runs ${tests.length === 1 ? 'it' : 'them'}, but ${why ?? ''}`
-    : '';
-  return {
-    kind: 'orphan',
-    ...owner.at('scripts', 'test'),
-    message: `${title}: no ${kinds} workflow gates ${files}${names}${near}`,
-    ...shared,
-  };
+  if (rank === IN_DOUBT && route) {
+    const message = `${title}: a ${kinds} workflow may run ${files}, but ${why}`;
+    return { kind: 'unknown', ...route.step, message, workspace: owner.dir, gates, tests };
+  }
+  const paths = tests.map((file) => relative(owner.dir, file));
+  let message = `${title}: no ${kinds} workflow gates ${files}`;
+  if (some) message += `: ${list(paths, ', ', 3)}`;
+  if (route) message += `. ${where(route.step)} runs ${tests.length === 1 ? 'it' : 'them'}, but ${why}`;
+  return { kind: 'orphan', ...owner.at('scripts', 'test'), message, workspace: owner.dir, gates, tests };
 }
 
-/** One finding for each set of files that stand alike, in both kinds of workflow if they do so in both. */
-function findingsOf(owner: Package, standing: (gate: Gate, file: string) => Standing): Finding[] {
-  const merged = new Map<string, { gates: Gate[]; tests: string[]; first: Standing }>();
+/** One finding for each set of files that are rated alike. A set that both kinds of workflow leave out gets only one. */
+function findUngated(owner: Package, rate: (gate: Gate, file: string) => Rating): Finding[] {
+  const merged = new Map<string, { gates: Gate[]; tests: string[]; first: Rating }>();
   for (const gate of GATES) {
     const groups = new Map<string, string[]>();
     for (const file of owner.tests) {
-      const { rank, why = '' } = standing(gate, file);
+      const { rank, why = '' } = rate(gate, file);
       if (rank !== GATED) groups.set(`${rank}${why}`, [...(groups.get(`${rank}${why}`) ?? []), file]);
     }
     for (const [kind, tests] of groups) {
       const key = [kind, ...tests].join('\n');
-      const entry = merged.get(key) ?? { gates: [], tests, first: standing(gate, tests[0] ?? '') };
+      const entry = merged.get(key) ?? { gates: [], tests, first: rate(gate, tests[0] ?? '') };
       merged.set(key, { ...entry, gates: [...entry.gates, gate] });
     }
   }
@@ -144,70 +116,45 @@ function findingsOf(owner: Package, standing: (gate: Gate, file: string) => Stan
 }
 
 /** Files that no config and no script would run, in packages that have a runner. */
-function neverPicked(repo: Repo, traces: Trace[], settings: Settings): Finding[] {
-  const suites = traces.flatMap((trace) => trace.suites);
-  const picked = new Set(
-    [...suites, ...traces.flatMap(({ reaches }) => reaches)].flatMap(({ tests }) => tests),
-  );
-  const explained = treeMatcher(Object.keys(settings.value.runBy));
+function findNeverPicked(repo: Repo, suites: Suite[], reaches: Reach[]): Finding[] {
+  const picked = new Set([...suites, ...reaches].flatMap(({ tests }) => tests));
+  const explained = treeMatcher(Object.keys(repo.settings.runBy));
   return repo.packages.flatMap((owner) => {
     const own = suites.filter(({ dir }) => repo.owner(dir) === owner);
-    const patterns = list(
-      [...new Set(own.map(({ config, runner }) => config ?? `the ${runner} command`))],
-      ', ',
-      3,
-    );
+    const patterns = new Set(own.map(({ config, runner }) => config ?? `the ${runner} command`));
+    const message = `no runner's patterns pick this file up (read: ${list([...patterns], ', ', 3)})`;
     return owner.tests
       .filter((file) => own.length > 0 && !picked.has(file) && !explained(file))
-      .map((file) => ({
-        kind: 'never-picked',
-        file,
-        line: 1,
-        workspace: owner.dir,
-        message: `no runner's patterns pick this file up (read: ${patterns})`,
-      }));
+      .map((file) => ({ kind: 'never-picked', file, line: 1, workspace: owner.dir, message }));
   });
 }
 
-export function findOrphans(
-  repo: Repo,
-  sources: Sources,
-  settings: Settings,
-  chosen: Partial<Record<Gate, string[]>>,
-): Orphans {
+/** `chosen` names the workflows of a gate, in place of the settings and the guess. */
+export function findOrphans(repo: Repo, chosen: Partial<Record<Gate, string[]>>): Orphans {
   const files = readWorkflows(repo);
-  const follow = (gate: Gate): { files: string[]; traces: Trace[]; best: Map<string, Standing> } => {
-    const starts = startsOf(repo, files, gate, chosen[gate] ?? settings.value[`${gate}Workflows`]);
-    const traces = starts.map((start) => {
-      const trace = newTrace(repo, sources);
-      followWorkflow(trace, files, start);
-      return trace;
-    });
-    const reaches = traces.flatMap((trace) => [...trace.reaches, ...declared(trace, settings)]);
-    return { files: [...new Set(starts.map(({ file }) => file))], traces, best: standings(repo, reaches) };
+  const follow = (gate: Gate): { files: string[]; traces: Trace[]; best: Map<string, Rating> } => {
+    const starts = findStarts(repo, files, gate, chosen[gate] ?? repo.settings[`${gate}Workflows`]);
+    const traces = starts.map((start) => followWorkflow(repo, files, start));
+    return { files: [...new Set(starts.map(({ file }) => file))], traces, best: rateFiles(repo, traces) };
   };
   const gates = { pr: follow('pr'), release: follow('release') };
 
-  const local = newTrace(repo, sources);
-  readConfigs(local);
-  const step = repo.owner('.').at();
-  for (const owner of repo.packages)
-    for (const name of Object.keys(owner.manifest.scripts))
-      runScript(local, { step, at: step, cwd: owner.dir, env: {}, through: [] }, owner, name, [], false);
-  const traces = [local, ...gates.pr.traces, ...gates.release.traces];
+  // Scripts that no workflow runs gate nothing, but they show which files have a runner, and with which limits.
+  const local = startRoute(repo, repo.owner('.').at());
+  for (const { dir, manifest } of repo.packages)
+    for (const name of Object.keys(manifest.scripts)) runScript({ ...local, cwd: dir }, name, [], false);
+  const traces = [local.trace, ...gates.pr.traces, ...gates.release.traces];
+  const suites = [...readConfigs(repo), ...traces.flatMap((trace) => trace.suites)];
+  const reaches = traces.flatMap((trace) => trace.reaches);
 
-  const standing = (gate: Gate, file: string): Standing => gates[gate].best.get(file) ?? { rank: UNGATED };
-  const gating = (owner: Package, gate: Gate): Gating =>
-    gatingOf(owner.tests.map((file) => standing(gate, file)));
+  const rate = (gate: Gate, file: string): Rating => gates[gate].best.get(file) ?? { rank: UNGATED };
   return {
     workflows: { pr: gates.pr.files, release: gates.release.files },
-    gating: new Map(
-      repo.packages.map((owner) => [owner, { pr: gating(owner, 'pr'), release: gating(owner, 'release') }]),
-    ),
-    suites: traces.flatMap((trace) => trace.suites),
+    gating: (owner, gate) => summarize(owner.tests.map((file) => rate(gate, file))),
+    suites,
     findings: [
-      ...repo.packages.flatMap((owner) => findingsOf(owner, standing)),
-      ...neverPicked(repo, traces, settings),
+      ...repo.packages.flatMap((owner) => findUngated(owner, rate)),
+      ...findNeverPicked(repo, suites, reaches),
     ],
   };
 }

@@ -3,57 +3,32 @@ import { count } from '../../../drivers/core/text.ts';
 import { EXIT_CODES } from '../../exit-codes.ts';
 import { printJson, Terminal } from '../../report/terminal.ts';
 import { audit, type Audit, type AuditFlags } from './audit.ts';
-import { where } from './documents.ts';
-import { KINDS, TIME_KINDS, type Finding } from './finding.ts';
-import { SETTINGS_FILE } from './settings.ts';
-import { GATE_NAMES, GATES } from './workflow-files.ts';
+import { where } from './repo/documents.ts';
+import { TIME_KINDS, TITLES } from './finding.ts';
+import { GATE_NAMES, GATES } from './follow/workflow-files.ts';
 
-const TITLES: Record<Finding['kind'], string> = {
-  orphan: 'Suites that no workflow gates',
-  unknown: `Suites that a workflow may or may not gate (say so under "runBy" in ${SETTINGS_FILE})`,
-  'never-picked': 'Test files that no runner picks up',
-  floor: 'Floors',
-  lowered: 'Lowered against the base (--allow-lower lets it through)',
-  sleep: 'Real-time sleeps',
-  'inline-timeout': 'Timeouts raised inline',
-  'timeout-cap': 'Timeouts over the cap',
-  retries: 'Retries in unit suites',
-  unparsed: 'Test files that do not parse',
-  drift: 'Maturity table',
-};
-
-function print(
-  terminal: Terminal,
-  { verdict, workflows, workspaces, findings, allowed, excused, notes }: Audit,
-): void {
-  const totals = KINDS.flatMap((kind) => {
+function print(terminal: Terminal, result: Audit): void {
+  const { verdict, workflows, workspaces, findings, allowed, excused, notes } = result;
+  const totals = Object.entries(TITLES).flatMap(([kind, title]) => {
     const ofKind = findings.filter((finding) => finding.kind === kind);
     if (ofKind.length === 0) return [];
-    terminal.line(['bold', TITLES[kind]]);
+    terminal.line(['bold', title]);
     for (const finding of ofKind) terminal.line(['red', '✗ '], `${where(finding)}  ${finding.message}`);
     terminal.line();
     return `${ofKind.length} ${kind}`;
   });
   for (const finding of allowed)
     terminal.line(['yellow', '! '], `${where(finding)}  ${finding.message}; allowed by --allow-lower`);
-  const having = (title: string, rows: Audit['workspaces']): void => {
-    if (rows.length > 0) terminal.line(['dim', `${title}: `], rows.map(({ dir }) => dir).join(', '));
+  const note = (title: string, items: string[]): void => {
+    if (items.length > 0) terminal.line(['dim', `${title}: `], items.join(', '));
   };
-  having(
-    'Workspaces with no tests',
-    workspaces.filter(({ testFiles }) => testFiles === 0),
-  );
-  if (workspaces.some(({ floor }) => floor))
-    having(
-      'No floor yet (--update sets one)',
-      workspaces.filter(({ testFiles, floor }) => testFiles > 0 && !floor),
-    );
+  const untested = workspaces.flatMap(({ dir, testFiles }) => (testFiles === 0 ? dir : []));
+  const floorless = workspaces.flatMap(({ dir, testFiles, floor }) => (testFiles > 0 && !floor ? dir : []));
+  note('Workspaces with no tests', untested);
+  if (workspaces.some(({ floor }) => floor)) note('No floor yet (--update sets one)', floorless);
   for (const gate of GATES) {
     const names = workflows[gate].map((file) => posix.basename(file)).join(', ');
-    terminal.line(
-      ['dim', `Taken as ${GATE_NAMES[gate]} workflows: `],
-      names || `none (--${gate}-workflow names one)`,
-    );
+    note(`Taken as ${GATE_NAMES[gate]} workflows`, [names || `none (--${gate}-workflow names one)`]);
   }
   if (excused > 0)
     terminal.line(`The baseline excuses ${count(excused, 'breach', 'breaches')} of the time policy.`);
@@ -61,15 +36,12 @@ function print(
     terminal.line(
       "--adopt writes today's breaches of the time policy to a baseline, so that only new ones fail.",
     );
-  for (const note of notes) terminal.line(note);
+  for (const line of notes) terminal.line(line);
   const tests = workspaces.reduce((sum, { testFiles }) => sum + testFiles, 0);
   const scope = `${count(tests, 'test file')} in ${count(workspaces.length, 'workspace')}`;
+  const found = `${count(findings.length, 'finding')} (${totals.join(', ')})`;
   if (verdict === 'passed') terminal.line(['green', 'PASSED'], ` ${scope}`);
-  else
-    terminal.line(
-      ['red', 'FAILED'],
-      ` ${count(findings.length, 'finding')} (${totals.join(', ')}); ${scope}`,
-    );
+  else terminal.line(['red', 'FAILED'], ` ${found}; ${scope}`);
 }
 
 /** `platform-e2e audit`. Returns the exit code. */

@@ -1,12 +1,14 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
+import { markdownTable } from 'markdown-table';
 import { UsageError } from '../../../drivers/core/errors.ts';
 import { isDirectory } from '../../../drivers/core/files.ts';
 import { count, printable } from '../../../drivers/core/text.ts';
-import { readText } from './documents.ts';
 import type { Finding } from './finding.ts';
 import type { Floor } from './floors.ts';
 import type { Gating } from './orphans.ts';
+import { readText } from './repo/documents.ts';
+import { fromDisk } from './repo/paths.ts';
 
 export interface Row {
   dir: string;
@@ -24,7 +26,7 @@ export interface Row {
 const [START, END] = ['<!-- audit:start -->', '<!-- audit:end -->'];
 
 /** Measured coverage is left out: it moves with every commit, and the table would always drift. */
-export function levelOf({ testFiles, pr, release, floor, timeBreaches }: Row): string {
+export function rateMaturity({ testFiles, pr, release, floor, timeBreaches }: Row): string {
   if (testFiles === 0) return 'L0 no tests';
   if (pr.gated + release.gated === 0) return pr.unknown + release.unknown > 0 ? 'L1 unknown' : 'L1 ungated';
   if (pr.status !== 'gated' || release.status !== 'gated') return 'L2 partly gated';
@@ -41,27 +43,24 @@ export function renderTable(rows: Row[]): string[] {
   const head = ['Workspace', 'Level', 'Test files', 'PR', 'Release', 'Floor', 'Time breaches'];
   const body = rows.map((row) => [
     escaped(row.dir === '.' ? `${row.name ?? ''} (root)`.trim() : row.dir),
-    ...[levelOf(row), String(row.testFiles), gate(row.pr, row.testFiles), gate(row.release, row.testFiles)],
+    rateMaturity(row),
+    String(row.testFiles),
+    ...[row.pr, row.release].map((gating) => gate(gating, row.testFiles)),
     row.floor ? `${count(row.floor.testFiles ?? 0, 'file')}, ${row.floor.lineCoveragePct ?? 0}%` : '',
     String(row.timeBreaches),
   ]);
-  const widths = head.map((_, column) =>
-    Math.max(3, ...[head, ...body].map((cells) => cells[column]?.length ?? 0)),
-  );
-  return [head, widths.map((width) => '-'.repeat(width)), ...body].map(
-    (cells) => `| ${cells.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join(' | ')} |`,
-  );
+  return markdownTable([head, ...body]).split('\n');
 }
 
 /** Writes the table between the markers, or with `check` only says where it differs. */
-export async function placeTable(
+export async function updateTable(
   root: string,
   given: string,
   rows: Row[],
-  check: boolean,
+  check = false,
 ): Promise<Finding[]> {
   const target = path.resolve(root, given);
-  const file = path.relative(root, target).replaceAll(path.sep, '/');
+  const file = fromDisk(root, target);
   if (await isDirectory(target)) throw new UsageError(`--table: "${given}" is a folder.`);
   const existing = readText(root, file);
   const drift = (line: number, what: string): Finding[] => [

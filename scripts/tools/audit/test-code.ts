@@ -1,10 +1,10 @@
 // The time policy within one test file.
 import type { Node, Program } from '@babel/types';
 import { duration } from '../../../drivers/core/text.ts';
-import type { TimeFinding, TimeKind } from './finding.ts';
+import type { TimeFinding } from './finding.ts';
 import { findSleeps, type CallSite } from './sleeps.ts';
-import { evaluator, Fields } from './static-value.ts';
-import { isCall, isFunction, lineOf, nameOf, walk } from './syntax.ts';
+import { evaluator, Fields } from './repo/static-value.ts';
+import { boundName, isCall, isFunction, startLine, dottedName, walk } from './repo/syntax.ts';
 
 const TEST =
   /^[fx]?(it|test|describe|suite|bench)(\.(only|skip|todo|each|for|concurrent|sequential|serial|parallel|fails|failing|skipIf|runIf|describe|configure))*$|^t\.test$/;
@@ -36,42 +36,38 @@ export interface Rules {
 export function checkCode(file: string, program: Program, rules: Rules): TimeFinding[] {
   const sites: CallSite[] = [];
   walk(program, (node, parents) => {
-    if (isCall(node)) sites.push({ node, name: nameOf(node.callee), parents: [...parents] });
+    if (isCall(node)) sites.push({ node, name: dottedName(node.callee), parents: [...parents] });
   });
   const evaluate = evaluator(file, program);
-  const numberOf = (node?: Node): number | null => {
+  const readNumber = (node?: Node): number | null => {
     const value = isFunction(node) ? null : evaluate(node);
     return typeof value === 'number' ? value : null;
   };
   const findings: TimeFinding[] = [];
-  const add = (kind: TimeKind, line: number, amount: number | null, message: string): void => {
-    findings.push({ kind, file, line, amount, message });
+  const add = (kind: TimeFinding['kind'], node: Node, amount: number | null, message: string): void => {
+    findings.push({ kind, file, line: startLine(node), amount, message });
   };
-  const timeout = (line: number, value: unknown, allowed: number, what: string): void => {
+  const timeout = (node: Node, value: unknown, allowed: number, what: string): void => {
     // To every runner, 0 is no limit at all.
     const amount = typeof value === 'number' && value > 0 && value < Infinity ? value : null;
     const to = amount ? ` to ${duration(amount)}, over ${duration(allowed)}` : '';
     if (amount === null || amount > allowed)
-      add('inline-timeout', line, amount, `${what} raises its timeout${to}`);
+      add('inline-timeout', node, amount, `${what} raises its timeout${to}`);
   };
-  const retries = (line: number, value: unknown, what: string): void => {
+  const retries = (node: Node, value: unknown, what: string): void => {
     if (rules.unit && value !== 0)
-      add('retries', line, typeof value === 'number' ? value : null, `${what} retries a unit test`);
+      add('retries', node, typeof value === 'number' ? value : null, `${what} retries a unit test`);
   };
 
-  for (const { node, delay, how } of findSleeps(program, sites, (one) => numberOf(one) !== null)) {
-    const amount = numberOf(delay);
+  for (const { node, delay, how } of findSleeps(program, sites, (one) => readNumber(one) !== null)) {
+    const amount = readNumber(delay);
     // With no delay it only yields to the event loop.
-    if (amount !== 0)
-      add('sleep', lineOf(node), amount, `${how} sleeps${amount ? ` for ${duration(amount)}` : ''}`);
+    if (amount !== 0) add('sleep', node, amount, `${how} sleeps${amount ? ` for ${duration(amount)}` : ''}`);
   }
   // `const it2 = test.extend(…)` declares tests too.
-  const extended = sites.flatMap(({ name, parents }) => {
-    const holder = parents.at(-1);
-    return /^(it|test|base\w*)\.extend$/.test(name) && holder?.type === 'VariableDeclarator'
-      ? [nameOf(holder.id)]
-      : [];
-  });
+  const extended = sites
+    .filter(({ name }) => /^(it|test|base\w*)\.extend$/.test(name))
+    .map(({ node, parents }) => boundName(node, parents.at(-1)));
   for (const { node, name } of sites) {
     const args: Node[] = node.arguments;
     const [first] = args;
@@ -80,10 +76,9 @@ export function checkCode(file: string, program: Program, rules: Rules): TimeFin
     const declares =
       (isHook || TEST.test(name.replace(/^\w+/, (head) => (extended.includes(head) ? 'test' : head)))) &&
       (args.some(isFunction) || args.length === 3 || name.endsWith('.configure'));
-    if (SETTER.test(name) && first) timeout(lineOf(first), evaluate(first), rules.test, name);
-    else if (/^(test|testInfo)\.slow$/.test(name)) timeout(lineOf(node), undefined, rules.test, name);
-    else if (/^(jest\.retryTimes|this\.retries)$/.test(name) && first)
-      retries(lineOf(node), evaluate(first), name);
+    if (SETTER.test(name) && first) timeout(first, evaluate(first), rules.test, name);
+    else if (/^(test|testInfo)\.slow$/.test(name)) timeout(node, undefined, rules.test, name);
+    else if (/^(jest\.retryTimes|this\.retries)$/.test(name) && first) retries(node, evaluate(first), name);
     else if (declares || name === 'vi.setConfig' || WAITS.test(name)) {
       const allowed = WAITS.test(name) ? rules.assertion : isHook ? rules.hook : rules.test;
       const what = name.replace(/^expect\.(.*\.)?(?=to)/, '');
@@ -93,13 +88,13 @@ export function checkCode(file: string, program: Program, rules: Rules): TimeFin
           // An assertion's timeout is often a parameter of the helper around it.
           if (!declares && typeof entry.value !== 'number') continue;
           if (/^(timeout|testTimeout|hookTimeout)$/.test(key))
-            timeout(lineOf(arg), entry.value, key === 'hookTimeout' ? rules.hook : allowed, what);
-          if (/^retr(y|ies)$/.test(key)) retries(lineOf(arg), entry.value, what);
+            timeout(arg, entry.value, key === 'hookTimeout' ? rules.hook : allowed, what);
+          if (/^retr(y|ies)$/.test(key)) retries(arg, entry.value, what);
         }
-        if (/^vi\.wait/.test(name) && typeof value === 'number') timeout(lineOf(arg), value, allowed, what);
+        if (/^vi\.wait/.test(name) && typeof value === 'number') timeout(arg, value, allowed, what);
         const trailing = declares && arg === last && args.length === (isHook ? 2 : 3);
         if (trailing && !(value instanceof Fields) && (typeof value === 'number' || isFunction(args.at(-2))))
-          timeout(lineOf(arg), value, allowed, what);
+          timeout(arg, value, allowed, what);
       }
     }
   }

@@ -1,11 +1,13 @@
+// The time policy over all suites and test files, and the baseline that excuses old breaches of it.
 import { posix } from 'node:path';
-import { duration } from '../../../drivers/core/text.ts';
-import { readText, where } from './documents.ts';
-import type { Finding, TimeFinding } from './finding.ts';
-import { relative, treeMatcher } from './paths.ts';
-import type { Repo } from './repo.ts';
-import type { Limit, Suite } from './suites.ts';
-import { parseCode } from './syntax.ts';
+import { z } from 'zod';
+import { count, duration } from '../../../drivers/core/text.ts';
+import { readText, where, type Document } from './repo/documents.ts';
+import { TIME_KINDS, type Finding, type TimeFinding } from './finding.ts';
+import { relative, treeMatcher, type FileTest } from './repo/paths.ts';
+import type { Repo } from './repo/repo.ts';
+import type { Limit, Suite } from './follow/suites.ts';
+import { parseCode } from './repo/syntax.ts';
 import { checkCode, WORTH_PARSING, type Rules } from './test-code.ts';
 
 type Timeout = Exclude<Limit['kind'], 'retries'>;
@@ -15,7 +17,7 @@ const CAPS = { unit: 5_000, integration: 120_000 };
 const DEFAULTS = { test: 5_000, hook: 10_000, assertion: 5_000 };
 const OWN_DEFAULTS: Record<string, number> = { playwright: 30_000, node: Infinity };
 /** A hook may keep what Vitest gives it anyway. */
-const capOf = (kind: Timeout, unit: boolean): number =>
+const findCap = (kind: Timeout, unit: boolean): number =>
   Math.max(CAPS[unit ? 'unit' : 'integration'], DEFAULTS[kind]);
 const INTEGRATION = /(^|[/._ -])(e2e|integration|int|smoke|acceptance|cy|cypress)($|[/._ -])/i;
 
@@ -24,37 +26,28 @@ function checkLimit({ name, kind, value, at }: Limit, unit: boolean): TimeFindin
     const message = `${name} is ${value ?? 'set'} in a unit suite`;
     return unit && value !== 0 ? [{ kind, ...at, amount: value, message }] : [];
   }
-  const cap = capOf(kind, unit);
+  const cap = findCap(kind, unit);
   const amount = value && value < Infinity ? value : null;
   if (amount !== null && amount <= cap) return [];
-  const said = amount
-    ? duration(amount) === duration(cap)
-      ? `${amount} ms`
-      : duration(amount)
-    : value === null
-      ? 'no constant, and may be'
-      : 'unlimited';
-  const message = `${name} is ${said}${value === null ? '' : ','} over the ${duration(cap)} of ${unit ? 'a unit' : 'an integration'} suite`;
+  let said = value === null ? 'no constant, and may be' : 'unlimited,';
+  if (amount) said = duration(amount) === duration(cap) ? `${amount} ms,` : `${duration(amount)},`;
+  const message = `${name} is ${said} over the ${duration(cap)} of ${unit ? 'a unit' : 'an integration'} suite`;
   return [{ kind: 'timeout-cap', ...at, amount, message }];
 }
 
 /** Tells unit tests from integration tests: by the settings, by the suite, or by the path within the package. */
-function classify(
-  repo: Repo,
-  suites: Suite[],
-  integration: string[],
-): { file: (file: string) => boolean; suite: (suite: Suite) => boolean } {
-  const listed = treeMatcher(integration);
+function classify(repo: Repo, suites: Suite[]): { file: FileTest; suite: (suite: Suite) => boolean } {
+  const listed = treeMatcher(repo.settings.integration);
   const namedSo = ({ name, config = '', dir }: Suite): boolean =>
     (name !== repo.owner(dir).name && INTEGRATION.test(name)) ||
     INTEGRATION.test(posix.basename(config)) ||
     listed(config);
-  const testsOf = (pick: (suite: Suite) => boolean): Set<string> =>
+  const collectTests = (pick: (suite: Suite) => boolean): Set<string> =>
     new Set(suites.filter(pick).flatMap(({ tests }) => tests));
-  const named = testsOf(namedSo);
+  const named = collectTests(namedSo);
   // Playwright's default pattern also matches the unit tests beside its own.
-  const browser = testsOf(({ runner }) => runner === 'playwright');
-  const others = testsOf(({ runner, exact }) => runner !== 'playwright' && exact);
+  const browser = collectTests(({ runner }) => runner === 'playwright');
+  const others = collectTests(({ runner, exact }) => runner !== 'playwright' && exact);
   const file = (path: string): boolean => {
     const { dir } = repo.owner(path);
     const byPath = INTEGRATION.test(relative(dir, path)) || /\be2e\b|\bintegration-tests?$/.test(dir);
@@ -66,29 +59,25 @@ function classify(
   return { file, suite };
 }
 
-export function checkTime(
-  repo: Repo,
-  suites: Suite[],
-  integration: string[],
-): { time: TimeFinding[]; unparsed: Finding[] } {
-  const isUnit = classify(repo, suites, integration);
+export function checkTime(repo: Repo, suites: Suite[]): { time: TimeFinding[]; unparsed: Finding[] } {
+  const isUnit = classify(repo, suites);
   const configured = new Map<string, TimeFinding>();
-  const suitesOf = new Map<string, Suite[]>(repo.tests.map((file) => [file, []]));
+  const suitesByFile = new Map<string, Suite[]>(repo.tests.map((file) => [file, []]));
   for (const suite of suites) {
     for (const limit of suite.limits)
       for (const finding of checkLimit(limit, isUnit.suite(suite)))
         configured.set(`${where(finding)} ${limit.name}`, finding);
-    for (const file of suite.exact ? suite.tests : []) suitesOf.get(file)?.push(suite);
+    for (const file of suite.exact ? suite.tests : []) suitesByFile.get(file)?.push(suite);
   }
-  const rulesFor = (file: string): Rules => {
+  const findRules = (file: string): Rules => {
     const unit = isUnit.file(file);
     const allowed = (kind: Timeout): number => {
-      const given = (suitesOf.get(file) ?? []).map(
+      const given = (suitesByFile.get(file) ?? []).map(
         ({ limits, runner }) =>
           limits.find((one) => one.kind === kind)?.value ??
           (kind === 'assertion' ? 0 : (OWN_DEFAULTS[runner] ?? 0)),
       );
-      return Math.min(Math.max(DEFAULTS[kind], ...given), capOf(kind, unit));
+      return Math.min(Math.max(DEFAULTS[kind], ...given), findCap(kind, unit));
     };
     return { unit, test: allowed('test'), hook: allowed('hook'), assertion: allowed('assertion') };
   };
@@ -98,22 +87,57 @@ export function checkTime(
   for (const file of repo.tests) {
     const text = readText(repo.root, file) ?? '';
     if (!WORTH_PARSING.test(text)) continue;
-    try {
-      time.push(...checkCode(file, parseCode(file, text), rulesFor(file)));
-    } catch (error) {
-      if (!(error instanceof SyntaxError)) throw error;
-      const line = (error as { loc?: { line: number } }).loc?.line ?? 1;
-      unparsed.push({
-        kind: 'unparsed',
-        file,
-        line,
-        message: `its use of time is unchecked: ${error.message}`,
-      });
-    }
+    const parsed = parseCode(file, text);
+    if (parsed instanceof SyntaxError) {
+      const message = `its use of time is unchecked: ${parsed.message}`;
+      unparsed.push({ kind: 'unparsed', file, line: parsed.loc?.line ?? 1, message });
+    } else time.push(...checkCode(file, parsed, findRules(file)));
   }
-  const placed = <T extends Finding>(finding: T): T => ({
-    ...finding,
-    workspace: repo.owner(finding.file).dir,
-  });
-  return { time: time.map(placed), unparsed: unparsed.map(placed) };
+  for (const finding of [...time, ...unparsed]) finding.workspace = repo.owner(finding.file).dir;
+  return { time, unparsed };
+}
+
+export const BASELINE_FILE = 'testing/time-baseline.json';
+
+/** It holds amounts and no lines, so that code can move, and a wait can get shorter but not longer. */
+export const baselineSchema = z.strictObject({
+  schemaVersion: z.literal(1),
+  files: z.record(z.string(), z.partialRecord(z.enum(TIME_KINDS), z.array(z.number().nullable()))),
+});
+type Baseline = z.infer<typeof baselineSchema>;
+type Breach = Pick<TimeFinding, 'file' | 'kind' | 'amount'>;
+
+export function listBreaches({ files }: Baseline): Breach[] {
+  return Object.entries(files).flatMap(([file, kinds]) =>
+    TIME_KINDS.flatMap((kind) => (kinds[kind] ?? []).map((amount) => ({ file, kind, amount }))),
+  );
+}
+
+export function toBaseline(breaches: Breach[]): Baseline {
+  const files: Baseline['files'] = {};
+  const sorted = breaches.toSorted((a, b) => Number(a.file > b.file) - Number(a.file < b.file));
+  for (const { file, kind, amount } of sorted) ((files[file] ??= {})[kind] ??= []).push(amount);
+  return { schemaVersion: 1, files };
+}
+
+/** The breaches that the baseline does not cover. Each entry covers one, of its own amount or a smaller one. */
+export function findUnexcused<T extends Breach>(baseline: Baseline, breaches: T[]): T[] {
+  const left = structuredClone(baseline.files);
+  const size = (amount: number | null): number => amount ?? Number.MAX_VALUE;
+  const claim = ({ file, kind, amount }: T, exactly: boolean): boolean => {
+    const entries = left[file]?.[kind]?.sort((a, b) => size(a) - size(b)) ?? [];
+    const index = entries.findIndex((entry) => (exactly ? entry === amount : size(entry) >= size(amount)));
+    return index >= 0 && entries.splice(index, 1).length > 0;
+  };
+  // Equal amounts first, so that the finding is the line that changed.
+  return breaches.filter((breach) => !claim(breach, true)).filter((breach) => !claim(breach, false));
+}
+
+export function findGrown(before: Baseline, now: Document<Baseline>, ref: string): Finding[] {
+  const added = findUnexcused(before, listBreaches(now.value));
+  return [...new Set(added.map(({ file }) => file))].map((file) => ({
+    kind: 'lowered',
+    ...now.at('files', file),
+    message: `the baseline excuses ${count(added.filter((one) => one.file === file).length, 'breach', 'breaches')} in ${file} that it did not at ${ref}`,
+  }));
 }

@@ -3,24 +3,19 @@ import type { CallExpression, Node, OptionalCallExpression, Program } from '@bab
 
 export type Call = CallExpression | OptionalCallExpression;
 
-/** Throws a SyntaxError that has a `loc`. */
-export function parseCode(file: string, text: string): Program {
-  const plugins: ParserPlugin[] = [
-    'decorators-legacy',
-    'explicitResourceManagement',
-    'deprecatedImportAssert',
-  ];
-  if (/\.[cm]?tsx?$/.test(file)) plugins.push('typescript');
-  else plugins.push('flow');
+const PLUGINS: ParserPlugin[] = ['decorators-legacy', 'explicitResourceManagement', 'deprecatedImportAssert'];
+const OPTIONS = { errorRecovery: true, attachComment: false, allowReturnOutsideFunction: true };
+
+export function parseCode(file: string, text: string): Program | (SyntaxError & { loc?: { line: number } }) {
+  const plugins: ParserPlugin[] = [...PLUGINS, /\.[cm]?tsx?$/.test(file) ? 'typescript' : 'flow'];
   // In a .ts file, <T>x is a cast.
   if (!/\.[cm]?ts$/.test(file)) plugins.push('jsx');
-  return parse(text, {
-    sourceType: 'module',
-    errorRecovery: true,
-    attachComment: false,
-    allowReturnOutsideFunction: true,
-    plugins,
-  }).program;
+  try {
+    return parse(text, { ...OPTIONS, sourceType: 'module', plugins }).program;
+  } catch (error) {
+    if (error instanceof SyntaxError) return error;
+    throw error;
+  }
 }
 
 const isNode = (value: unknown): value is Node => typeof (value as Partial<Node> | null)?.type === 'string';
@@ -46,49 +41,57 @@ export const isFunction = (
 ): node is Extract<Node, { params: unknown; body: Node }> =>
   /^(ArrowFunctionExpression|Function(Expression|Declaration)|(Object|Class)Method)$/.test(node?.type ?? '');
 
-export const lineOf = (node: Node): number => node.loc?.start.line ?? 1;
+export const startLine = (node: Node): number => node.loc?.start.line ?? 1;
 
 /** `it.each(rows)` and `page?.waitForTimeout` as dotted names. Calls and casts leave no trace. */
-export function nameOf(node: Node): string {
+export function dottedName(node: Node): string {
   if (node.type === 'Identifier') return node.name;
   if (node.type === 'StringLiteral') return node.value;
   if (node.type === 'ThisExpression') return 'this';
   if (node.type === 'MemberExpression' || node.type === 'OptionalMemberExpression')
-    return `${nameOf(node.object)}.${nameOf(node.property)}`;
-  if (isCall(node)) return nameOf(node.callee);
-  if (node.type === 'TaggedTemplateExpression') return nameOf(node.tag);
-  if (node.type === 'TSAsExpression' || node.type === 'TSNonNullExpression') return nameOf(node.expression);
+    return `${dottedName(node.object)}.${dottedName(node.property)}`;
+  if (isCall(node)) return dottedName(node.callee);
+  if (node.type === 'TaggedTemplateExpression') return dottedName(node.tag);
+  if (node.type === 'TSAsExpression' || node.type === 'TSNonNullExpression')
+    return dottedName(node.expression);
   return '';
 }
 
+/** The name that a function or a value is bound to. */
+export function boundName(node: Node, parent?: Node): string {
+  if (node.type === 'FunctionDeclaration' && node.id) return node.id.name;
+  if (parent?.type === 'AssignmentExpression') return dottedName(parent.left);
+  return parent?.type === 'VariableDeclarator' ? dottedName(parent.id) : '';
+}
+
+const unawait = (node?: Node): Node | undefined => (node?.type === 'AwaitExpression' ? node.argument : node);
+
 /** The module that `require(…)` or `await import(…)` loads. */
-export function sourceOf(node?: Node): string | undefined {
-  const call = node?.type === 'AwaitExpression' ? node.argument : node;
-  if (call?.type === 'ImportExpression') return nameOf(call.source);
-  const loads = isCall(call) && (call.callee.type === 'Import' || nameOf(call.callee) === 'require');
-  return loads && call.arguments[0] ? nameOf(call.arguments[0]) : undefined;
+export function loadedModule(node?: Node): string | undefined {
+  const call = unawait(node);
+  if (call?.type === 'ImportExpression') return dottedName(call.source);
+  const loads = isCall(call) && (call.callee.type === 'Import' || dottedName(call.callee) === 'require');
+  return loads && call.arguments[0] ? dottedName(call.arguments[0]) : undefined;
 }
 
 /** What each local name was imported or required as: `node:timers/promises#setTimeout`, or `…#default`. */
-export function importsOf(program: Program): Map<string, string> {
+export function readImports(program: Program): Map<string, string> {
   const imports = new Map<string, string>();
   for (const statement of program.body) {
     if (statement.type === 'ImportDeclaration') {
       for (const item of statement.specifiers) {
-        const name = item.type === 'ImportSpecifier' ? nameOf(item.imported) : 'default';
+        const name = item.type === 'ImportSpecifier' ? dottedName(item.imported) : 'default';
         imports.set(item.local.name, `${statement.source.value}#${name}`);
       }
     }
     for (const { id, init } of statement.type === 'VariableDeclaration' ? statement.declarations : []) {
-      const [loaded, member] =
-        init?.type === 'MemberExpression'
-          ? [init.object, nameOf(init.property)]
-          : [init ?? undefined, 'default'];
-      const source = sourceOf(loaded);
+      const source = loadedModule(init?.type === 'MemberExpression' ? init.object : (init ?? undefined));
+      const member = init?.type === 'MemberExpression' ? dottedName(init.property) : 'default';
       if (!source) continue;
       if (id.type === 'Identifier') imports.set(id.name, `${source}#${member}`);
       for (const item of id.type === 'ObjectPattern' ? id.properties : [])
-        if (item.type === 'ObjectProperty') imports.set(nameOf(item.value), `${source}#${nameOf(item.key)}`);
+        if (item.type === 'ObjectProperty')
+          imports.set(dottedName(item.value), `${source}#${dottedName(item.key)}`);
     }
   }
   return imports;
@@ -96,16 +99,8 @@ export function importsOf(program: Program): Map<string, string> {
 
 /** Whether a file declares a test as it loads. A helper does so only when it is called. */
 export function declaresTests(program: Program): boolean {
-  return program.body.some(
-    (statement) =>
-      statement.type === 'ExpressionStatement' &&
-      [
-        statement.expression.type === 'AwaitExpression'
-          ? statement.expression.argument
-          : statement.expression,
-      ].some(
-        (call) =>
-          isCall(call) && call.arguments.length > 1 && /^(describe|suite|it|test)\b/.test(nameOf(call)),
-      ),
-  );
+  return program.body.some((statement) => {
+    const call = statement.type === 'ExpressionStatement' ? unawait(statement.expression) : undefined;
+    return isCall(call) && call.arguments.length > 1 && /^(describe|suite|it|test)\b/.test(dottedName(call));
+  });
 }

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { stringify } from 'yaml';
-import { audit } from './audit.ts';
-import { gated, monorepo, PR, top, workflow } from './testing/repo.ts';
+import { audit } from '../audit.ts';
+import { gated, monorepo, PR, top, workflow } from '../testing/repo.ts';
 
 describe('a workflow', () => {
   const each = ['npm test -w packages/${{ matrix.name }}'];

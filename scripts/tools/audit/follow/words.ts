@@ -1,9 +1,10 @@
 // Shell words, expanded as far as the repository's files and the known variables allow.
 import { posix } from 'node:path';
+import picomatch from 'picomatch';
 import { parse, type Word, type WordPart } from 'unbash';
-import { literalGlob } from '../../../drivers/core/text.ts';
-import { absolute, isGlob, isUnknown, matcher, relative, resolve, ROOT, UNKNOWN } from './paths.ts';
-import type { Repo } from './repo.ts';
+import { literalGlob } from '../../../../drivers/core/text.ts';
+import { absolute, isUnknown, matcher, relative, resolve, ROOT, UNKNOWN } from '../repo/paths.ts';
+import type { Repo } from '../repo/repo.ts';
 
 export interface Variables {
   repo: Repo;
@@ -13,11 +14,16 @@ export interface Variables {
 }
 
 export const BREAK = '\uE001';
+/** Set among the variables by `shopt -s globstar`. */
+export const GLOBSTAR = ' globstar';
 /** Marks the characters of a glob that were not quoted. */
 const ACTIVE = '\uE002';
 
 /** The few commands whose output scripts use to find their way. */
-function outputOf(part: Extract<WordPart, { type: 'CommandExpansion' }>, variables: Variables): string {
+function substituteCommand(
+  part: Extract<WordPart, { type: 'CommandExpansion' }>,
+  variables: Variables,
+): string {
   const [statement, ...more] = part.script?.commands ?? [];
   if (!statement || more.length > 0) return UNKNOWN;
   const { command } = statement;
@@ -36,7 +42,7 @@ function outputOf(part: Extract<WordPart, { type: 'CommandExpansion' }>, variabl
     else if (name === 'git' && args.includes('--show-toplevel')) return ROOT;
     else if (name === 'echo' || (name === 'ls' && args.includes('-d'))) return operands.join(' ');
     else if (name === 'ls' && operands.length < 2)
-      return pathsFor('*', { ...variables, cwd: resolve(cwd, first) }).join(' ');
+      return expandGlob('*', { ...variables, cwd: resolve(cwd, first) }).join(' ');
     else break;
   }
   return UNKNOWN;
@@ -47,7 +53,7 @@ function parameter(part: Extract<WordPart, { type: 'ParameterExpansion' }>, vari
   const { operation, index, prefix } = part;
   if (prefix) return UNKNOWN;
   if (operation?.type === 'Default' && /[-=]/.test(operation.operator))
-    return value ? value : textOf(operation.operand, variables);
+    return value ? value : expandText(operation.operand, variables);
   if (operation?.type === 'Remove' && value) {
     if (operation.operator === '%' && operation.operand.text === '/') return value.replace(/\/$/, '');
     if (operation.operator === '##' && operation.operand.text === '*/') return value.replace(/.*\//, '');
@@ -77,7 +83,7 @@ function partText(part: WordPart, variables: Variables, quoted: boolean): string
     case 'ParameterExpansion':
       return fields(parameter(part, variables));
     case 'CommandExpansion':
-      return fields(outputOf(part, variables));
+      return fields(substituteCommand(part, variables));
     default:
       return UNKNOWN;
   }
@@ -87,10 +93,10 @@ const joined = (word: Word, variables: Variables, quoted: boolean): string =>
   word.parts?.map((part) => partText(part, variables, quoted)).join('') ?? word.value;
 
 /** A word as the value of an assignment: neither split nor globbed. */
-export const textOf = (word: Word, variables: Variables): string =>
+export const expandText = (word: Word, variables: Variables): string =>
   joined(word, variables, true).replaceAll(ACTIVE, '');
 
-function pathsFor(pattern: string, { repo, cwd }: Variables): string[] {
+function expandGlob(pattern: string, { repo, cwd }: Variables): string[] {
   const slash = pattern.endsWith('/') ? '/' : '';
   const glob = resolve(literalGlob(cwd), pattern);
   const matches = matcher([glob]);
@@ -110,15 +116,12 @@ export function expand(word: Word, variables: Variables): string[] {
   const fields = joined(word, variables, false).split(BREAK).filter(Boolean).flatMap(braces);
   return fields.flatMap((field) => {
     const text = field.replaceAll(ACTIVE, '');
-    if (text === field || isUnknown(text + variables.cwd) || !isGlob(text)) return [text];
+    if (text === field || isUnknown(text + variables.cwd) || !picomatch.scan(text).isGlob) return [text];
     // Without globstar, which neither sh nor a workflow's bash has, ** is one folder.
-    const found = pathsFor(variables.env[GLOBSTAR] ? text : text.replace(/\*\*+/g, '*'), variables);
+    const found = expandGlob(variables.env[GLOBSTAR] ? text : text.replace(/\*\*+/g, '*'), variables);
     return found.length > 0 ? found : [text];
   });
 }
-
-/** Set among the variables by `shopt -s globstar`. */
-export const GLOBSTAR = ' globstar';
 
 /** A pattern of `case` or `[[`, in which * crosses slashes. */
 export const fits = (text: string, pattern: string): boolean =>
@@ -129,7 +132,7 @@ function testWords(clause: string, variables: Variables): string[] {
   const test = /^\[\[? (.*) \]\]?;?\s*$/.exec(clause)?.[1];
   const command = test ? parse(`: ${test}`).commands[0]?.command : undefined;
   if (command?.type !== 'Command') return [];
-  return command.args.map((word) => (word.type === 'Word' ? textOf(word, variables) : UNKNOWN));
+  return command.args.map((word) => (word.type === 'Word' ? expandText(word, variables) : UNKNOWN));
 }
 
 /** Whether a clause tests text that only a run knows, such as a secret. Files and numbers are no switches. */

@@ -1,11 +1,11 @@
 import { posix } from 'node:path';
 import { z } from 'zod';
-import { UsageError } from '../../../drivers/core/errors.ts';
-import { readDocument, type Document } from './documents.ts';
-import { valueOf, type Contexts } from './expressions.ts';
-import { codeOf } from './failures.ts';
-import { isUnknown, matcher } from './paths.ts';
-import type { Repo } from './repo.ts';
+import { UsageError } from '../../../../drivers/core/errors.ts';
+import { readDocument, type Document } from '../repo/documents.ts';
+import { isUnknown, matcher, type FileTest } from '../repo/paths.ts';
+import type { Repo } from '../repo/repo.ts';
+import { resolveValue, toText, type Contexts } from './expressions.ts';
+import { stripMessages } from './shell.ts';
 
 const text = z.union([z.string(), z.number(), z.boolean()]).transform(String);
 const texts = z.union([text.transform((one) => [one]), z.array(text)]);
@@ -31,21 +31,21 @@ const jobSchema = scope.extend({
   steps: z.array(stepSchema).nullish(),
 });
 const triggerSchema = z.looseObject({
-  ...{ types: texts.nullish(), tags: texts.nullish(), workflows: texts.nullish(), inputs },
-  ...{ paths: texts.nullish(), 'paths-ignore': texts.nullish() },
+  types: texts.nullish(),
+  tags: texts.nullish(),
+  workflows: texts.nullish(),
+  paths: texts.nullish(),
+  'paths-ignore': texts.nullish(),
+  inputs,
 });
+const toEventMap = (on: unknown): unknown =>
+  typeof on === 'string' || Array.isArray(on)
+    ? Object.fromEntries([on].flat().map((event) => [String(event), {}]))
+    : (on ?? {});
+const toTrigger = (trigger: unknown): unknown => (Array.isArray(trigger) ? {} : (trigger ?? {}));
 const workflowSchema = scope.extend({
   name: text.nullish(),
-  on: z.preprocess(
-    (on) =>
-      typeof on === 'string' || Array.isArray(on)
-        ? Object.fromEntries([on].flat().map((event) => [String(event), {}]))
-        : (on ?? {}),
-    z.record(
-      z.string(),
-      z.preprocess((trigger) => (Array.isArray(trigger) ? {} : (trigger ?? {})), triggerSchema),
-    ),
-  ),
+  on: z.preprocess(toEventMap, z.record(z.string(), z.preprocess(toTrigger, triggerSchema))),
   jobs: z.record(z.string(), jobSchema).default({}),
 });
 export const actionSchema = z.looseObject({
@@ -90,26 +90,22 @@ const RELEASE_ACTION = /^(changesets\/action|JS-DevTools\/npm-publish|[\w-]+\/re
 
 /** By itself, or through a script of the root that it names. */
 function isPublishing(run: string, scripts: Record<string, string>): boolean {
-  const called = [...codeOf(run).matchAll(/\b(?:npm run|pnpm|yarn)(?: run)? ([\w:-]+)(?!.*--dry-run)/g)].map(
-    ([, name = '']) => name,
-  );
-  const own = Object.entries(scripts).flatMap(([name, text]) => (called.includes(name) ? [text] : []));
-  return [run, ...own].some((text) => PUBLISHES.test(codeOf(text)));
+  const calls = stripMessages(run).matchAll(/\b(?:npm run|pnpm|yarn)(?: run)? ([\w:-]+)(?!.*--dry-run)/g);
+  const own = [...calls].map(([, name = '']) => (Object.hasOwn(scripts, name) && scripts[name]) || '');
+  return [run, ...own].some((text) => PUBLISHES.test(stripMessages(text)));
 }
 
-function eventsFor(gate: Gate, file: string, { on, name, jobs }: Workflow['value'], repo: Repo): string[] {
+function findEvents(gate: Gate, file: string, { on, name, jobs }: Workflow['value'], repo: Repo): string[] {
   const events = Object.keys(on);
   if (gate === 'pr') {
     const onPush = (type: string): boolean => /^(synchronize|checks_requested)$/.test(type);
     return events.filter((event) => PR_EVENT.test(event) && (on[event]?.types?.some(onPush) ?? true));
   }
   const named = [posix.parse(file).name, name ?? ''].some((title) => RELEASE_NAME.test(title));
+  const { scripts } = repo.owner('.').manifest;
   const publishes = Object.values(jobs)
     .flatMap(({ steps }) => steps ?? [])
-    .some(
-      ({ run, uses }) =>
-        isPublishing(run ?? '', repo.owner('.').manifest.scripts) || RELEASE_ACTION.test(uses ?? ''),
-    );
+    .some(({ run, uses }) => isPublishing(run ?? '', scripts) || RELEASE_ACTION.test(uses ?? ''));
   // "release-check.yml" on pull requests tries a release out, and makes none.
   const releases = publishes || (named && !events.some((event) => PR_EVENT.test(event)));
   const found = events.filter(
@@ -123,20 +119,23 @@ function eventsFor(gate: Gate, file: string, { on, name, jobs }: Workflow['value
 }
 
 /** `chosen` names the workflows of the gate, in place of what their triggers suggest. */
-export function startsOf(repo: Repo, workflows: Workflows, gate: Gate, chosen?: readonly string[]): Start[] {
-  const starts = (file: string, workflow: Workflow, events: string[]): Start[] =>
-    events.map((event) => ({ file, workflow, event }));
-  const found =
-    chosen?.flatMap((given) => {
-      const file = `${FOLDER}/${posix.basename(given.replaceAll('\\', '/'))}`;
-      const workflow = workflows.get(file);
-      if (!workflow) throw new UsageError(`The ${GATE_NAMES[gate]} workflow "${given}" is not in ${FOLDER}.`);
-      const events = eventsFor(gate, file, workflow.value, repo);
-      return starts(file, workflow, events.length > 0 ? events : Object.keys(workflow.value.on));
-    }) ??
-    [...workflows].flatMap(([file, workflow]) =>
-      starts(file, workflow, eventsFor(gate, file, workflow.value, repo)),
-    );
+export function findStarts(
+  repo: Repo,
+  workflows: Workflows,
+  gate: Gate,
+  chosen?: readonly string[],
+): Start[] {
+  const files = chosen?.map((given) => {
+    const file = `${FOLDER}/${posix.basename(given.replaceAll('\\', '/'))}`;
+    const workflow = workflows.get(file);
+    if (!workflow) throw new UsageError(`The ${GATE_NAMES[gate]} workflow "${given}" is not in ${FOLDER}.`);
+    return [file, workflow] as const;
+  });
+  const found = (files ?? [...workflows]).flatMap(([file, workflow]) => {
+    const fitting = findEvents(gate, file, workflow.value, repo);
+    const events = chosen && fitting.length === 0 ? Object.keys(workflow.value.on) : fitting;
+    return events.map((event) => ({ file, workflow, event }));
+  });
 
   // A release that waits for another workflow to succeed is gated by that one too.
   const awaited = found
@@ -145,10 +144,10 @@ export function startsOf(repo: Repo, workflows: Workflows, gate: Gate, chosen?: 
   const before = [...workflows].filter(
     ([, { value }]) => value.on.push && awaited.includes(value.name ?? ''),
   );
-  return [...found, ...before.flatMap(([file, workflow]) => starts(file, workflow, ['push']))];
+  return [...found, ...before.map(([file, workflow]) => ({ file, workflow, event: 'push' }))];
 }
 
-export function pathFilter({ workflow, event }: Start): ((file: string) => boolean) | undefined {
+export function pathFilter({ workflow, event }: Start): FileTest | undefined {
   const { paths, 'paths-ignore': ignored, tags } = workflow.value.on[event] ?? {};
   // GitHub applies no path filter to a tag.
   if (tags || !(paths ?? ignored)) return undefined;
@@ -156,6 +155,18 @@ export function pathFilter({ workflow, event }: Start): ((file: string) => boole
   const globs = (paths ?? ignored ?? []).map((glob) => glob.replace(/\*\*(?=[^/])/g, '**/*'));
   const matches = matcher(globs);
   return paths ? matches : (file) => !matches(file);
+}
+
+/** What `github` holds in an ordinary run: a push to anybody's open PR, or a tag of each pattern. */
+export function ordinaryRuns({ workflow, event }: Start): object[] {
+  if (!event.startsWith('pull_request')) {
+    const tags = workflow.value.on[event]?.tags?.filter((tag) => !tag.startsWith('!')) ?? [];
+    return tags.map((tag) => ({ ref_type: 'tag', ref: `refs/tags/${tag.replace(/\*+|\[.*?\]\+?/g, '1')}` }));
+  }
+  const [login, ref] = ['somebody', 'topic'];
+  const pull_request = { merged: false, title: '', body: '', labels: [], user: { login }, head: { ref } };
+  const absent = { inputs: null, schedule: null, head_commit: null, label: null };
+  return [{ actor: login, head_ref: ref, event: { action: 'synchronize', pull_request, ...absent } }];
 }
 
 type Row = Record<string, unknown>;
@@ -169,14 +180,14 @@ const agrees = (whole: unknown, part: unknown): boolean =>
 export function matrixRows(given: unknown, contexts: Contexts): (Row | undefined)[] {
   const resolved = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(resolved);
-    if (!isRow(value)) return valueOf(value, contexts);
+    if (!isRow(value)) return resolveValue(value, contexts);
     return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, resolved(item)]));
   };
   const matrix = resolved(given ?? {});
   if (!isRow(matrix)) return [undefined];
   const { include, exclude, ...axes } = matrix;
-  if ('include' in matrix && (include === undefined || (typeof include === 'string' && isUnknown(include))))
-    if (Object.keys(axes).length === 0) return [undefined];
+  const computed = 'include' in matrix && isUnknown(toText(include));
+  if (computed && !Array.isArray(include) && Object.keys(axes).length === 0) return [undefined];
   const listed = (value: unknown): Row[] => [value].flat().filter(isRow);
 
   let rows: Row[] = Object.keys(axes).length > 0 ? [{}] : [];

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { audit } from './audit.ts';
-import { manifest, monorepo } from './testing/repo.ts';
+import { audit } from '../audit.ts';
+import { manifest, monorepo } from '../testing/repo.ts';
 
 describe("a runner's patterns", () => {
   const tests = ['src/one.test.ts', 'src/deep/two.test.ts', 'e2e/three.spec.ts'];

@@ -1,6 +1,9 @@
 // Paths here are relative to the audited folder, with forward slashes. The folder itself is ".".
-import { posix } from 'node:path';
+import path, { posix } from 'node:path';
 import picomatch from 'picomatch';
+import { memoize } from './memoize.ts';
+
+export type FileTest = (file: string) => boolean;
 
 /** Stands for the audited folder in a path that was absolute, such as `$GITHUB_WORKSPACE/x`. */
 export const ROOT = '/<root>';
@@ -26,24 +29,23 @@ export function relative(dir: string, file: string): string {
 export const isWithin = (dir: string, file: string): boolean =>
   dir === '.' || file === dir || file.startsWith(`${dir}/`);
 
-export const isGlob = (text: string): boolean => picomatch.scan(text).isGlob;
+/** A path of this machine, in the form above. */
+export const fromDisk = (root: string, file: string): string =>
+  path.relative(root, file).replaceAll(path.sep, '/');
 
 // Every command that names a package tries its pattern on all of them.
-const compiled = new Map<string, picomatch.Matcher>();
+const compile = memoize((glob: string) => picomatch(glob, { dot: true, windows: false }));
 
 /** The last pattern that matches decides, and one that starts with "!" takes away. */
-export function matcher(patterns: readonly string[]): (file: string) => boolean {
+export function matcher(patterns: readonly string[]): FileTest {
   const rules = patterns.flatMap((pattern) => {
     const adds = !/^!(?!\()/.test(pattern);
     const glob = pattern.slice(adds ? 0 : 1).replace(/^\.\/|\/+$/g, '');
-    if (!glob) return [];
-    const matches = compiled.get(glob) ?? picomatch(glob, { dot: true, windows: false });
-    compiled.set(glob, matches);
-    return [{ adds, matches }];
+    return glob ? { adds, matches: compile(glob) } : [];
   });
   return (file) => rules.findLast(({ matches }) => matches(file))?.adds ?? false;
 }
 
 /** As `matcher`, but a folder stands for all that is in it. */
-export const treeMatcher = (patterns: readonly string[]): ((file: string) => boolean) =>
+export const treeMatcher = (patterns: readonly string[]): FileTest =>
   matcher(patterns.flatMap((pattern) => [pattern, `${pattern.replace(/\/+$/, '')}/**`]));

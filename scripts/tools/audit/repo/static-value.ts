@@ -1,15 +1,15 @@
 // The value of a config file, as far as it can be had without running it. What cannot is `OPEN`.
 import { posix } from 'node:path';
 import type { Node, Program } from '@babel/types';
-import type { Place } from './documents.ts';
+import type { Position } from './documents.ts';
 import { absolute, resolve } from './paths.ts';
-import type { Sources } from './sources.ts';
-import { importsOf, isCall, isFunction, lineOf, nameOf, type Call } from './syntax.ts';
+import type { Repo } from './repo.ts';
+import { readImports, isCall, isFunction, startLine, dottedName, type Call } from './syntax.ts';
 
 export const OPEN = Symbol('not static');
 
 /** An object. It is `open` if something unknown was spread into it, so that a field it lacks may yet be set. */
-export class Fields extends Map<string, { value: unknown; at: Place }> {
+export class Fields extends Map<string, { value: unknown; at: Position }> {
   open = false;
 }
 
@@ -19,6 +19,9 @@ export function field(object: unknown, ...keys: string[]): unknown {
     return value.has(key) ? value.get(key)?.value : value.open ? OPEN : undefined;
   }, object);
 }
+
+/** The strings of a list, or a lone one as a list. */
+export const texts = (value: unknown): string[] => [value].flat().filter((item) => typeof item === 'string');
 
 /** Vite's mergeConfig: objects are merged and lists joined. */
 export function merge(base: unknown, over: unknown): unknown {
@@ -35,48 +38,51 @@ export const VITEST_DEFAULTS = {
   exclude: ['**/node_modules/**', '**/.git/**'],
 };
 
+const EXTENSIONS = ['ts', 'mts', 'js', 'mjs'];
+const CONSTANTS = Object.entries({
+  undefined,
+  Infinity,
+  defaultInclude: VITEST_DEFAULTS.include,
+  defaultExclude: VITEST_DEFAULTS.exclude,
+  'configDefaults.include': VITEST_DEFAULTS.include,
+  'configDefaults.exclude': VITEST_DEFAULTS.exclude,
+});
+
 /** One of two values that the environment chooses between: a limit is held to the larger. */
 const either = (a: unknown, b: unknown): unknown => {
   const numbers = [a, b].filter((value) => typeof value === 'number');
   return numbers.length > 0 && ![a, b].includes(OPEN) ? Math.max(...numbers) : OPEN;
 };
 
-/** Evaluates nodes of one file. With `sources`, it follows relative imports. */
-export function evaluator(
-  file: string,
-  program: Program,
-  sources?: Sources,
-  chain: string[] = [],
-): (node?: Node | null) => unknown {
+type Evaluate = (node?: Node | null) => unknown;
+
+/** Evaluates nodes of one file. With `repo`, it follows relative imports. */
+export function evaluator(file: string, program: Program, repo?: Repo, chain: string[] = []): Evaluate {
   const here = absolute(file);
-  const known: Record<string, unknown> = {
-    ...{ __dirname: posix.dirname(here), __filename: here, undefined, Infinity },
-    ...{ '.url': here, '.dirname': posix.dirname(here) },
-    ...{ 'configDefaults.exclude': VITEST_DEFAULTS.exclude, defaultExclude: VITEST_DEFAULTS.exclude },
-    ...{ 'configDefaults.include': VITEST_DEFAULTS.include, defaultInclude: VITEST_DEFAULTS.include },
-  };
+  // "import.meta" has no dotted name, so its fields start with the dot.
+  const known = new Map<string, unknown>([
+    ...CONSTANTS,
+    ...['__filename', '.url'].map((name) => [name, here] as const),
+    ...['__dirname', '.dirname'].map((name) => [name, posix.dirname(here)] as const),
+  ]);
   const constants = new Map<string, Node | null | undefined>();
   for (const statement of program.body) {
     const inner = statement.type === 'ExportNamedDeclaration' ? statement.declaration : statement;
     for (const { id, init } of inner?.type === 'VariableDeclaration' ? inner.declarations : [])
-      constants.set(nameOf(id), init);
+      constants.set(dottedName(id), init);
   }
   const pending = new Set<string>();
 
   function imported(source: string, name: string): unknown {
     const base = resolve(posix.dirname(file), source);
-    const candidates = [
-      base,
-      base.replace(/js$/, 'ts'),
-      ...['ts', 'mts', 'js', 'mjs'].map((end) => `${base}.${end}`),
-    ];
-    const target = source.startsWith('.') && candidates.find((one) => sources?.text(one) !== undefined);
-    return target && sources ? exported(sources, target, name, [...chain, file]) : OPEN;
+    const candidates = [base, base.replace(/js$/, 'ts'), ...EXTENSIONS.map((end) => `${base}.${end}`)];
+    const target = source.startsWith('.') && candidates.find((one) => repo?.text(one) !== undefined);
+    return target && repo ? exported(repo, target, name, [...chain, file]) : OPEN;
   }
 
   function identifier(name: string): unknown {
-    if (Object.hasOwn(known, name)) return known[name];
-    const [source, member] = importsOf(program).get(name)?.split('#') ?? [];
+    if (known.has(name)) return known.get(name);
+    const [source, member] = readImports(program).get(name)?.split('#') ?? [];
     if (source && member) return imported(source, member);
     if (pending.has(name)) return OPEN;
     pending.add(name);
@@ -86,7 +92,7 @@ export function evaluator(
   }
 
   function call(node: Call | Extract<Node, { type: 'NewExpression' }>): unknown {
-    const name = nameOf(node.callee).replace(/^(path|posix|url)\./, '');
+    const name = dottedName(node.callee).replace(/^(path|posix|url)\./, '');
     const args = node.arguments.map(evaluate);
     if (/^(define(Config|Project|Workspace)|mergeConfig)$/.test(name))
       return args.includes(OPEN) && args.length > 1 ? opened(args) : args.reduce(merge, undefined);
@@ -108,7 +114,7 @@ export function evaluator(
         fields.open ||= spread instanceof Fields ? spread.open : spread === OPEN;
       } else {
         const value = item.type === 'ObjectProperty' ? evaluate(item.value) : OPEN;
-        fields.set(nameOf(item.key), { value, at: { file, line: lineOf(item) } });
+        fields.set(dottedName(item.key), { value, at: { file, line: startLine(item) } });
       }
     }
     return fields;
@@ -118,11 +124,8 @@ export function evaluator(
     if (!node) return OPEN;
     if (isCall(node) || node.type === 'NewExpression') return call(node);
     if (isFunction(node)) {
-      const returns =
-        node.body.type === 'BlockStatement'
-          ? node.body.body.find((one) => one.type === 'ReturnStatement')
-          : undefined;
-      return evaluate(returns ? returns.argument : node.body);
+      const statements = node.body.type === 'BlockStatement' ? node.body.body : [];
+      return evaluate(statements.find((one) => one.type === 'ReturnStatement')?.argument ?? node.body);
     }
     switch (node.type) {
       case 'StringLiteral':
@@ -143,7 +146,7 @@ export function evaluator(
       case 'Identifier':
         return identifier(node.name);
       case 'MemberExpression':
-        return known[nameOf(node)] ?? field(evaluate(node.object), nameOf(node.property)) ?? OPEN;
+        return known.get(dottedName(node)) ?? field(evaluate(node.object), dottedName(node.property)) ?? OPEN;
       case 'ObjectExpression':
         return object(node);
       case 'ArrayExpression':
@@ -153,15 +156,13 @@ export function evaluator(
       case 'BinaryExpression': {
         const [a, b] = [evaluate(node.left), evaluate(node.right)];
         if (typeof a !== 'number' || typeof b !== 'number') return OPEN;
-        return (
-          ({ '*': a * b, '+': a + b, '-': a - b, '/': a / b } as Record<string, number>)[node.operator] ??
-          OPEN
-        );
+        const results: Record<string, number> = { '*': a * b, '+': a + b, '-': a - b, '/': a / b };
+        return results[node.operator] ?? OPEN;
       }
       case 'ConditionalExpression': {
         const [yes, no] = [evaluate(node.consequent), evaluate(node.alternate)];
         // The patterns that count are those that a workflow gets.
-        return Array.isArray(yes) && nameOf(node.test) === 'process.env.CI' ? yes : either(yes, no);
+        return Array.isArray(yes) && dottedName(node.test) === 'process.env.CI' ? yes : either(yes, no);
       }
       case 'LogicalExpression':
         return either(undefined, evaluate(node.right));
@@ -182,15 +183,15 @@ function opened(parts: unknown[]): unknown {
   return merged;
 }
 
-export function exported(sources: Sources, file: string, name = 'default', chain: string[] = []): unknown {
-  const program = chain.includes(file) ? undefined : sources.program(file);
+export function exported(repo: Repo, file: string, name = 'default', chain: string[] = []): unknown {
+  const program = chain.includes(file) ? undefined : repo.program(file);
   if (!program) return OPEN;
-  const evaluate = evaluator(file, program, sources, chain);
+  const evaluate = evaluator(file, program, repo, chain);
   if (name !== 'default') return evaluate({ type: 'Identifier', name });
   for (const node of program.body) {
     if (node.type === 'ExportDefaultDeclaration') return evaluate(node.declaration);
     const expression = node.type === 'ExpressionStatement' ? node.expression : undefined;
-    if (expression?.type === 'AssignmentExpression' && nameOf(expression.left) === 'module.exports')
+    if (expression?.type === 'AssignmentExpression' && dottedName(expression.left) === 'module.exports')
       return evaluate(expression.right);
   }
   return OPEN;

@@ -1,18 +1,9 @@
 // Walks shell text to its simple commands, and keeps track of the folder, the variables and what may fail.
-import {
-  parse,
-  type AndOr,
-  type Assignment,
-  type Command,
-  type If,
-  type Statement,
-  type SyntaxNode,
-} from 'unbash';
-import { runCommand } from './commands.ts';
-import { codeOf, handled, lost, mayFail } from './failures.ts';
-import { isUnknown, resolve, UNKNOWN } from './paths.ts';
-import { doubted, enter, lenient, type Route, type Trace } from './reach.ts';
-import { BREAK, decide, expand, fits, GLOBSTAR, isSwitch, textOf, type Variables } from './words.ts';
+import { parse } from 'unbash';
+import type { AndOr, Assignment, Case, Command, If, Statement, SyntaxNode } from 'unbash';
+import { isUnknown, resolve, UNKNOWN } from '../repo/paths.ts';
+import { doubted, enter, lenient, reach, type Route } from './route.ts';
+import { BREAK, decide, expand, expandText, fits, GLOBSTAR, isSwitch, type Variables } from './words.ts';
 
 interface State extends Variables {
   errexit: boolean;
@@ -32,14 +23,32 @@ const positional = (args: readonly string[]): Record<string, string> => ({
   '*': args.join(' '),
 });
 
+const MESSAGES = /(^|\s)#.*|\b(echo|printf)\b("(\\.|[^"\\])*"|'[^']*'|\$\{[^}]*\}|>&|[^;&|\n})'"])*/g;
+const FAILS = /\b(exit|return)\b(?!\s+0\b)|(?<![=$\w])(false|die|fail\w*)\b(?!\+?=)/;
+const ASSIGNS = /\w\+?=|\(\(/;
+/** A test as a statement of its own fails the script, as `exit` does. */
+const ASSERTS = /^\s*(\[\[?|test|\(\() /m;
+
+/** Shell text without its comments and messages: `echo "tests failed"` fails nothing. */
+export const stripMessages = (text: string): string => text.replace(MESSAGES, ' ');
+
+const mayFail = (text: string): boolean => [FAILS, ASSERTS].some((one) => one.test(stripMessages(text)));
+
+/** The route of a command whose failure is lost, unless `next` leaves it for a later step to look at. */
+function lost(route: Route, why: string, next: string): Route {
+  if (/GITHUB_(OUTPUT|ENV)/.test(next)) return doubted(route, 'its failure is left to a later step');
+  return lenient(route, why);
+}
+
+/** The route of a command whose failure goes to `handler`, which may fail at once or note it for the text `after`. */
+function handled(route: Route, why: string, handler: string, after: string): Route {
+  const code = stripMessages(handler);
+  return FAILS.test(code) || (ASSIGNS.test(code) && mayFail(after)) ? route : lost(route, why, handler);
+}
+
 /** `options` holds "e" for errexit and "p" for pipefail. */
-export function runShell(
-  trace: Trace,
-  start: Route,
-  source: string,
-  options = '',
-  args: string[] = [],
-): void {
+export function runShell(start: Route, source: string, options = '', args: string[] = []): void {
+  const { repo, trace } = start;
   const textAt = ({ pos, end }: SyntaxNode): string => source.slice(pos, end);
   const fork = (state: State): State => ({ ...state, env: { ...state.env }, previous: [...state.previous] });
 
@@ -47,7 +56,7 @@ export function runShell(
     const list = value.type === 'ArrayValue';
     const text = list
       ? value.elements.flatMap((word) => expand(word, state)).join(BREAK)
-      : textOf(value, state);
+      : expandText(value, state);
     env[name] = append ? [env[name] ?? '', text].join(list ? BREAK : '') : text;
   }
 
@@ -61,7 +70,8 @@ export function runShell(
     });
     // A bare assignment has the exit code of the command that it captures.
     const captured = node.name ? undefined : /^\w+="?\$\(([^(].*)\)"?$/s.exec(textAt(node))?.[1];
-    if (captured) runShell(trace, { ...route, cwd: state.cwd, env }, captured, state.pipefail ? 'p' : '');
+    const here = { ...route, cwd: state.cwd, env };
+    if (captured) runShell(here, captured, state.pipefail ? 'p' : '');
     const [name = '', ...rest] = words;
     const body = state.functions.get(name);
     if (name === 'popd' || (name === 'cd' && rest[0] === '-')) state.cwd = state.previous.pop() ?? UNKNOWN;
@@ -80,11 +90,11 @@ export function runShell(
     else if (/^(exit|return|continue|break)$/.test(name))
       state.ended = /^[1-9]/.test(rest[0] ?? '') ? 'failed' : 'quietly';
     else if (body) {
-      const inner = enter(trace, { ...route, cwd: state.cwd, env }, `${name}()`, rest);
+      const inner = enter(here, `${name}()`, rest);
       const own = { ...fork(state), env: { ...env, ...positional(rest) } };
       if (inner) visit(body, own, inner, true);
       state.cwd = own.cwd;
-    } else if (name) runCommand(trace, { ...route, cwd: state.cwd, env }, words);
+    } else if (name) trace.run(here, words);
   }
 
   /** `last` says that the node's exit code becomes that of the whole. */
@@ -93,45 +103,30 @@ export function runShell(
       if (state.ended) return;
       const after = source.slice(statement.end);
       const next = list[index + 1];
-      const reads = /\$\?|PIPESTATUS|LASTEXITCODE/.test(codeOf(next ? textAt(next) : after));
+      const reads = /\$\?|PIPESTATUS|LASTEXITCODE/.test(stripMessages(next ? textAt(next) : after));
       const counts = (last && !next) || (reads && mayFail(after));
       // A bare `wait` succeeds whatever it waited for.
       const kept = statement.background ? /\bwait +["$-]/.test(after) : counts || state.errexit;
       const inner = kept ? route : lost(route, 'the script goes on after it fails', next ? textAt(next) : '');
-      visit(statement.command, state, state.doubt ? doubted(inner, state.doubt) : inner, counts);
+      visit(statement.command, state, doubted(inner, state.doubt), counts);
     }
   }
 
-  /** What may or may not be run: its `exit` ends nothing for sure. `doubt` says that a switch decides it. */
-  function maybe(
-    node: SyntaxNode | undefined,
-    state: State,
-    route: Route,
-    last: boolean,
-    doubt?: string,
-  ): void {
-    if (node) visit(node, state, doubt ? doubted(route, doubt) : route, last);
+  /**
+   * Visits what may or may not be run, so its `exit` does not end the script. `doubt` says that a switch decides it.
+   * Returns the tests that it would gate but for that doubt.
+   */
+  function maybe(node: SyntaxNode, state: State, route: Route, last: boolean, doubt?: string): string[] {
+    const from = trace.reaches.length;
+    visit(node, state, doubted(route, doubt), last);
     if (state.ended === 'quietly') state.doubt ??= doubt;
     state.ended = undefined;
+    const reaches = doubt ? trace.reaches.slice(from) : [];
+    return reaches.flatMap((one) => (one.route.doubt === doubt && !one.route.lenient ? one.tests : []));
   }
 
-  const doubtOf = (clause: SyntaxNode, state: State): string | undefined =>
+  const findSwitch = (clause: SyntaxNode, state: State): string | undefined =>
     isSwitch(textAt(clause), state) ? `it depends on ${textAt(clause).replace(/;\s*$/, '')}` : undefined;
-
-  /** Returns the tests that it gates for sure, if `doubt` turns out to be none. */
-  function branch(
-    node: SyntaxNode | undefined,
-    state: State,
-    route: Route,
-    last: boolean,
-    doubt?: string,
-  ): string[] {
-    const from = trace.reaches.length;
-    maybe(node, state, route, last, doubt);
-    return trace.reaches
-      .slice(from)
-      .flatMap((reach) => (doubt && reach.route.doubt === doubt && !reach.route.lenient ? reach.tests : []));
-  }
 
   function conditional(node: If, state: State, route: Route, last: boolean): void {
     let doubt: string | undefined;
@@ -145,12 +140,13 @@ export function runShell(
         return;
       }
       if (outcome === false) continue;
-      doubt = doubtOf(clause, state) ?? doubt;
-      gated.push(branch(then, state, route, last, doubt));
+      doubt = findSwitch(clause, state) ?? doubt;
+      gated.push(maybe(then, state, route, last, doubt));
     }
+    const tests = node.else ? maybe(node.else, state, route, last, doubt && `${doubt} being false`) : [];
     // What every branch runs does not depend on the switch.
-    const tests = branch(node.else, state, route, last, doubt && `${doubt} being false`);
-    trace.reaches.push({ route, tests: tests.filter((file) => gated.every((one) => one.includes(file))) });
+    const always = tests.filter((file) => gated.every((one) => one.includes(file)));
+    reach(route, always);
   }
 
   function andOr({ commands, operators, end }: AndOr, state: State, route: Route, last: boolean): void {
@@ -172,97 +168,55 @@ export function runShell(
       const certain = index === 0 || outcome !== undefined;
       if (certain) visit(command, state, inner, true);
       else maybe(command, state, inner, true, doubt);
-      doubt ??= doubtOf(command, state);
+      doubt ??= findSwitch(command, state);
       if (state.ended) return;
       outcome = certain ? decide(textAt(command), state) : undefined;
     }
   }
 
+  function choose(node: Case, state: State, route: Route, last: boolean): void {
+    const word = expandText(node.word, state);
+    const chosen = node.items.find(({ pattern }) =>
+      pattern.some((one) => fits(word, expandText(one, state))),
+    );
+    if (isUnknown(word))
+      for (const { body } of node.items)
+        maybe(body, state, doubted(route, `it depends on ${node.word.text}`), last);
+    else if (chosen) visit(chosen.body, state, route, last);
+  }
+
   function visit(node: SyntaxNode, state: State, route: Route, last: boolean): void {
-    switch (node.type) {
-      case 'Command': {
-        simple(node, state, route);
-        return;
+    if (node.type === 'Command') simple(node, state, route);
+    else if (node.type === 'CompoundList') sequence(node.commands, state, route, last);
+    else if (node.type === 'BraceGroup') visit(node.body, state, route, last);
+    else if (node.type === 'Subshell') visit(node.body, fork(state), route, true);
+    else if (node.type === 'Redirected') visit(node.command, state, route, last);
+    else if (node.type === 'Function') state.functions.set(node.name.value, node.body);
+    else if (node.type === 'AndOr') andOr(node, state, route, last);
+    else if (node.type === 'If') conditional(node, state, route, last);
+    else if (node.type === 'Case') choose(node, state, route, last);
+    else if (node.type === 'ArithmeticFor') maybe(node.body, state, route, last);
+    else if (node.type === 'Pipeline') {
+      for (const [index, command] of node.commands.entries()) {
+        const kept = state.pipefail || index === node.commands.length - 1 || source.includes('PIPESTATUS');
+        visit(command, fork(state), kept ? route : lenient(route, 'it is piped, without pipefail'), true);
       }
-      case 'CompoundList': {
-        sequence(node.commands, state, route, last);
-        return;
-      }
-      case 'BraceGroup': {
-        visit(node.body, state, route, last);
-        return;
-      }
-      case 'Subshell': {
-        visit(node.body, fork(state), route, true);
-        return;
-      }
-      case 'Redirected': {
-        visit(node.command, state, route, last);
-        return;
-      }
-      case 'Function':
-        state.functions.set(node.name.value, node.body);
-        return;
-      case 'Pipeline':
-        for (const [index, command] of node.commands.entries()) {
-          const kept = state.pipefail || index === node.commands.length - 1 || source.includes('PIPESTATUS');
-          visit(command, fork(state), kept ? route : lenient(route, 'it is piped, without pipefail'), true);
-        }
-        return;
-      case 'AndOr': {
-        andOr(node, state, route, last);
-        return;
-      }
-      case 'If':
-        conditional(node, state, route, last);
-        return;
-      case 'For':
-        for (const item of node.wordlist?.flatMap((word) => expand(word, state)) ??
-          state.env['@']?.split(BREAK) ??
-          []) {
-          state.env[node.name.value] = item;
-          maybe(node.body, state, route, last);
-        }
-        return;
-      case 'While': {
-        const why = 'it is only the condition of a loop';
-        maybe(node.clause, state, handled(route, why, textAt(node.body), source.slice(node.end)), true);
+    } else if (node.type === 'For') {
+      const items = node.wordlist?.flatMap((word) => expand(word, state)) ?? state.env['@']?.split(BREAK);
+      for (const item of items ?? []) {
+        state.env[node.name.value] = item;
         maybe(node.body, state, route, last);
-        return;
       }
-      case 'ArithmeticFor': {
-        maybe(node.body, state, route, last);
-        return;
-      }
-      case 'Case': {
-        const word = textOf(node.word, state);
-        const chosen = node.items.find(({ pattern }) =>
-          pattern.some((one) => fits(word, textOf(one, state))),
-        );
-        if (!isUnknown(word)) {
-          if (chosen) visit(chosen.body, state, route, last);
-          return;
-        }
-        for (const { body } of node.items)
-          maybe(body, state, doubted(route, `it depends on ${node.word.text}`), last);
-      }
+    } else if (node.type === 'While') {
+      const why = 'it is only the condition of a loop';
+      maybe(node.clause, state, handled(route, why, textAt(node.body), source.slice(node.end)), true);
+      maybe(node.body, state, route, last);
     }
   }
 
-  const script = parse(source);
-  const state: State = {
-    ...{ repo: trace.repo, cwd: start.cwd, env: { ...start.env, ...positional(args) } },
-    ...{
-      errexit: options.includes('e'),
-      pipefail: options.includes('p'),
-      previous: [],
-      functions: new Map(),
-    },
-  };
-  sequence(
-    script.commands,
-    state,
-    script.errors?.length ? doubted(start, 'it does not parse as Bash') : start,
-    true,
-  );
+  const { commands, errors } = parse(source);
+  const env = { ...start.env, ...positional(args) };
+  const [errexit, pipefail] = [options.includes('e'), options.includes('p')];
+  const state: State = { repo, cwd: start.cwd, env, errexit, pipefail, previous: [], functions: new Map() };
+  sequence(commands, state, errors?.length ? doubted(start, 'it does not parse as Bash') : start, true);
 }

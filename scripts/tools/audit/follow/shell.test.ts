@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { gated, manifest, PR, top, workflow } from './testing/repo.ts';
+import { gated, manifest, PR, top, workflow } from '../testing/repo.ts';
 
 describe('a step', () => {
   const files = {

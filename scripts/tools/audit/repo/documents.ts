@@ -4,11 +4,11 @@ import path from 'node:path';
 import { findNodeAtLocation, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
 import { isNode, parseDocument } from 'yaml';
 import type { z } from 'zod';
-import { hasCode, errorMessage, UsageError } from '../../../drivers/core/errors.ts';
-import { decodeText } from '../../../drivers/core/json.ts';
-import { describeIssues } from '../../../drivers/core/text.ts';
+import { hasCode, errorMessage, UsageError } from '../../../../drivers/core/errors.ts';
+import { decodeText } from '../../../../drivers/core/json.ts';
+import { describeIssues } from '../../../../drivers/core/text.ts';
 
-export interface Place {
+export interface Position {
   /** Relative to the audited folder, with forward slashes. */
   file: string;
   line: number;
@@ -19,10 +19,10 @@ type Key = string | number;
 export interface Document<T> {
   value: T;
   /** Where a field is, or else its nearest parent. */
-  at(...keys: Key[]): Place;
+  at: (...keys: Key[]) => Position;
 }
 
-export const where = ({ file, line }: Place): string => `${file}:${line}`;
+export const where = ({ file, line }: Position): string => `${file}:${line}`;
 
 export function readText(root: string, file: string): string | undefined {
   try {
@@ -44,10 +44,10 @@ function checked<T>(
   file: string,
   text: string,
   result: z.ZodSafeParseResult<T>,
-  offsetOf: (keys: Key[]) => number | undefined,
+  findOffset: (keys: Key[]) => number | undefined,
 ): Document<T> {
-  const at = (...keys: Key[]): Place => {
-    const offset = offsetOf(keys);
+  const at = (...keys: Key[]): Position => {
+    const offset = findOffset(keys);
     if (offset === undefined && keys.length > 0) return at(...keys.slice(0, -1));
     return { file, line: lineAt(text, offset ?? 0) };
   };
@@ -57,7 +57,7 @@ function checked<T>(
   throw new UsageError(`${where(at(...(keys as Key[])))}: ${describeIssues(result.error)}.`);
 }
 
-/** Throws with the place of the first error. `loose` allows comments and trailing commas. */
+/** Throws with the position of the first error. `loose` allows comments and trailing commas. */
 export function jsonTree(file: string, text: string, loose = false): Node {
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { disallowComments: !loose, allowTrailingComma: loose });
@@ -75,7 +75,7 @@ export function jsonDocument<T>(file: string, text: string, schema: z.ZodType<T>
   return checked(file, text, result, (keys) => findNodeAtLocation(tree, keys)?.offset);
 }
 
-export function yamlDocument<T>(file: string, text: string, schema: z.ZodType<T>): Document<T> {
+function yamlDocument<T>(file: string, text: string, schema: z.ZodType<T>): Document<T> {
   const document = parseDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
   const [first] = document.errors;
   if (first) throw malformed(file, text, first.pos[0], `not valid YAML: ${first.message}`);
@@ -84,12 +84,8 @@ export function yamlDocument<T>(file: string, text: string, schema: z.ZodType<T>
     data = document.toJS({ maxAliasCount: 10_000 });
   } catch (error) {
     const alias = /: (\S+)$/.exec(errorMessage(error))?.[1] ?? '';
-    throw malformed(
-      file,
-      text,
-      Math.max(0, text.indexOf(`*${alias}`)),
-      `not valid YAML: ${errorMessage(error)}`,
-    );
+    const offset = Math.max(0, text.indexOf(`*${alias}`));
+    throw malformed(file, text, offset, `not valid YAML: ${errorMessage(error)}`);
   }
   return checked(file, text, schema.safeParse(data ?? {}), (keys) => {
     const node = document.getIn(keys, true);
@@ -101,4 +97,9 @@ export function readDocument<T>(root: string, file: string, schema: z.ZodType<T>
   const text = readText(root, file);
   if (text === undefined) return undefined;
   return (/\.ya?ml$/.test(file) ? yamlDocument : jsonDocument)(file, text, schema);
+}
+
+/** A JSON file that reads as `empty` while it is missing. */
+export function readOptional<T>(root: string, file: string, schema: z.ZodType<T>, empty = {}): Document<T> {
+  return jsonDocument(file, readText(root, file) ?? JSON.stringify(empty), schema);
 }
