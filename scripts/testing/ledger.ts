@@ -1,6 +1,5 @@
 import { DAY_MS } from '../tools/gates/fields.ts';
-import { historyOf } from '../tools/gates/history.ts';
-import type { LedgerRecord } from '../tools/gates/ledger.ts';
+import { toHistory, type LedgerRecord } from '../tools/gates/ledger.ts';
 import { matrixSchema } from '../tools/gates/matrix.ts';
 import { quarantineSchema } from '../tools/gates/quarantine.ts';
 
@@ -47,7 +46,7 @@ export const entry = (from: number, to: number, more = {}) => ({
 });
 
 const UNSUPPORTED = { status: 'unsupported-by-vendor', evidence: 'a test' };
-export const matrixOf = (cells = {}, more = {}) => ({
+export const supportMatrix = (cells = {}, more = {}) => ({
   schemaVersion: 1,
   harnesses: {
     codex: { tier: 1, ubuntu: 'supported', macos: UNSUPPORTED, windows: UNSUPPORTED, ...cells },
@@ -59,12 +58,12 @@ export function facts(
   records: LedgerRecord[],
   now: number,
   entries: object[] = [],
-  matrix: object = matrixOf(),
+  matrix: object = supportMatrix(),
 ) {
   return {
     matrix: matrixSchema.parse(matrix),
     entries: quarantineSchema.parse({ schemaVersion: 1, entries }).entries,
-    history: historyOf(records, now),
+    history: toHistory(records, now),
     now,
   };
 }

@@ -51,13 +51,11 @@ export function readEvidence(file: string): Promise<StoredEvidence> {
 export async function findEvidence(dir: string): Promise<{ dir: string; evidence: StoredEvidence }[]> {
   if (path.basename(dir) === EVIDENCE_FILE)
     throw new UsageError(`${dir} is a file.`, 'Give the folder that holds it.');
-  const files = (await isDirectory(dir))
-    ? (await listTree(dir)).filter((entry) => path.posix.basename(entry.path) === EVIDENCE_FILE)
-    : [];
+  const entries = (await isDirectory(dir)) ? await listTree(dir) : [];
+  const files = entries
+    .map((one) => path.join(dir, one.path))
+    .filter((file) => path.basename(file) === EVIDENCE_FILE);
   return Promise.all(
-    files.map(async (entry) => ({
-      dir: path.dirname(path.join(dir, entry.path)),
-      evidence: await readEvidence(path.join(dir, entry.path)),
-    })),
+    files.map(async (file) => ({ dir: path.dirname(file), evidence: await readEvidence(file) })),
   );
 }

@@ -1,4 +1,4 @@
-// The kinds of value in the files that people edit by hand.
+// What the matrix and the quarantine file have in common: their kinds of value, and the term of an exception.
 import { z } from 'zod';
 
 export const HOUR_MS = 60 * 60 * 1000;
@@ -43,4 +43,31 @@ export const renewals = z.number().int().nonnegative().default(0);
 
 export function day(at: number): string {
   return new Date(at).toISOString().slice(0, 10);
+}
+
+export const TERM_MS = 14 * DAY_MS;
+const MOST_RENEWALS = 2;
+
+interface Term {
+  /** When it first began. A renewal moves only `expiresAt`. */
+  enteredAt?: number;
+  expiresAt: number;
+  renewals: number;
+}
+
+export interface TermStatus {
+  state: 'in force' | 'expired' | 'exhausted' | 'invalid';
+  why: string;
+}
+
+/** A quarantine and a fixture block run by the same rule: 14 days at a time, and twice again at most. */
+export function judgeTerm({ enteredAt, expiresAt, renewals }: Term, now: number): TermStatus {
+  const over = now > expiresAt;
+  if (renewals > MOST_RENEWALS || (over && renewals === MOST_RENEWALS))
+    return { state: 'exhausted', why: `it has used its ${MOST_RENEWALS} renewals` };
+  if (over) return { state: 'expired', why: `it expired on ${day(expiresAt)}` };
+  if (enteredAt !== undefined && enteredAt > now) return { state: 'invalid', why: 'it begins in the future' };
+  if (expiresAt > Math.min(now + TERM_MS, (enteredAt ?? Infinity) + (renewals + 1) * TERM_MS))
+    return { state: 'invalid', why: 'it lasts more than 14 days' };
+  return { state: 'in force', why: `until ${day(expiresAt)}` };
 }

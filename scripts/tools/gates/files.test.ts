@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import type { z } from 'zod';
@@ -8,11 +8,11 @@ import { HARNESSES } from '../../../drivers/agents/harnesses/presets.ts';
 import { readJsonInput } from '../../../drivers/core/json.ts';
 import { ownFile } from '../../../drivers/core/own-files.ts';
 import { SAVED_AS, tempDir, writeFiles } from '../../../drivers/testing/files.ts';
-import { entry, LANE, matrixOf, night } from '../../testing/ledger.ts';
-import { additionTo, parseLedger } from './ledger.ts';
-import { cellsOf, lanesOf, matrixSchema } from './matrix.ts';
+import { entry, LANE, supportMatrix, night } from '../../testing/ledger.ts';
+import { openLedger } from './ledger.ts';
+import { listCells, listLanes, matrixSchema } from './matrix.ts';
 import { quarantineSchema } from './quarantine.ts';
-import { markdownOf } from './result.ts';
+import { renderResult } from './result.ts';
 
 const read = <T>(content: unknown, schema: z.ZodType<T>) =>
   readJsonInput(path.join(writeFiles(tempDir(), { 'f.json': content }), 'f.json'), schema);
@@ -53,12 +53,12 @@ test.each([
   [{ status: 'fixture-blocked', issue: 1 }, /codex\.macos\.expiresAt/],
   ['skipped', /codex\.macos\.status/],
 ])('the cell %j is refused', async (macos, message) => {
-  await expect(read(matrixOf({ macos }), matrixSchema)).rejects.toThrow(message);
+  await expect(read(supportMatrix({ macos }), matrixSchema)).rejects.toThrow(message);
 });
 
 test('every lane of the shipped matrix has a preset, whose credentials are listed and passed on', async () => {
-  const lanes = lanesOf(
-    cellsOf(await readJsonInput(ownFile('e2e-tests/harness-os-support.json'), matrixSchema), 0),
+  const lanes = listLanes(
+    listCells(await readJsonInput(ownFile('e2e-tests/harness-os-support.json'), matrixSchema), 0),
   );
   expect([lanes.length, lanes.filter(({ harness }) => !HARNESSES.some(({ id }) => id === harness))]).toEqual([
     24,
@@ -74,29 +74,31 @@ test('every lane of the shipped matrix has a preset, whose credentials are liste
     ).toEqual([]);
 });
 
-test('a ledger takes a run once, and a torn line costs no other', () => {
-  const add = (text: string, ...days: number[]) =>
-    text +
-    additionTo(
-      text,
-      parseLedger(text, 'l'),
-      days.map((day) => night(day, LANE)),
-    ).text;
-  const whole = add('', 0, 1, 1);
-  expect([add(whole, 0, 1), parseLedger(whole, 'l').records.length]).toEqual([whole, 2]);
-  const mended = add(whole.slice(0, -20), 1, 2);
+test('a ledger takes a run once, and a torn line costs no other', async () => {
+  const ledger = path.join(tempDir(), 'ledger.jsonl');
+  const open = (text: string) => {
+    writeFileSync(ledger, text);
+    return openLedger({ ledger });
+  };
+  const add = async (text: string, ...days: number[]) => {
+    await (await open(text)).add(days.map((day) => night(day, LANE)));
+    return readFileSync(ledger, 'utf8');
+  };
+  const whole = await add('', 0, 1, 1);
+  expect([await add(whole, 0, 1), (await open(whole)).records.length]).toEqual([whole, 2]);
+  const mended = await add(whole.slice(0, -20), 1, 2);
   expect(mended.startsWith(whole.slice(0, -20))).toBe(true);
-  expect(parseLedger(mended.replaceAll('\n', '\r\n'), 'l')).toMatchObject({
+  expect(await open(mended.replaceAll('\n', '\r\n'))).toMatchObject({
     torn: [2],
     records: [0, 1, 2].map((day) => ({ runId: `run-${day}` })),
   });
-  expect(() => parseLedger(whole.replace('"schemaVersion":1', '"schemaVersion":2'), 'l')).toThrow(
-    'l: line 1: schemaVersion',
+  await expect(open(whole.replace('"schemaVersion":1', '"schemaVersion":2'))).rejects.toThrow(
+    'ledger.jsonl: line 1: schemaVersion',
   );
 });
 
 test('text stays text in a job summary', () => {
-  const markdown = markdownOf('gate', {
+  const markdown = renderResult('gate', {
     problems: ['<img> [a](b)'],
     summary: '',
     table: [['a'], ['x | y\n# z']],

@@ -6,14 +6,14 @@ import { os } from '../../../drivers/core/os/index.ts';
 import { tempDir, writeFiles } from '../../../drivers/testing/files.ts';
 import { commitAll } from '../../../drivers/testing/monorepo.ts';
 import { machine, platformCopy } from '../../testing/cli.ts';
-import { iso, LANE, matrixOf, nights, TWIN } from '../../testing/ledger.ts';
+import { iso, LANE, supportMatrix, nights, TWIN } from '../../testing/ledger.ts';
 
 function repository() {
   const host = machine();
   const origin = tempDir();
   commitAll(
     writeFiles(host.cwd, {
-      'e2e-tests/harness-os-support.json': matrixOf(),
+      'e2e-tests/harness-os-support.json': supportMatrix(),
       'e2e-tests/quarantine.json': { schemaVersion: 1, entries: [] },
     }),
   );

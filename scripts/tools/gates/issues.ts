@@ -3,7 +3,7 @@ import { z } from 'zod';
 import { Blocked } from '../../../drivers/core/errors.ts';
 import { parseJson } from '../../../drivers/core/json.ts';
 import { tail } from '../../../drivers/core/text.ts';
-import { day, DAY_MS } from './fields.ts';
+import { day, TERM_MS } from './fields.ts';
 import { WINDOW, type Proposal } from './quarantine.ts';
 
 const TITLE = 'Quarantine proposal';
@@ -18,13 +18,13 @@ async function gh(args: string[], input = ''): Promise<string> {
   return stdout;
 }
 
-function bodyOf({ laneId, passed, class: cause }: Proposal, now: number): string {
+function describeProposal({ laneId, passed, class: cause }: Proposal, now: number): string {
   const entry = {
     laneId,
     issue: 'the number of this issue',
     class: cause,
     enteredAt: day(now),
-    expiresAt: day(now + 14 * DAY_MS),
+    expiresAt: day(now + TERM_MS),
     renewals: 0,
   };
   const advice = `${passed} of this lane's last ${WINDOW} scheduled runs passed at the first try. Mend it, or add this to the quarantine file:`;
@@ -34,27 +34,15 @@ function bodyOf({ laneId, passed, class: cause }: Proposal, now: number): string
 /** One open issue for each lane. It only proposes: a person edits the quarantine file. */
 export async function openProposals(proposals: readonly Proposal[], now: number): Promise<void> {
   if (proposals.length === 0) return;
-  const listed = await gh([
-    'issue',
-    'list',
-    '--state=open',
-    `--search="${TITLE}" in:title`,
-    '--limit=200',
-    '--json=number,title',
-  ]);
+  const search = `--search="${TITLE}" in:title`;
+  const listed = await gh(['issue', 'list', '--state=open', search, '--limit=200', '--json=number,title']);
   const open = parseJson(listed, z.array(z.object({ number: z.number(), title: z.string() })));
   if (!open.ok)
     throw new Blocked(`The issues that gh lists cannot be read: ${open.why}.`, 'Update the GitHub CLI.');
   for (const proposal of proposals) {
     const title = `${TITLE}: ${proposal.laneId}`;
     const known = open.value.find((issue) => issue.title === title);
-    await gh(
-      [
-        'issue',
-        ...(known ? ['edit', String(known.number)] : ['create', `--title=${title}`]),
-        '--body-file=-',
-      ],
-      bodyOf(proposal, now),
-    );
+    const action = known ? ['edit', String(known.number)] : ['create', `--title=${title}`];
+    await gh(['issue', ...action, '--body-file=-'], describeProposal(proposal, now));
   }
 }

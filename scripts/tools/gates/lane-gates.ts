@@ -6,13 +6,17 @@ import path from 'node:path';
 import { execa } from 'execa';
 import { firstCause } from '../../../drivers/lane/cause.ts';
 import { namesIn, removeTree } from '../../../drivers/core/files.ts';
-import { writeJson } from '../../../drivers/core/json.ts';
-import { count, tail } from '../../../drivers/core/text.ts';
-import { BLOB_FOLDER, EVIDENCE_FILE, prepareOutDir } from '../../report/out-dir.ts';
+import { readJsonInput, writeJson } from '../../../drivers/core/json.ts';
+import { count, describeIssues, tail } from '../../../drivers/core/text.ts';
+import { BLOB_FOLDER, EVIDENCE_FILE, prepareOutDir, TIMELINE_FILE } from '../../report/out-dir.ts';
+import { evidenceSchema } from '../../../drivers/lane/evidence-schema.ts';
+import { writeViews } from '../../report/conclude.ts';
+import { renderJobSummary } from '../../report/github.ts';
+import { Terminal } from '../../report/terminal.ts';
+import { timelineSchema, type Story } from '../../report/timeline.ts';
 import { playwrightCli } from '../../playwright.ts';
-import { findEvidence, readEvidence } from './evidence.ts';
+import { findEvidence, readEvidence, type StoredEvidence } from './evidence.ts';
 import { mergeShards } from './merge.ts';
-import { reportMerged } from './merged-report.ts';
 import type { GateResult } from './result.ts';
 
 /** Stage 6 alone, which must have run and held whatever became of the rest. */
@@ -45,17 +49,33 @@ async function mergeReports(dirs: readonly string[], out: string): Promise<strin
       for (const name of await namesIn(path.join(dir, BLOB_FOLDER)))
         await copyFile(path.join(dir, BLOB_FOLDER, name), path.join(blobs, `${index}-${name}`));
     if ((await namesIn(blobs)).length === 0) return undefined;
-    const cli = playwrightCli();
+    const args = [playwrightCli(), 'merge-reports', '--reporter=html', blobs];
     const env = { PLAYWRIGHT_HTML_OUTPUT_DIR: path.join(out, 'report'), PLAYWRIGHT_HTML_OPEN: 'never' };
-    const { failed, stderr } = await execa(
-      process.execPath,
-      [cli, 'merge-reports', '--reporter=html', blobs],
-      { env, cwd: blobs, reject: false },
-    );
+    const { failed, stderr } = await execa(process.execPath, args, { env, cwd: blobs, reject: false });
     return failed ? `The blob reports could not be merged: ${tail(stderr, 2)}` : undefined;
   } finally {
     await removeTree(blobs);
   }
+}
+
+async function readStories(dir: string): Promise<Story[]> {
+  const file = path.join(dir, TIMELINE_FILE);
+  const stories = existsSync(file) ? (await readJsonInput(file, timelineSchema)).stories : [];
+  // A shard's traces stay behind. Playwright's merged report has copies.
+  return stories.map((story) => ({ ...story, trace: undefined }));
+}
+
+/** Writes the page and the JUnit file of a merged lane, and returns its part of the job summary. */
+async function reportMerged(merged: StoredEvidence, dirs: readonly string[], out: string): Promise<string> {
+  // The gate itself needs fewer fields than a report does, and must not fail for want of the others.
+  const { data: evidence, error } = evidenceSchema.safeParse(merged);
+  if (!evidence) {
+    const warning = `${out} gets no page and no JUnit file: ${describeIssues(error)}.`;
+    new Terminal(process.stderr).line(['yellow', warning]);
+    return '';
+  }
+  await writeViews(out, evidence, (await Promise.all(dirs.map(readStories))).flat());
+  return renderJobSummary(evidence);
 }
 
 export interface MergeFlags {
@@ -65,10 +85,8 @@ export interface MergeFlags {
 }
 
 /** The lanes are named, since one whose every shard is missing would not be missed otherwise. */
-export async function mergeGate(
-  dir: string,
-  { shards: total, laneId: ids, out }: MergeFlags,
-): Promise<GateResult> {
+export async function mergeGate(dir: string, flags: MergeFlags): Promise<GateResult> {
+  const { shards: total, laneId: ids, out } = flags;
   const found = (await findEvidence(dir)).filter(
     (one) => !path.relative(dir, one.dir).split(path.sep).includes('previous') && !one.evidence.shards,
   );
@@ -95,12 +113,8 @@ export async function mergeGate(
         messages.push(`A shard is ${merged.verdict}.`);
     }
     result.problems.push(...messages.map((message) => `${id}: ${message}`));
-    result.table.push([
-      id,
-      `${own.length} of ${total}`,
-      String(merged?.tests.length ?? 0),
-      merged?.verdict ?? 'failed',
-    ]);
+    const { tests = [], verdict = 'failed' } = merged ?? {};
+    result.table.push([id, `${own.length} of ${total}`, String(tests.length), verdict]);
   }
   return result;
 }

@@ -1,9 +1,7 @@
 import { z } from 'zod';
-import { instant, issue, renewals } from './fields.ts';
-import { standingOf } from './term.ts';
+import { instant, issue, judgeTerm, renewals } from './fields.ts';
 
 export const OSES = ['ubuntu', 'macos', 'windows'] as const;
-type OsName = (typeof OSES)[number];
 const MODES = { 1: ['vanilla-ni', 'bp-bridged-hooks'], 2: ['vanilla-ni'] };
 
 const cellSchema = z.discriminatedUnion('status', [
@@ -37,9 +35,9 @@ export const matrixSchema = z.strictObject({
 });
 export type Matrix = z.output<typeof matrixSchema>;
 
-export interface Cell {
+interface Cell {
   harness: string;
-  os: OsName;
+  os: (typeof OSES)[number];
   tier: 1 | 2;
   status: z.output<typeof cellSchema>['status'] | 'undeclared';
   label: string;
@@ -54,32 +52,23 @@ function judgeCell(given: z.output<typeof cell>, now: number): Pick<Cell, 'label
   if (given.status === 'blocked') return { label: `blocked by ${given.issue}`, red: true, gating: true };
   if (given.status !== 'fixture-blocked')
     return { label: given.status === 'supported' ? 'supported' : '—', red: false, gating: false };
-  const { state, why } = standingOf(given, now);
-  return {
-    label: `fixture-blocked by ${given.issue}, ${state === 'in force' ? why : `but ${why}`}`,
-    red: true,
-    gating: state !== 'in force',
-  };
+  const { state, why } = judgeTerm(given, now);
+  const gating = state !== 'in force';
+  return { label: `fixture-blocked by ${given.issue}, ${gating ? 'but ' : ''}${why}`, red: true, gating };
 }
 
 /** Every harness on every OS, so that none is passed over. */
-export function cellsOf({ harnesses }: Matrix, now: number): Cell[] {
+export function listCells({ harnesses }: Matrix, now: number): Cell[] {
   return Object.entries(harnesses).flatMap(([harness, { tier, ...cells }]) =>
     OSES.map((os): Cell => {
-      const { gating, ...judged } = judgeCell(cells[os], now);
-      return {
-        harness,
-        os,
-        tier,
-        status: cells[os]?.status ?? 'undeclared',
-        ...judged,
-        gating: gating && tier === 1,
-      };
+      const { label, red, gating } = judgeCell(cells[os], now);
+      const status = cells[os]?.status ?? 'undeclared';
+      return { harness, os, tier, status, label, red, gating: gating && tier === 1 };
     }),
   );
 }
 
-export interface MatrixLane extends Pick<Cell, 'harness' | 'os' | 'tier'> {
+interface MatrixLane extends Pick<Cell, 'harness' | 'os' | 'tier'> {
   id: string;
   mode: string;
 }
@@ -87,7 +76,7 @@ export interface MatrixLane extends Pick<Cell, 'harness' | 'os' | 'tier'> {
 export type Schedule = 'nightly' | 'weekly';
 
 /** Tier 1 runs nightly. Tier 2 runs nightly on ubuntu, and weekly everywhere. Without a schedule, all of them. */
-export function lanesOf(cells: readonly Cell[], schedule?: Schedule): MatrixLane[] {
+export function listLanes(cells: readonly Cell[], schedule?: Schedule): MatrixLane[] {
   const due = ({ tier, os }: Cell): boolean =>
     !schedule || (schedule === 'weekly' ? tier === 2 : tier === 1 || os === 'ubuntu');
   return cells

@@ -10,31 +10,27 @@ const SHARD = /(?:^| )--shard[= ](\d+\/\d+)/;
 const CHECK_RANKS = ['failed', 'blocked', 'passed', 'not-run', 'not-applicable'];
 const STAGE_RANKS = ['failed', 'blocked', 'not-run', 'passed', 'not-applicable'];
 
-const first = (ranks: string[], parts: readonly { status: string }[]): string =>
+type Stages = StoredEvidence['stages'];
+
+const combine = (ranks: string[], parts: readonly { status: string }[]): string =>
   ranks.find((rank) => parts.some(({ status }) => status === rank)) ?? 'not-run';
-const shardOf = ({ playwrightArgs }: StoredEvidence): string =>
+const readShard = ({ playwrightArgs }: StoredEvidence): string =>
   SHARD.exec(playwrightArgs.join(' '))?.[1] ?? '1/1';
 
-function mergeStages(shards: readonly StoredEvidence[]): StoredEvidence['stages'] {
+function mergeStages(shards: readonly StoredEvidence[]): Stages {
   return (shards[0]?.stages ?? []).map(({ name }) => {
     const parts = shards.flatMap(({ stages }) => stages.filter((stage) => stage.name === name));
     const all = parts.flatMap(({ checks }) => checks);
     const checks = [...new Map(all.map((check) => [check.id, check])).values()].map((check) => {
       const same = all.filter(({ id }) => id === check.id);
-      return {
-        ...check,
-        status: first(CHECK_RANKS, same),
-        runs: same.reduce((sum, { runs }) => sum + runs, 0),
-      };
+      const runs = same.reduce((sum, one) => sum + one.runs, 0);
+      return { ...check, status: combine(CHECK_RANKS, same), runs };
     });
-    const status = first(STAGE_RANKS, [
-      ...checks,
-      ...parts.filter((part) => ['failed', 'blocked'].includes(part.status)),
-    ]);
+    const broken = parts.filter((part) => ['failed', 'blocked'].includes(part.status));
     return {
       ...Object.fromEntries(parts.flatMap((part) => Object.entries(part))),
       name,
-      status,
+      status: combine(STAGE_RANKS, [...checks, ...broken]),
       checks,
       warnings: [...new Set(parts.flatMap(({ warnings }) => warnings))],
       budget: parts.findLast(({ budget }) => budget?.exceeded)?.budget ?? parts[0]?.budget,
@@ -44,7 +40,7 @@ function mergeStages(shards: readonly StoredEvidence[]): StoredEvidence['stages'
 }
 
 /** A shard knows only its share of a stage's time. Each installs anew, so the install is not summed. */
-function judgeBudgets(stages: StoredEvidence['stages']): StoredEvidence['failures'] {
+function judgeBudgets(stages: Stages): StoredEvidence['failures'] {
   return stages.flatMap((stage) => {
     const { name, budget } = stage;
     if (!budget || budget.exceeded || name === 'install') return [];
@@ -52,32 +48,22 @@ function judgeBudgets(stages: StoredEvidence['stages']): StoredEvidence['failure
   });
 }
 
-function gapsIn(
-  shards: readonly StoredEvidence[],
-  total: number,
-  stages: StoredEvidence['stages'],
-): string[] {
+function findGaps(shards: readonly StoredEvidence[], total: number, stages: Stages): string[] {
   const wanted = Array.from({ length: total }, (_, index) => `${index + 1}/${total}`);
-  const seen = shards.map(shardOf);
+  const seen = shards.map(readShard);
+  const gaps = wanted.filter((one) => !seen.includes(one)).map((one) => `Shard ${one} left no evidence.`);
+  for (const [index, shard] of seen.entries())
+    if (!wanted.includes(shard) || seen.indexOf(shard) < index)
+      gaps.push(`There is evidence of a shard ${shard} too many.`);
+  for (const shard of shards)
+    if (selectsTests(shard.playwrightArgs.join(' ').replace(SHARD, '').split(' ').filter(Boolean)))
+      gaps.push(`Shard ${readShard(shard)} ran only some of its tests.`);
   const installed = shards.flatMap(({ stages: [install] }) => (install?.packages ? [install.packages] : []));
-  const gaps = [
-    ...wanted.filter((shard) => !seen.includes(shard)).map((shard) => `Shard ${shard} left no evidence.`),
-    ...seen
-      .filter((shard, index) => !wanted.includes(shard) || seen.indexOf(shard) < index)
-      .map((shard) => `There is evidence of a shard ${shard} too many.`),
-    ...shards
-      .filter(({ playwrightArgs }) =>
-        selectsTests(playwrightArgs.join(' ').replace(SHARD, '').split(' ').filter(Boolean)),
-      )
-      .map((shard) => `Shard ${shardOf(shard)} ran only some of its tests.`),
-    ...(installed.every((packages) => isDeepStrictEqual(packages, installed[0]))
-      ? []
-      : ['The shards installed different packages.']),
-  ];
+  if (!installed.every((packages) => isDeepStrictEqual(packages, installed[0])))
+    gaps.push('The shards installed different packages.');
   const unrun = stages
     .flatMap(({ checks }) => checks)
-    .filter(({ status }) => status === 'not-run')
-    .map(({ id }) => id);
+    .flatMap(({ id, status }) => (status === 'not-run' ? id : []));
   const explained = gaps.length > 0 || shards.some(({ verdict }) => verdict !== 'passed');
   return explained || unrun.length === 0 ? gaps : [`No shard ran ${list(unrun)}.`];
 }
@@ -88,20 +74,18 @@ export function mergeShards(
   total: number,
 ): StoredEvidence {
   const stages = mergeStages(shards);
-  const gaps = gapsIn(shards, total, stages).map((message) => ({ kind: 'failed', message, class: 'red' }));
+  const gaps = findGaps(shards, total, stages).map((message) => ({ kind: 'failed', message, class: 'red' }));
   const added: StoredEvidence['failures'] = [...gaps, ...judgeBudgets(stages)];
   const own = shards.flatMap((shard) => shard.failures);
   // As in one run, a budget comes after all that broke.
   const failures = [...own, ...added].sort(
     (a, b) => Number(a.overBudget ?? false) - Number(b.overBudget ?? false),
   );
+  const worst = (['failed', 'blocked'] as const).find((one) => shards.some(({ verdict }) => verdict === one));
   const started = Math.min(...shards.map(({ startedAt }) => Date.parse(startedAt)));
   return {
     ...shards[0],
-    verdict: first(
-      ['failed', 'blocked', 'passed'],
-      [...shards.map(({ verdict }) => ({ status: verdict })), ...added.map(() => ({ status: 'failed' }))],
-    ) as StoredEvidence['verdict'],
+    verdict: added.length > 0 ? 'failed' : (worst ?? 'passed'),
     rehearsal: shards.some(({ rehearsal }) => rehearsal),
     partial: false,
     playwrightArgs: [],

@@ -1,9 +1,8 @@
 import { z } from 'zod';
 import { CHECK_IDS } from '../../../drivers/core/checks.ts';
 import { problemSchema } from '../../../drivers/core/problem.ts';
-import { instant, issue, laneId, renewals } from './fields.ts';
-import { scheduledRuns, type LaneRun } from './history.ts';
-import { standingOf, type Standing } from './term.ts';
+import { instant, issue, judgeTerm, laneId, renewals, type TermStatus } from './fields.ts';
+import { scheduledRuns, type LaneRun } from './ledger.ts';
 
 export const WINDOW = 14;
 const PASS_RATE = 0.9;
@@ -24,90 +23,74 @@ const entrySchema = z
     path: ['expiresAt'],
     error: 'must be after enteredAt',
   });
-export type Entry = z.output<typeof entrySchema>;
+type Entry = z.output<typeof entrySchema>;
 
 export const quarantineSchema = z.strictObject({
   schemaVersion: z.literal(1),
-  entries: z.array(entrySchema).superRefine((entries, context) =>
-    entries.forEach((entry, index) => {
+  entries: z.array(entrySchema).superRefine((entries, context) => {
+    for (const [index, { laneId: id, check }] of entries.entries()) {
       // A second entry would be a renewal that is not counted.
-      const first = entries.findIndex(
-        (other) => other.laneId === entry.laneId && other.check === entry.check,
-      );
-      if (first < index)
-        context.addIssue({
-          code: 'custom',
-          path: [index, 'laneId'],
-          message: `is in entry ${first} already`,
-        });
-    }),
-  ),
+      const first = entries.findIndex((other) => other.laneId === id && other.check === check);
+      const message = `is in entry ${first} already`;
+      if (first < index) context.addIssue({ code: 'custom', path: [index, 'laneId'], message });
+    }
+  }),
 });
 
-export interface JudgedEntry extends Entry {
-  standing: Standing | { state: 'released'; why: string };
+interface JudgedEntry extends Entry {
+  status: TermStatus | { state: 'released'; why: string };
 }
 
-export function judgeEntries(
-  entries: readonly Entry[],
-  history: readonly LaneRun[],
-  now: number,
-): JudgedEntry[] {
+/** What the files hold, and the time. */
+export interface QuarantineFacts {
+  entries: readonly Entry[];
+  history: readonly LaneRun[];
+  now: number;
+}
+
+export function judgeEntries({ entries, history, now }: QuarantineFacts): JudgedEntry[] {
   return entries.map((entry) => {
     const since = scheduledRuns(history, entry.laneId).filter(({ endedAt }) => endedAt >= entry.enteredAt);
-    const released = since
-      .map(({ clean }) => Number(clean))
-      .join('')
-      .includes('1'.repeat(GREENS_TO_LEAVE));
+    const signs = since.map(({ clean }) => (clean ? '.' : 'x')).join('');
+    const released = {
+      state: 'released',
+      why: `${GREENS_TO_LEAVE} greens in a row; remove the entry`,
+    } as const;
     return {
       ...entry,
-      standing: released
-        ? { state: 'released', why: `${GREENS_TO_LEAVE} greens in a row; remove the entry` }
-        : standingOf(entry, now),
+      status: signs.includes('.'.repeat(GREENS_TO_LEAVE)) ? released : judgeTerm(entry, now),
     };
   });
 }
 
 export interface LaneVerdict {
+  id: string;
   state: 'green' | 'quarantined' | 'red';
   why: string;
 }
 
-export function judgeLane(
-  id: string,
-  run: LaneRun | undefined,
-  entries: readonly JudgedEntry[],
-): LaneVerdict {
-  const red = (why: string): LaneVerdict => ({ state: 'red', why });
+export function judgeLane(id: string, run: LaneRun | undefined, entries: JudgedEntry[]): LaneVerdict {
+  const red = (why: string): LaneVerdict => ({ id, state: 'red', why });
   const own = entries.filter((entry) => entry.laneId === id);
   if (!run) return red('it has no result');
   if (run.rehearsal) return red('it was a rehearsal');
-  const exhausted = own.find(({ standing }) => standing.state === 'exhausted');
-  if (exhausted) return red(`its quarantine (${exhausted.issue}) is over: ${exhausted.standing.why}`);
-  const inForce = own.filter(({ standing }) => standing.state === 'in force');
-  const quarantined: LaneVerdict | undefined = inForce[0] && {
-    state: 'quarantined',
-    why: `${inForce[0].issue}, ${inForce[0].standing.why}`,
-  };
-  if (run.green) return quarantined ?? { state: 'green', why: run.clean ? '' : 'on its re-run' };
+  const exhausted = own.find(({ status }) => status.state === 'exhausted');
+  if (exhausted) return red(`its quarantine (${exhausted.issue}) is over: ${exhausted.status.why}`);
+  const inForce = own.filter(({ status }) => status.state === 'in force');
+  const [first] = inForce;
+  const quarantined =
+    first && ({ id, state: 'quarantined', why: `${first.issue}, ${first.status.why}` } as const);
+  if (run.green) return quarantined ?? { id, state: 'green', why: run.clean ? '' : 'on its re-run' };
   if (run.failures.length === 0) return red('only some of its tests ran');
   const open = run.failures.find(
     ({ hard, check }) => hard || !inForce.some((entry) => !entry.check || entry.check === check),
   );
   if (!open && quarantined) return quarantined;
-  const cause = open?.check
-    ? `${open.check} failed (${open.class})`
-    : open?.hard
-      ? `it did not run to its end (${open.class})`
-      : 'a test failed';
-  const lapsed = own.find(({ standing }) => standing.state !== 'in force')?.standing;
-  return red(
-    open?.hard && quarantined
-      ? `${cause}, which no quarantine hides`
-      : lapsed
-        ? `${cause}, and its quarantine is ${lapsed.state}`
-        : cause,
-  );
+  let cause = open?.hard ? `it did not run to its end (${open.class})` : 'a test failed';
+  if (open?.check) cause = `${open.check} failed (${open.class})`;
+  if (open?.hard && quarantined) return red(`${cause}, which no quarantine hides`);
+  const lapsed = own.find(({ status }) => status.state !== 'in force');
+  return red(lapsed ? `${cause}, and its quarantine is ${lapsed.status.state}` : cause);
 }
 
 export interface Proposal {
@@ -118,18 +101,15 @@ export interface Proposal {
 }
 
 /** A lane that never passes is broken, not flaky, and gets none. */
-export function proposalsFor(history: readonly LaneRun[], entries: readonly JudgedEntry[]): Proposal[] {
+export function findProposals(facts: QuarantineFacts): Proposal[] {
+  const { history } = facts;
+  const covered = judgeEntries(facts).filter(({ status }) => status.state !== 'released');
   return [...new Set(history.map((run) => run.laneId))].flatMap((id) => {
     const runs = scheduledRuns(history, id).slice(-WINDOW);
     const passed = runs.filter(({ clean }) => clean).length;
     const mixed = runs.length === WINDOW && runs.some(({ green }) => green) && passed / WINDOW < PASS_RATE;
     const recovered = runs.slice(-GREENS_TO_LEAVE).every(({ clean }) => clean);
-    if (
-      !mixed ||
-      recovered ||
-      entries.some((entry) => entry.laneId === id && entry.standing.state !== 'released')
-    )
-      return [];
+    if (!mixed || recovered || covered.some((entry) => entry.laneId === id)) return [];
     const classes = runs.flatMap((run) => run.classes);
     const times = (name: string): number => classes.filter((other) => other === name).length;
     return [{ laneId: id, passed, class: classes.toSorted((a, b) => times(b) - times(a))[0] ?? 'red' }];

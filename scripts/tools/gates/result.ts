@@ -19,7 +19,7 @@ export interface GateResult {
 
 const oneLine = (text: string): string => printable(text).replace(/\s+/g, ' ');
 
-export function markdownOf(title: string, { problems, summary, table }: GateResult): string {
+export function renderResult(title: string, { problems, summary, table }: GateResult): string {
   return paragraphs(
     `### ${problems.length ? '❌' : '✅'} ${title}`,
     problems.length ? asList(problems) : asText(summary),
@@ -34,22 +34,15 @@ export async function report(gate: string, result: GateResult, flags: { json?: b
   const terminal = Terminal.for(flags);
   const table = result.table.length > 1 ? result.table.map((row) => row.map(oneLine)) : [];
   const width = (column: number): number => Math.max(...table.map((row) => row[column]?.length ?? 0));
-  table.forEach((row, index) => {
-    const line = row
-      .map((cell, column) => cell.padEnd(width(column)))
-      .join('  ')
-      .trimEnd();
-    terminal.line(index === 0 ? ['bold', line] : line);
-  });
+  for (const [index, row] of table.entries()) {
+    const line = row.map((cell, column) => cell.padEnd(width(column))).join('  ');
+    terminal.line(index === 0 ? ['bold', line.trimEnd()] : line.trimEnd());
+  }
   if (table.length > 0) terminal.line();
+  const [first = '', ...more] = problems;
   if (verdict === 'passed') terminal.line(['green', 'PASSED'], ` ${oneLine(summary)}`);
-  else
-    terminal.line(
-      ['red', 'FAILED'],
-      ` ${oneLine(problems[0] ?? '')}`,
-      problems.length > 1 ? ` And ${problems.length - 1} more.` : '',
-    );
-  await addToJobSummary(markdownOf(`gate ${gate}`, result) + (result.markdown ?? ''));
+  else terminal.line(['red', 'FAILED'], ` ${oneLine(first)}`, more.length ? ` And ${more.length} more.` : '');
+  await addToJobSummary(renderResult(`gate ${gate}`, result) + (result.markdown ?? ''));
   if (flags.json) printJson({ schemaVersion: 1, gate, verdict, problems, ...data });
   return EXIT_CODES[verdict];
 }

@@ -8,13 +8,11 @@ import { ciRun } from '../../report/github.ts';
 import { Terminal } from '../../report/terminal.ts';
 import { findEvidence } from './evidence.ts';
 import { instant } from './fields.ts';
-import { historyOf, type LaneRun } from './history.ts';
 import { openProposals } from './issues.ts';
 import { mergeGate, teardownGate, type MergeFlags } from './lane-gates.ts';
-import { openLedger, type LedgerFlags } from './ledger-store.ts';
-import { absence, additionTo, parseLedger, recordOf } from './ledger.ts';
-import { cellsOf, lanesOf, matrixSchema, type Schedule } from './matrix.ts';
-import { judgeEntries, proposalsFor, quarantineSchema, type Entry } from './quarantine.ts';
+import { absence, openLedger, toHistory, toRecord, type LaneRun } from './ledger.ts';
+import { listCells, listLanes, matrixSchema, type Schedule } from './matrix.ts';
+import { findProposals, quarantineSchema, type QuarantineFacts } from './quarantine.ts';
 import { report, type GateResult } from './result.ts';
 import {
   allGreenGate,
@@ -26,7 +24,9 @@ import {
 } from './verdicts.ts';
 
 /** Each gate has only its own. */
-export interface GateFlags extends LedgerFlags, MergeFlags {
+export interface GateFlags extends MergeFlags {
+  ledger?: string;
+  branch?: string;
   matrix: string;
   quarantine: string;
   schedule: Schedule;
@@ -39,67 +39,40 @@ export interface GateFlags extends LedgerFlags, MergeFlags {
 }
 
 async function readHistory(flags: GateFlags, now: number): Promise<LaneRun[]> {
-  const { text, where } = await openLedger(flags);
-  const { records, torn } = parseLedger(text, where);
+  const { where, records, torn } = await openLedger(flags);
   for (const line of torn)
     new Terminal(process.stderr).line(['yellow', `${where}: line ${line} is torn, and is left out.`]);
-  return historyOf(records, now);
+  return toHistory(records, now);
 }
 
-async function readEntries({ quarantine }: GateFlags): Promise<Entry[]> {
-  return (await readJsonInput(quarantine, quarantineSchema)).entries;
+async function readQuarantine(flags: GateFlags, now: number): Promise<QuarantineFacts> {
+  const { entries } = await readJsonInput(flags.quarantine, quarantineSchema);
+  return { entries, history: await readHistory(flags, now), now };
 }
 
 async function readFacts(flags: GateFlags, now: number): Promise<Facts> {
-  return {
-    matrix: await readJsonInput(flags.matrix, matrixSchema),
-    entries: await readEntries(flags),
-    history: await readHistory(flags, now),
-    now,
-  };
+  return { matrix: await readJsonInput(flags.matrix, matrixSchema), ...(await readQuarantine(flags, now)) };
 }
 
-function expectedLanes(expect = '[]'): string[] {
-  const lanes = parseJson(
-    expect,
-    z.array(z.union([z.string(), z.object({ id: z.string() }).transform(({ id }) => id)])),
-  );
-  if (!lanes.ok)
-    throw new UsageError(
-      `--expect: ${lanes.why}.`,
-      'Give a JSON list of lane ids, or what "gate lanes" put out.',
-    );
-  return lanes.value;
-}
+const expectedSchema = z.array(z.union([z.string(), z.object({ id: z.string() }).transform(({ id }) => id)]));
 
 async function addToLedger(flags: GateFlags, now: number, dir: string): Promise<GateResult> {
-  const records = (await findEvidence(dir)).map(({ evidence }) => recordOf(evidence));
-  const absent = expectedLanes(flags.expect).filter((id) => !records.some(({ laneId }) => laneId === id));
+  const expected = parseJson(flags.expect ?? '[]', expectedSchema);
+  const advice = 'Give a JSON list of lane ids, or what "gate lanes" put out.';
+  if (!expected.ok) throw new UsageError(`--expect: ${expected.why}.`, advice);
+  const records = (await findEvidence(dir)).map(({ evidence }) => toRecord(evidence));
+  const absent = expected.value.filter((id) => !records.some(({ laneId }) => laneId === id));
   const run = ciRun() ?? {
     runId: records[0]?.runId ?? new Date(now).toISOString(),
     event: records[0]?.trigger ?? 'local',
   };
   if (records.length === 0 && flags.expect === undefined)
     throw new UsageError(`There is no evidence.json in ${dir}.`);
-  const store = await openLedger(flags);
-  const { text, added } = additionTo(store.text, parseLedger(store.text, store.where), [
-    ...records,
-    ...absent.map((id) => absence(id, run, now)),
-  ]);
-  if (text) await store.append(text);
-  return {
-    problems: [],
-    summary: `${count(added.length, 'result')} added to ${store.where}.`,
-    table: [
-      ['lane', 'run', 'verdict'],
-      ...added.map(({ laneId, runId, verdict, startedAt }) => [
-        laneId,
-        runId,
-        startedAt ? verdict : 'no evidence',
-      ]),
-    ],
-    data: { added },
-  };
+  const ledger = await openLedger(flags);
+  const added = await ledger.add([...records, ...absent.map((id) => absence(id, run, now))]);
+  const rows = added.map((one) => [one.laneId, one.runId, one.startedAt ? one.verdict : 'no evidence']);
+  const summary = `${count(added.length, 'result')} added to ${ledger.where}.`;
+  return { problems: [], summary, table: [['lane', 'run', 'verdict'], ...rows], data: { added } };
 }
 
 const GATES = {
@@ -109,23 +82,18 @@ const GATES = {
       : matrixGate({ matrix: await readJsonInput(flags.matrix, matrixSchema), now }),
   async lanes(flags, now) {
     const matrix = await readJsonInput(flags.matrix, matrixSchema);
-    const lanes = lanesOf(cellsOf(matrix, now), flags.schedule);
+    const lanes = listLanes(listCells(matrix, now), flags.schedule);
     if (process.env.GITHUB_OUTPUT)
       await appendFile(process.env.GITHUB_OUTPUT, `lanes=${JSON.stringify(lanes)}\n`);
+    const summary = `${count(lanes.length, 'lane')} run ${flags.schedule}.`;
     // The table shows the cells that give no lane. A red one must not keep the others from running.
-    return {
-      ...matrixGate({ matrix, now }),
-      problems: [],
-      summary: `${count(lanes.length, 'lane')} run ${flags.schedule}.`,
-      data: { lanes },
-    };
+    return { ...matrixGate({ matrix, now }), problems: [], summary, data: { lanes } };
   },
   ledger: addToLedger,
   async quarantine(flags, now) {
-    const [entries, history] = [await readEntries(flags), await readHistory(flags, now)];
-    if (flags.openIssues)
-      await openProposals(proposalsFor(history, judgeEntries(entries, history, now)), now);
-    return quarantineGate({ entries, history, now });
+    const facts = await readQuarantine(flags, now);
+    if (flags.openIssues) await openProposals(findProposals(facts), now);
+    return quarantineGate(facts);
   },
   freshness: async (flags, now) => freshnessGate(await readFacts(flags, now), flags.run),
   promotion: async (flags, now) => promotionGate({ history: await readHistory(flags, now), now }),

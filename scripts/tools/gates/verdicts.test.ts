@@ -1,7 +1,18 @@
 import { describe, expect, test } from 'vitest';
-import { at, entry, facts, FLAKE, iso, LANE, matrixOf, night, nights, TWIN } from '../../testing/ledger.ts';
+import {
+  at,
+  entry,
+  facts,
+  FLAKE,
+  iso,
+  LANE,
+  supportMatrix,
+  night,
+  nights,
+  TWIN,
+} from '../../testing/ledger.ts';
 import type { LedgerRecord } from './ledger.ts';
-import { cellsOf, lanesOf } from './matrix.ts';
+import { listCells, listLanes } from './matrix.ts';
 import { allGreenGate, freshnessGate, matrixGate, promotionGate, quarantineGate } from './verdicts.ts';
 
 type Given = Parameters<typeof facts>;
@@ -132,7 +143,7 @@ describe('the matrix', () => {
     [fixture(-0.001), true, false],
     [fixture(5, 3), true, false],
   ])('the cell %j blocks a release: %s; is all green: %s', (windows, gating, green) => {
-    const given = facts(nights('.'), at(0), [], matrixOf({ windows }));
+    const given = facts(nights('.'), at(0), [], supportMatrix({ windows }));
     expect(
       [matrixGate(given), freshnessGate(given), allGreenGate(given)].map(
         ({ problems }) => problems.length > 0,
@@ -145,7 +156,7 @@ describe('the matrix', () => {
       nights('.'),
       at(0),
       [],
-      matrixOf(
+      supportMatrix(
         {},
         {
           pi: { tier: 2, ubuntu: 'supported', macos: 'supported', windows: { status: 'blocked', issue: 1 } },
@@ -153,7 +164,7 @@ describe('the matrix', () => {
       ),
     );
     const ids = (schedule: 'nightly' | 'weekly') =>
-      lanesOf(cellsOf(given.matrix, given.now), schedule).map(({ id }) => id);
+      listLanes(listCells(given.matrix, given.now), schedule).map(({ id }) => id);
     expect([ids('nightly'), ids('weekly')]).toEqual([
       [LANE, TWIN, 'pi/ubuntu/vanilla-ni'],
       ['pi/ubuntu/vanilla-ni', 'pi/macos/vanilla-ni'],
