@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { readdir } from 'node:fs/promises';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { UsageError } from './errors.ts';
-import { namesIn } from './files.ts';
 
 // This module runs from the source tree under a test runner, and from dist/ otherwise.
 const tree = fileURLToPath(new URL('../..', import.meta.url));
@@ -26,7 +26,8 @@ export function isShippedName(nameOrPath: string): boolean {
 export async function fixtureFile(folder: string, nameOrPath: string, extension: string): Promise<string> {
   if (!isShippedName(nameOrPath)) return path.resolve(nameOrPath);
   const dir = ownFile('fixtures', folder);
-  const shipped = (await namesIn(dir))
+  const shipped = (await readdir(dir))
+    .sort()
     .filter((name) => name.endsWith(extension))
     .map((name) => path.basename(name, extension));
   if (shipped.includes(nameOrPath)) return path.join(dir, nameOrPath + extension);

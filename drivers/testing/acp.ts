@@ -9,7 +9,17 @@ import { testSandbox } from './sandbox.ts';
 export const say = (text: string) => ({ type: 'say', text });
 export const oneTurn = (...steps: object[]) => ({ turns: [{ steps }] });
 
-export function transcriptOf(content: object) {
+export const request = (id: number, method: string, params: object) =>
+  JSON.stringify({ jsonrpc: '2.0', id, method, params });
+
+/** All that a client sends for one turn. */
+export const WHOLE_TURN = [
+  request(0, 'initialize', { protocolVersion: 1 }),
+  request(1, 'session/new', { cwd: '/', mcpServers: [] }),
+  request(2, 'session/prompt', { sessionId: 'session-1', prompt: [] }),
+];
+
+export function writeTranscript(content: object) {
   return path.join(writeFiles(tempDir(), { 't.json': { schemaVersion: 1, ...content } }), 't.json');
 }
 
@@ -17,7 +27,7 @@ export function transcriptOf(content: object) {
 export async function mockAgent(transcript: object | string, options: Partial<ClientOptions> = {}) {
   const { sandbox } = await testSandbox();
   const controller = await Controller.listen();
-  const file = typeof transcript === 'string' ? transcript : transcriptOf(transcript);
+  const file = typeof transcript === 'string' ? transcript : writeTranscript(transcript);
   const child = sandbox.spawn(
     [process.execPath, compiledFile('drivers/agents/mock/main.js'), String(controller.port), file],
     { piped: true },

@@ -8,11 +8,6 @@ export function mockAgentCommand(): Command {
       'a transcript file, or the name of a shipped one (default: a short greeting)',
     )
     .action(async ({ transcript }: { transcript?: string }) => {
-      const [{ serveTranscript }, { readTranscript, transcriptFile }] = await Promise.all([
-        import('../../drivers/agents/mock/serve.ts'),
-        import('../../drivers/agents/mock/transcript.ts'),
-      ]);
-      await serveTranscript(await readTranscript(await transcriptFile(transcript)));
-      process.exit(0);
+      await (await import('../../drivers/agents/mock/serve.ts')).runMockAgent(transcript);
     });
 }

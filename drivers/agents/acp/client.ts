@@ -1,18 +1,29 @@
 import * as acp from '@agentclientprotocol/sdk';
-import { describeExit } from '../../core/sandbox/child.ts';
+import { describeExit, type Child } from '../../core/sandbox/child.ts';
 import { CheckFailure, errorMessage } from '../../core/errors.ts';
 import { inTime, WaitTimeout, within } from '../../core/poll.ts';
 import { duration, excerpt, tail } from '../../core/text.ts';
-import { clientApp, type PermissionAnswer } from './client-app.ts';
-import { frameMoment } from './moments.ts';
-import { stopPeer, type Peer } from './peer.ts';
-import { notificationOf, textOf } from './updates.ts';
+import { asNotification, spokenText, toMoment, type Frame } from './frame.ts';
 import { Wire, type WireOptions } from './wire.ts';
 import { Workspace, type AgentHost } from './workspace.ts';
 
 /** How long a dead agent's last frames get. An orphan of it may hold the pipe open for good. */
 const DRAIN_MS = 500;
 const { agent: methods } = acp.methods;
+
+/** "allow" and "reject" take the first option of that kind. Any other text but "cancel" is an option's id. */
+type PermissionAnswer = 'allow' | 'reject' | 'cancel' | (string & {});
+
+function choose(options: acp.PermissionOption[], answer: PermissionAnswer): acp.RequestPermissionResponse {
+  if (answer === 'cancel') return { outcome: { outcome: 'cancelled' } };
+  const option = [`${answer}_once`, `${answer}_always`]
+    .map((kind) => options.find((one) => one.kind === kind))
+    .concat(options.find(({ optionId }) => optionId === answer))
+    .find(Boolean);
+  if (!option)
+    throw acp.RequestError.invalidParams(undefined, `no option fits the scripted answer "${answer}"`);
+  return { outcome: { outcome: 'selected', optionId: option.optionId } };
+}
 
 export interface ClientOptions {
   /** The limit for each request, a prompt included. */
@@ -39,8 +50,8 @@ export interface PromptResult {
 
 /** An ACP client whose every wait ends. A failure carries the last frames and the end of the agent's stderr. */
 export class AcpClient implements AsyncDisposable {
-  readonly #peer: Peer;
-  readonly #place: AgentHost;
+  readonly #agent: Child;
+  readonly #host: AgentHost;
   readonly #options: ClientOptions;
   readonly #capabilities: acp.ClientCapabilities;
   readonly #wire: Wire;
@@ -51,8 +62,8 @@ export class AcpClient implements AsyncDisposable {
   /** Rejects, with what the agent did, once nothing more can be expected of it. */
   readonly #broken: Promise<never>;
 
-  constructor(peer: Peer, place: AgentHost, options: ClientOptions) {
-    [this.#peer, this.#place, this.#options] = [peer, place, options];
+  constructor(agent: Child, host: AgentHost, options: ClientOptions) {
+    [this.#agent, this.#host, this.#options] = [agent, host, options];
     this.#capabilities = options.capabilities ?? {
       fs: { readTextFile: true, writeTextFile: true },
       terminal: true,
@@ -60,17 +71,23 @@ export class AcpClient implements AsyncDisposable {
     let giveUp: (what: string) => void = () => undefined;
     this.#broken = new Promise((_, reject) => (giveUp = (what) => reject(new Error(what))));
     this.#broken.catch(() => undefined);
+    let deliver: ((frame: Frame) => void) | undefined;
+    const readable = new ReadableStream<acp.AnyMessage>({
+      start: (controller) => void (deliver = (frame) => controller.enqueue(frame as acp.AnyMessage)),
+      cancel: () => void (deliver = undefined),
+    });
     this.#wire = new Wire({
       self: 'client',
-      input: peer.pipes.stdout,
-      output: peer.pipes.stdin,
+      input: agent.pipes.stdout,
+      output: agent.pipes.stdin,
       onFault: (fault) => giveUp(`sent ${fault}`),
       onFrame: (frame, from, method) => {
         options.onFrame?.(frame, from, method);
-        place.tracer?.moment?.(frameMoment({ frame, from, method }));
+        host.tracer?.moment?.(toMoment(frame, from, method));
         // From the wire, where an update cannot be overtaken by the answer that follows it.
-        const notification = notificationOf(frame);
+        const notification = asNotification(frame);
         if (notification) this.#listeners.get(notification.sessionId)?.(notification.update);
+        if (from === 'agent') deliver?.(frame);
       },
     });
     this.#departure().then(giveUp, (error: unknown) => giveUp(`was lost: ${errorMessage(error)}`));
@@ -79,17 +96,24 @@ export class AcpClient implements AsyncDisposable {
       this.#cancelled.has(sessionId)
         ? 'cancel'
         : ((answers.length > 1 ? answers.shift() : answers[0]) ?? 'allow');
-    this.#workspace = new Workspace(place);
-    this.#connection = clientApp(this.#workspace, this.#capabilities, nextAnswer).connect(this.#wire.stream);
+    this.#workspace = new Workspace(host);
+    const app = acp
+      .client({ name: 'platform-e2e' })
+      .onRequest('session/request_permission', ({ params }) =>
+        choose(params.options, nextAnswer(params.sessionId)),
+      );
+    this.#workspace.offer(app, this.#capabilities);
+    const writable = new WritableStream<acp.AnyMessage>({ write: (message) => this.#wire.send(message) });
+    this.#connection = app.connect({ readable, writable });
   }
 
   async #departure(): Promise<string> {
-    await Promise.race([this.#peer.exited, this.#wire.ended]);
+    await Promise.race([this.#agent.exited, this.#wire.ended]);
     await inTime(within({ reason: 'the last frames', timeoutMs: DRAIN_MS }, this.#wire.ended));
     // The SDK is a few promises behind the wire, and a last answer must get through first.
     await new Promise(setImmediate);
-    return (await this.#peer.exitsWithin(DRAIN_MS))
-      ? describeExit(await this.#peer.exited)
+    return (await this.#agent.exitsWithin(DRAIN_MS))
+      ? describeExit(await this.#agent.exited)
       : 'closed its stdout';
   }
 
@@ -106,7 +130,7 @@ export class AcpClient implements AsyncDisposable {
           : error instanceof WaitTimeout
             ? `The agent did not answer ${method} within ${duration(timeoutMs)}.`
             : `During ${method}, the agent ${errorMessage(error).replace(/\.$/, '')}.`;
-      const stderr = tail((await this.#peer.output()).stderr);
+      const stderr = tail((await this.#agent.output()).stderr);
       throw new CheckFailure(message, {
         seen: `the last frames:\n${this.#wire.recent}${stderr && `\nits stderr ends:\n${stderr}`}`,
       });
@@ -130,7 +154,7 @@ export class AcpClient implements AsyncDisposable {
   async newSession(): Promise<string> {
     return (
       await this.request<acp.NewSessionResponse>(methods.session.new, {
-        cwd: this.#place.project,
+        cwd: this.#host.project,
         mcpServers: [],
       })
     ).sessionId;
@@ -140,7 +164,7 @@ export class AcpClient implements AsyncDisposable {
   async loadSession(sessionId: string): Promise<acp.SessionUpdate[]> {
     const updates: acp.SessionUpdate[] = [];
     this.#listeners.set(sessionId, (update) => updates.push(update));
-    await this.request(methods.session.load, { sessionId, cwd: this.#place.project, mcpServers: [] });
+    await this.request(methods.session.load, { sessionId, cwd: this.#host.project, mcpServers: [] });
     return [...updates];
   }
 
@@ -161,7 +185,7 @@ export class AcpClient implements AsyncDisposable {
         sessionId,
         prompt: [{ type: 'text', text }],
       });
-      return { stopReason, text: updates.map(textOf).join(''), updates };
+      return { stopReason, text: updates.map(spokenText).join(''), updates };
     } finally {
       this.#listeners.delete(sessionId);
     }
@@ -173,10 +197,19 @@ export class AcpClient implements AsyncDisposable {
     await this.#connection.agent.notify(methods.session.cancel, { sessionId }).catch(() => undefined);
   }
 
+  /** As a client should: the end of input, then SIGTERM, then SIGKILL. Some agents ignore the first, or both. */
+  async #stop(): Promise<void> {
+    const { stopMs } = this.#options;
+    this.#agent.pipes.stdin.end();
+    if (await this.#agent.exitsWithin(stopMs)) return;
+    await this.#agent.signal('SIGTERM');
+    if (!(await this.#agent.exitsWithin(stopMs))) await this.#agent.kill();
+  }
+
   async [Symbol.asyncDispose](): Promise<void> {
-    await stopPeer(this.#peer, this.#options.stopMs);
+    await this.#stop();
     await this.#workspace[Symbol.asyncDispose]();
     this.#connection.close();
-    this.#peer.pipes.stdout.destroy();
+    this.#agent.pipes.stdout.destroy();
   }
 }

@@ -2,7 +2,7 @@ import { momentSchema } from '../../core/tracer.ts';
 import type { Argv } from '../../core/sandbox/child.ts';
 import type { Sandbox } from '../../core/sandbox/sandbox.ts';
 import { parseJson, readOutputIfPresent } from '../../core/json.ts';
-import { compiledFile } from '../../core/own-files.ts';
+import { LOG_FLAG } from './frame.ts';
 
 /** The frames of an agent that somebody else starts. They go to the sandbox's tracer on disposal. */
 export class FrameLog implements AsyncDisposable {
@@ -15,8 +15,8 @@ export class FrameLog implements AsyncDisposable {
   }
 
   /** Takes the command of the mock agent or of the tap, which are Node scripts. */
-  around([node, ...script]: Argv): Argv {
-    return [node, compiledFile('drivers/agents/acp/logged-main.js'), this.#file, ...script];
+  around([node, script = '', ...args]: Argv): Argv {
+    return [node, script, LOG_FLAG, this.#file, ...args];
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

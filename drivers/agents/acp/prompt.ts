@@ -1,6 +1,6 @@
 import { AcpClient, type ClientOptions } from './client.ts';
-import type { Peer } from './peer.ts';
-import { textOf } from './updates.ts';
+import { spokenText } from './frame.ts';
+import type { Child } from '../../core/sandbox/child.ts';
 import type { AgentHost } from './workspace.ts';
 import { toProblem } from '../../core/errors.ts';
 
@@ -14,15 +14,15 @@ export interface Prompt extends ClientOptions {
 
 /** One prompt in a new session. The agent is stopped afterwards, whatever it did. */
 export async function promptAgent(
-  peer: Peer,
-  place: AgentHost,
+  agent: Child,
+  host: AgentHost,
   { text: prompt, onText, ...options }: Prompt,
 ): Promise<TurnReport> {
-  await using client = new AcpClient(peer, place, options);
+  await using client = new AcpClient(agent, host, options);
   try {
     await client.initialize();
     const { stopReason, text } = await client.prompt(await client.newSession(), prompt, {
-      onUpdate: (update) => textOf(update) && onText?.(textOf(update)),
+      onUpdate: (update) => spokenText(update) && onText?.(spokenText(update)),
     });
     return stopReason === 'end_turn'
       ? { ok: true, text }

@@ -1,75 +1,89 @@
 // The SDK's root schema accepts nearly anything. Only the definition that belongs to a method rejects nonsense.
 import { createRequire } from 'node:module';
 import type { Ajv2020, ErrorObject } from 'ajv/dist/2020.js';
+import type { Frame } from './frame.ts';
+import { quickCheck, type JsonSchema, type Schemas } from './quick-check.ts';
 
-interface Schema {
-  $defs: Record<
-    string,
-    { 'x-method'?: string; oneOf?: { properties?: Record<string, { const?: string }> }[] } | undefined
-  >;
-}
+type Definitions = Record<string, JsonSchema & { 'x-method'?: string }>;
 
 const require = createRequire(import.meta.url);
-let loaded: { ajv: Ajv2020; schema: Schema } | undefined;
 
-/** On first use, since most commands never see a frame. */
-function load(): { ajv: Ajv2020; schema: Schema } {
-  if (loaded) return loaded;
-  const schema = require('@agentclientprotocol/sdk/schema/v1/schema.json') as Schema;
-  const Ajv = (require('ajv/dist/2020.js') as { Ajv2020: typeof Ajv2020 }).Ajv2020;
-  const ajv = new Ajv({
-    strict: false,
-    validateSchema: false,
-    validateFormats: false,
-    meta: false,
-    code: { optimize: false },
-  });
-  // The definitions alone, or the root would have all of them compiled.
-  ajv.addSchema({ $defs: schema.$defs }, 'acp');
-  return (loaded = { ajv, schema });
+export function readDefinitions(): Definitions {
+  return (require('@agentclientprotocol/sdk/schema/v1/schema.json') as { $defs: Definitions }).$defs;
 }
 
-function faultAt(pointer: string, value: unknown): string | undefined {
-  const validate = load().ajv.getSchema(`acp#/$defs/${pointer}`);
-  if (!validate) throw new Error(`The ACP schema has no ${pointer}.`);
-  if (validate(value)) return undefined;
+/** The schemas for each method and each kind of update, by names such as "session/new result" and "update plan". */
+export function listParts(definitions: Definitions): Record<string, JsonSchema> {
+  const parts: Record<string, JsonSchema> = {};
+  for (const [key, { 'x-method': method }] of Object.entries(definitions))
+    if (method)
+      parts[`${method} ${key.endsWith('Response') ? 'result' : 'params'}`] = { $ref: `#/$defs/${key}` };
+  for (const kind of definitions.SessionUpdate?.oneOf ?? [])
+    parts[`update ${String(kind.properties?.sessionUpdate?.const)}`] = kind;
+  return parts;
+}
+
+let compacted: Schemas | undefined;
+let slow: { ajv: Ajv2020; schemas: Schemas } | undefined;
+
+/** What scripts/dev/setup/compact-schemas.ts made. The source tree has none, so there everything goes the slow way. */
+function readCompacted(): Schemas {
+  try {
+    return require('./schemas.json') as Schemas;
+  } catch {
+    return {};
+  }
+}
+
+/** False says only that the value needs a closer look. */
+export function isSurelyValid(name: string, value: unknown): boolean {
+  return quickCheck((compacted ??= readCompacted()), name, value);
+}
+
+function loadAjv(): NonNullable<typeof slow> {
+  const Ajv = (require('ajv/dist/2020.js') as { Ajv2020: typeof Ajv2020 }).Ajv2020;
+  const ajv = new Ajv({ strict: false, validateSchema: false, validateFormats: false, meta: false });
+  const schemas = { ...readDefinitions(), ...listParts(readDefinitions()) };
+  // As definitions, so that each is compiled only when it is used.
+  return { ajv: ajv.addSchema({ $defs: schemas }, 'acp'), schemas };
+}
+
+/** Returns `ifUnknown` when the protocol has no schema of that name. */
+function findFault(name: string, value: unknown, ifUnknown?: string): string | undefined {
+  if (isSurelyValid(name, value)) return undefined;
+  const { ajv, schemas } = (slow ??= loadAjv());
+  if (!schemas[name]) return ifUnknown;
+  if (ajv.validate(`acp#/$defs/${encodeURIComponent(name.replaceAll('/', '~1'))}`, value)) return undefined;
   const depth = ({ instancePath }: ErrorObject): number => instancePath.split('/').length;
-  const [deepest] = (validate.errors ?? []).toSorted((a, b) => depth(b) - depth(a));
+  const [deepest] = (ajv.errors ?? []).toSorted((a, b) => depth(b) - depth(a));
   return `${deepest?.instancePath.slice(1).replaceAll('/', '.') ?? ''} ${deepest?.message ?? 'is invalid'}`.trim();
 }
 
-export function updateKinds(): string[] {
-  return (load().schema.$defs.SessionUpdate?.oneOf ?? []).map(
-    ({ properties }) => properties?.sessionUpdate?.const ?? '',
-  );
-}
+/** The objects of the protocol that a transcript may hold. */
+export type ProtocolObject = 'SessionUpdate' | 'ToolCallUpdate' | 'PermissionOption' | 'SessionModeState';
 
-/** By its own kind, which gives one clear reason in place of one for each kind that it is not. */
-export function updateFault(update: unknown): string | undefined {
-  const kind = (update as { sessionUpdate?: unknown } | null | undefined)?.sessionUpdate;
-  const index = updateKinds().findIndex((known) => known === kind);
-  return index < 0
-    ? `${JSON.stringify(kind ?? null)} is no kind of session update`
-    : faultAt(`SessionUpdate/oneOf/${index}`, update);
+/** An update is judged by its own kind, which gives one clear reason in place of one for each kind that it is not. */
+export function objectFault(name: ProtocolObject, value: unknown): string | undefined {
+  if (name !== 'SessionUpdate') return findFault(name, value);
+  const { sessionUpdate: kind = null } = Object(value) as Record<string, unknown>;
+  const unknown = `${JSON.stringify(kind)} is no kind of session update`;
+  return typeof kind === 'string' ? findFault(`update ${kind}`, value, unknown) : unknown;
 }
 
 /** Undefined when it is valid, and for a method that the stable schema does not know, which is an extension. */
-export function payloadFault(method: string, part: 'params' | 'result', value: unknown): string | undefined {
-  if (method === 'session/update' && part === 'params') {
-    const { sessionId, update } = (value ?? {}) as Record<string, unknown>;
-    return typeof sessionId === 'string' ? updateFault(update) : 'sessionId must be string';
-  }
-  const name = Object.entries(load().schema.$defs).find(
-    ([key, definition]) =>
-      definition?.['x-method'] === method && key.endsWith('Response') === (part === 'result'),
-  )?.[0];
+function payloadFault(method: string, part: 'params' | 'result', value: unknown): string | undefined {
   // An empty result is often sent as null.
-  return name && faultAt(name, value ?? {});
+  if (method !== 'session/update' || part === 'result') return findFault(`${method} ${part}`, value ?? {});
+  const { sessionId, update } = Object(value) as Record<string, unknown>;
+  return typeof sessionId === 'string' ? objectFault('SessionUpdate', update) : 'sessionId must be string';
 }
 
-export function definitionFault(
-  name: 'ToolCallUpdate' | 'PermissionOption' | 'SessionModeState',
-  value: unknown,
-): string | undefined {
-  return faultAt(name, value);
+/** How a frame breaks the protocol, to complete "it sent ...". `method` is the one that it calls or answers. */
+export function frameFault(frame: Frame, method?: string): string | undefined {
+  if (frame.error) return undefined;
+  if (method === undefined)
+    return `an answer to the request ${JSON.stringify(frame.id)}, which was never made`;
+  const part = frame.method ? 'params' : 'result';
+  const fault = payloadFault(method, part, frame[part]);
+  return fault && `an invalid ${method}${frame.method ? '' : ' result'}: ${fault}`;
 }

@@ -10,12 +10,12 @@ import { readOutputIfPresent } from '../../core/json.ts';
 const OUTPUT_LIMIT_BYTES = 1024 * 1024;
 
 /** Where a path leads, also one that does not exist yet. A link to nowhere leads nowhere. */
-function realPathOf(file: string): string | undefined {
+function resolveLinks(file: string): string | undefined {
   try {
     return realpathSync.native(file);
   } catch {
     const isLink = lstatSync(file, { throwIfNoEntry: false }) !== undefined;
-    const parent = isLink || path.dirname(file) === file ? undefined : realPathOf(path.dirname(file));
+    const parent = isLink || path.dirname(file) === file ? undefined : resolveLinks(path.dirname(file));
     return parent && path.join(parent, path.basename(file));
   }
 }
@@ -24,17 +24,30 @@ export type AgentHost = Pick<Sandbox, 'project' | 'home' | 'tmp' | 'spawn'> &
   Partial<Pick<Sandbox, 'tracer'>>;
 
 export class Workspace implements AsyncDisposable {
-  readonly #place: AgentHost;
+  readonly #host: AgentHost;
   readonly #terminals = new Map<string, { child: Child; limit: number }>();
   #started = 0;
 
-  constructor(place: AgentHost) {
-    this.#place = place;
+  constructor(host: AgentHost) {
+    this.#host = host;
+  }
+
+  /** Answers an agent's calls, as far as the capabilities offer them. */
+  offer(app: acp.ClientApp, { fs, terminal }: acp.ClientCapabilities): void {
+    if (fs?.readTextFile) app.onRequest('fs/read_text_file', ({ params }) => this.read(params));
+    if (fs?.writeTextFile) app.onRequest('fs/write_text_file', ({ params }) => this.write(params));
+    if (!terminal) return;
+    app
+      .onRequest('terminal/create', ({ params }) => this.start(params))
+      .onRequest('terminal/output', ({ params }) => this.output(params.terminalId))
+      .onRequest('terminal/wait_for_exit', ({ params }) => this.exit(params.terminalId))
+      .onRequest('terminal/kill', ({ params }) => this.kill(params.terminalId))
+      .onRequest('terminal/release', ({ params }) => this.kill(params.terminalId, true));
   }
 
   #inside(file: string): string {
-    const real = path.isAbsolute(file) ? realPathOf(path.resolve(file)) : undefined;
-    const { project, home, tmp } = this.#place;
+    const real = path.isAbsolute(file) ? resolveLinks(path.resolve(file)) : undefined;
+    const { project, home, tmp } = this.#host;
     if (
       real &&
       [project, home, tmp].some((root) => (real + path.sep).startsWith(realpathSync.native(root) + path.sep))
@@ -69,8 +82,8 @@ export class Workspace implements AsyncDisposable {
     cwd,
     outputByteLimit,
   }: acp.CreateTerminalRequest): Promise<acp.CreateTerminalResponse> {
-    const child = this.#place.spawn([command, ...args], {
-      cwd: this.#inside(cwd ?? this.#place.project),
+    const child = this.#host.spawn([command, ...args], {
+      cwd: this.#inside(cwd ?? this.#host.project),
       env: Object.fromEntries(env.map(({ name, value }) => [name, value])),
     });
     // One that could not start says why.

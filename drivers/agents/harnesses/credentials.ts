@@ -27,7 +27,7 @@ export function credentialSources({ id, credentials }: Harness, rehearsal: boole
 }
 
 /** Without quoting the value, as a parser's own message would. */
-function faultOf({ kind, value }: Credential): string | undefined {
+function findFault({ kind, value }: Credential): string | undefined {
   if (kind.endsWith('JSON'))
     return parseJson(value, z.looseObject({})).ok ? undefined : 'is not a JSON object';
   if (value.length < SHORTEST_SECRET) return 'is too short to be a credential';
@@ -47,7 +47,7 @@ export function requireCredential(harness: Harness, rehearsal: boolean, env = pr
       `Set one of ${sources.map(({ variable }) => variable).join(', ')}.${rehearse}`,
     );
   }
-  const fault = faultOf(found);
+  const fault = findFault(found);
   if (fault) throw new Blocked(`${found.variable} ${fault}.`, 'Set it again, to the credential alone.');
   return found;
 }

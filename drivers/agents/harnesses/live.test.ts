@@ -50,7 +50,7 @@ test.each([
   expect(classify({ code, message, data }).class).toBe(cause);
 });
 
-function turnOf(...updates: object[]) {
+function witnessTurn(...updates: object[]) {
   const witness = new Witness(preset('codex').failureSign);
   const line = (frame: object) => JSON.stringify({ jsonrpc: '2.0', ...frame });
   return [
@@ -74,6 +74,6 @@ test('end_turn after a system error is a failure, and talk of a 429 in a healthy
     sessionUpdate: 'session_info_update',
     _meta: { codex: { threadStatus: { type: 'systemError' } } },
   };
-  expect(harnessFailure('Codex', turnOf(talk))).toBeUndefined();
-  expect(harnessFailure('Codex', turnOf(sign, talk))?.problem.class).toBe('quota-exhausted');
+  expect(harnessFailure('Codex', witnessTurn(talk))).toBeUndefined();
+  expect(harnessFailure('Codex', witnessTurn(sign, talk))?.problem.class).toBe('quota-exhausted');
 });

@@ -2,7 +2,7 @@
 // credentials, and gives the test the same receipts and the same hold on the agent as the mock agent does.
 import { readFileSync } from 'node:fs';
 import { execa } from 'execa';
-import { linesOf } from '../acp/lines.ts';
+import { readLines, splitLogFlag } from '../acp/frame.ts';
 import { reportTo } from '../mock/control.ts';
 import { os } from '../../core/os/index.ts';
 import { describeExit, type Exit } from '../../core/sandbox/child.ts';
@@ -15,7 +15,7 @@ import { Witness } from './witness.ts';
 /** Some harnesses ignore the end of their input. That is no fault of the platform. */
 const STOP_MS = 2500;
 
-const [port, launchFile = ''] = process.argv.slice(2);
+const [logFile, port, launchFile = ''] = splitLogFlag(process.argv.slice(2));
 const {
   argv: [file, ...args],
   env,
@@ -45,21 +45,21 @@ if (os.hasGroups) void exited.then(kill);
 process.on('SIGTERM', () => void kill());
 
 const report = reportTo(Number(port), kill);
-const witness = new Witness(failureSign);
+const witness = new Witness(failureSign, logFile);
 const write = (stream: NodeJS.WritableStream, line: string): Promise<unknown> =>
   new Promise((resolve) => stream.write(`${line}\n`, resolve));
 for (const stream of [harness.stdin, process.stdout, process.stderr]) stream.on('error', () => undefined);
 
 let complaints = '';
 async function relayStderr(): Promise<void> {
-  for await (const { text } of linesOf(harness.stderr)) {
+  for await (const { text } of readLines(harness.stderr)) {
     complaints = tail(`${complaints}\n${text}`);
     await write(process.stderr, redact(text));
   }
 }
 
 async function relayInput(): Promise<void> {
-  for await (const { text } of linesOf(process.stdin)) {
+  for await (const { text } of readLines(process.stdin)) {
     for (const receipt of witness.receiptsFor(text, 'client')) await report(receipt);
     await write(harness.stdin, text);
   }
@@ -68,7 +68,7 @@ async function relayInput(): Promise<void> {
 }
 
 async function relayOutput(): Promise<void> {
-  for await (const { text } of linesOf(harness.stdout)) {
+  for await (const { text } of readLines(harness.stdout)) {
     const line = redact(text);
     for (const receipt of witness.receiptsFor(line, 'agent')) await report(receipt);
     await write(process.stdout, line);

@@ -1,49 +1,43 @@
 import { connect } from 'node:net';
-import { createInterface } from 'node:readline';
-import { z } from 'zod';
 import { LOOPBACK } from '../../core/sandbox/loopback.ts';
+import { readLines } from '../acp/frame.ts';
 
 /** What the agent tells the test, on a socket of its own: whatever stands between them cannot touch it. */
-export const receiptSchema = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('prompt'), text: z.string() }),
-  z.object({ type: z.literal('gate'), name: z.string() }),
+export type Receipt =
+  | { type: 'prompt'; text: string }
+  | { type: 'gate'; name: string }
   /** A call to the client: "done", "refused", "not offered", or the answer to a permission request. */
-  z.object({ type: z.literal('call'), step: z.string(), outcome: z.string() }),
-  z.object({ type: z.literal('cancel') }),
+  | { type: 'call'; step: string; outcome: string }
+  | { type: 'cancel' }
   /** It is about to misbehave. */
-  z.object({ type: z.literal('fault'), step: z.string() }),
+  | { type: 'fault'; step: string }
   /** The client broke the protocol. */
-  z.object({ type: z.literal('violation'), message: z.string() }),
+  | { type: 'violation'; message: string }
   /** It answered a request with an error, or ended a turn that had failed as if it had not. */
-  z.object({
-    type: z.literal('error'),
-    code: z.number().optional(),
-    message: z.string(),
-    data: z.unknown().optional(),
-  }),
-  z.object({ type: z.literal('end'), stopReason: z.string(), text: z.string() }),
-]);
-export type Receipt = z.infer<typeof receiptSchema>;
+  | { type: 'error'; code?: number; message: string; data?: unknown }
+  | { type: 'end'; stopReason: string; text: string };
+
 export type Order = 'continue' | 'kill';
 
 export type Report = (receipt: Receipt) => Promise<void>;
 
 /** The agent's end. It goes on only when a receipt is answered, so the test is never behind it. */
 export function reportTo(port: number, beforeDeath: () => Promise<void> = () => Promise.resolve()): Report {
-  const socket = connect(port, LOOPBACK).on('error', () => socket.destroy());
+  const socket = connect(port, LOOPBACK).on('error', () => undefined);
   // A gate can be held while later receipts are answered, so each order names its receipt by number.
   const waiting = new Map<string, () => void>();
   let sent = 0;
-  // From the inside, where no pid can have been reused. A test that has gone away counts as the same order.
-  const die = (): void => void beforeDeath().finally(() => process.kill(process.pid, 'SIGKILL'));
-  socket.on('close', die);
-  createInterface(socket)
-    .on('error', () => undefined)
-    .on('line', (line) => {
-      const [order, number = ''] = line.split(' ');
-      if (order === ('continue' satisfies Order)) waiting.get(number)?.();
-      else die();
-    });
+  const obey = async (): Promise<void> => {
+    for await (const { text } of readLines(socket)) {
+      const [order, number = ''] = text.split(' ');
+      if (order !== ('continue' satisfies Order)) return;
+      waiting.get(number)?.();
+    }
+  };
+  // It kills itself, since its own pid cannot have been reused. A test that has gone away counts as that order.
+  void obey()
+    .then(beforeDeath, beforeDeath)
+    .finally(() => process.kill(process.pid, 'SIGKILL'));
   return (receipt) =>
     new Promise((resolve) => {
       waiting.set(String(++sent), resolve);

@@ -1,10 +1,27 @@
 import { EventEmitter, once } from 'node:events';
 import { createServer, type Server, type Socket } from 'node:net';
 import { createInterface } from 'node:readline';
+import { z } from 'zod';
 import { listen } from '../../core/sandbox/loopback.ts';
 import { parseJson } from '../../core/json.ts';
-import { receiptSchema, type Order, type Receipt } from './control.ts';
+import type { Order, Receipt } from './control.ts';
 import { turnWitness } from './witness.ts';
+
+const receiptSchema: z.ZodType<Receipt> = z.discriminatedUnion('type', [
+  z.object({ type: z.literal('prompt'), text: z.string() }),
+  z.object({ type: z.literal('gate'), name: z.string() }),
+  z.object({ type: z.literal('call'), step: z.string(), outcome: z.string() }),
+  z.object({ type: z.literal('cancel') }),
+  z.object({ type: z.literal('fault'), step: z.string() }),
+  z.object({ type: z.literal('violation'), message: z.string() }),
+  z.object({
+    type: z.literal('error'),
+    code: z.number().optional(),
+    message: z.string(),
+    data: z.unknown().optional(),
+  }),
+  z.object({ type: z.literal('end'), stopReason: z.string(), text: z.string() }),
+]);
 
 /** The test's end of an agent's control socket. */
 export class Controller implements Disposable {

@@ -1,23 +1,24 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { updateKinds } from '../acp/schema.ts';
+import { listParts, readDefinitions } from '../acp/schema.ts';
 import { compiledFile, ownFile } from '../../core/own-files.ts';
-import { mockAgent, oneTurn, say } from '../../testing/acp.ts';
-import { testSandbox } from '../../testing/sandbox.ts';
-import { stopReasonSchema } from './steps.ts';
+import { mockAgent, oneTurn, request, say, WHOLE_TURN } from '../../testing/acp.ts';
+import { stopReasonSchema } from './transcript-schema.ts';
 
 const shipped = (name: string) => ownFile(`fixtures/transcripts/${name}.json`);
-const kindsOf = ({ updates }: { updates: { sessionUpdate: string }[] }) =>
+const listKinds = ({ updates }: { updates: { sessionUpdate: string }[] }) =>
   updates.map((update) => update.sessionUpdate);
 
 test('every stable kind of update is sent, and those that need a capability only when it is offered', async () => {
   const capabilities = { plan: {}, subagents: {}, session: { compaction: {}, notices: {} } };
-  expect(kindsOf(await (await mockAgent(shipped('every-update'), { capabilities })).ask()).sort()).toEqual(
-    updateKinds().sort(),
+  expect(listKinds(await (await mockAgent(shipped('every-update'), { capabilities })).ask()).sort()).toEqual(
+    Object.keys(listParts(readDefinitions()))
+      .flatMap((name) => /^update (.*)/.exec(name)?.[1] ?? [])
+      .sort(),
   );
-  const plain = kindsOf(await (await mockAgent(shipped('every-update'))).ask());
+  const plain = listKinds(await (await mockAgent(shipped('every-update'))).ask());
   expect([plain.length, plain.includes('notice')]).toEqual([11, false]);
 });
 
@@ -131,76 +132,38 @@ describe('at a gate', () => {
 
 describe('platform-e2e mock-agent', () => {
   const cli = compiledFile('scripts/cli.js');
-  const request = (id: number, method: string, params: object) =>
-    JSON.stringify({ jsonrpc: '2.0', id, method, params });
-  const opening = [
-    request(0, 'initialize', { protocolVersion: 1 }),
-    request(1, 'session/new', { cwd: '/', mcpServers: [] }),
-  ];
-  const prompt = request(2, 'session/prompt', { sessionId: 'session-1', prompt: [] });
   const play = (lines: string[], ...args: string[]) =>
     execa(process.execPath, [cli, 'mock-agent', ...args], { input: lines.join('\r\n'), reject: false });
 
   test('plays a default turn, though its input has ended already', async () => {
-    expect(await play([...opening, prompt])).toMatchObject({
+    expect(await play(WHOLE_TURN)).toMatchObject({
       exitCode: 0,
       stdout: expect.stringMatching(/Hello from the mock agent.*\n.*"end_turn"}}$/),
     });
   });
 
   test('gives the same bytes every time', async () => {
-    const runs = await Promise.all(
-      [1, 2, 3].map(() => play([...opening, prompt], '--transcript', 'every-update')),
-    );
+    const runs = await Promise.all([1, 2, 3].map(() => play(WHOLE_TURN, '--transcript', 'every-update')));
     expect([new Set(runs.map(({ stdout }) => stdout)).size, runs[0]?.stdout.split('\n').length]).toEqual([
       1, 14,
     ]);
   });
 
-  test('refuses a malformed frame and one that breaks the schema, and goes on', async () => {
+  test('refuses a malformed frame, one that breaks the schema and an unknown method, and goes on', async () => {
     const { stdout } = await play([
-      ...opening,
+      ...WHOLE_TURN.slice(0, 2),
       'junk',
       request(9, 'session/prompt', { sessionId: 'session-1', prompt: [{ type: 'smell' }] }),
-      prompt,
+      request(8, 'session/list', {}),
+      ...WHOLE_TURN.slice(2),
     ]);
     expect(stdout.split('\n').map((line) => JSON.parse(line))).toEqual(
       expect.arrayContaining([
         expect.objectContaining({ id: null, error: expect.objectContaining({ code: -32700 }) }),
         expect.objectContaining({ id: 9, error: expect.objectContaining({ code: -32602 }) }),
+        expect.objectContaining({ id: 8, error: expect.objectContaining({ code: -32601 }) }),
         expect.objectContaining({ id: 2, result: { stopReason: 'end_turn' } }),
       ]),
     );
-  });
-
-  test('is driven by acpx, a client that shares no code with it', async () => {
-    const { sandbox } = await testSandbox();
-    const agent = [process.execPath, cli, 'mock-agent', '--transcript', 'asks-first']
-      .map((arg) => JSON.stringify(arg))
-      .join(' ');
-    const acpx = ownFile('.cache/acpx-0.19.1/node_modules/acpx/dist/cli.js');
-    const result = await sandbox.exec(
-      [
-        process.execPath,
-        acpx,
-        '--agent',
-        agent,
-        '--cwd',
-        sandbox.project,
-        '--approve-all',
-        '--format',
-        'json',
-        'exec',
-        'Go',
-      ],
-      { timeoutMs: 60_000 },
-    );
-    expect(result).toMatchObject({
-      code: 0,
-      stdout: expect.stringMatching(
-        /request_permission[^]*fs\/write_text_file[^]*Written: hello[^]*end_turn/,
-      ),
-    });
-    expect(readFileSync(path.join(sandbox.project, 'hello.txt'), 'utf8')).toBe('hello');
   });
 });

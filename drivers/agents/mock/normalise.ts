@@ -7,10 +7,10 @@ const UUID = /\b[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/gi;
 /** Shorter ids would match inside ordinary text. */
 const SHORTEST_ID = 8;
 
-export interface Particulars {
+interface RunDetails {
   sessionId: string;
   /** Folders, by the placeholder that stands for each. */
-  places: [placeholder: string, dir: string][];
+  folders: [placeholder: string, dir: string][];
 }
 
 function redactKeys(value: unknown): unknown {
@@ -19,7 +19,7 @@ function redactKeys(value: unknown): unknown {
 }
 
 /** Takes out what belongs to one run or one machine, so that a recording can be committed and compared. */
-export function normalise<T>(recorded: T, { sessionId, places }: Particulars): T {
+export function normalise<T>(recorded: T, { sessionId, folders }: RunDetails): T {
   // Each agent keeps its own things in _meta, and no schema says which are private.
   const plain = JSON.parse(
     JSON.stringify(recorded, (key, value: unknown) => (key === '_meta' ? undefined : value)),
@@ -28,7 +28,7 @@ export function normalise<T>(recorded: T, { sessionId, places }: Particulars): T
   const ids = new Map([[sessionId, '{{sessionId}}']]);
   const idFor = (id: string): string => ids.get(id) ?? (ids.set(id, `id-${ids.size}`).get(id) as string);
   mapStrings(plain, (text, key) => (ID_FIELD.test(key) ? idFor(text) : text));
-  const folders = places
+  const longestFirst = folders
     .filter(([, dir]) => /[^/\\:][/\\]?$/.test(dir))
     .toSorted((a, b) => b[1].length - a[1].length);
 
@@ -36,7 +36,7 @@ export function normalise<T>(recorded: T, { sessionId, places }: Particulars): T
     if (ID_FIELD.test(key) || key === 'sessionId') return idFor(text);
     if (key === 'updatedAt') return new Date(0).toISOString();
     let result = redact(text);
-    for (const [name, dir] of folders)
+    for (const [name, dir] of longestFirst)
       result = result
         .split(dir)
         .reduce(

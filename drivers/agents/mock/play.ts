@@ -1,15 +1,13 @@
-import { mkdir, writeFile } from 'node:fs/promises';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { homedir, tmpdir } from 'node:os';
 import path from 'node:path';
-import * as acp from '@agentclientprotocol/sdk';
-import { textOf } from '../acp/updates.ts';
-import type { Wire } from '../acp/wire.ts';
+import type * as acp from '@agentclientprotocol/sdk';
 import { mapStrings } from '../../core/text.ts';
-import { askPermission, call, isOffered, isUnderstood, type Ask } from './calls.ts';
+import { spokenText } from '../acp/frame.ts';
+import { RpcError, type Connection } from './connection.ts';
 import type { Report } from './control.ts';
-import { misbehave } from './faults.ts';
-import type { CallStep, PermissionStep, Step } from './steps.ts';
-import type { TurnScript } from './transcript.ts';
+import { askPermission, call, isOffered, isUnderstood, misbehave, type Ask } from './steps.ts';
+import type { CallStep, PermissionStep, Step, TurnScript } from './transcript-schema.ts';
 
 export interface Session {
   id: string;
@@ -21,14 +19,13 @@ export interface Session {
 }
 
 /** What the turns of one agent share. */
-export interface Stage {
-  wire: Wire;
-  client: acp.AgentContext;
+export interface Agent {
+  connection: Connection;
   offered: acp.ClientCapabilities;
   report: Report;
   /** Resolves when the client has closed stdin, unless the agent ignores that. */
   abandoned: Promise<void>;
-  ignore(what: 'SIGTERM' | 'eof'): void;
+  heedsEof: boolean;
 }
 
 /** The client is gone, or a `stop` step was reached. */
@@ -43,7 +40,7 @@ class Stopped extends Error {
 
 /** One turn, step by step. */
 export class Play {
-  readonly #stage: Stage;
+  readonly #agent: Agent;
   readonly #session: Session;
   #text = '';
   /** Of the last client call, for `{{result}}`. */
@@ -52,8 +49,8 @@ export class Play {
   #cancelled = false;
   #wake = (): void => undefined;
 
-  constructor(stage: Stage, session: Session) {
-    [this.#stage, this.#session] = [stage, session];
+  constructor(agent: Agent, session: Session) {
+    [this.#agent, this.#session] = [agent, session];
   }
 
   cancel(): void {
@@ -62,17 +59,17 @@ export class Play {
     this.#wake();
   }
 
-  async run({ steps, stopReason, onCancel = [] }: TurnScript): Promise<acp.StopReason> {
-    const stopOf = (error: unknown): acp.StopReason => {
+  async run({ steps, stopReason = 'end_turn', onCancel = [] }: TurnScript): Promise<acp.StopReason> {
+    const toStopReason = (error: unknown): acp.StopReason => {
       if (error instanceof Stopped) return error.reason;
       throw error;
     };
-    let reason = await this.#playAll(steps).then(() => stopReason, stopOf);
+    let reason = await this.#playAll(steps).then(() => stopReason, toStopReason);
     if (this.#cancelled) {
       [this.#cancelled, this.#heedsCancel] = [false, false];
-      reason = await this.#playAll(onCancel).then(() => 'cancelled' as const, stopOf);
+      reason = await this.#playAll(onCancel).then(() => 'cancelled' as const, toStopReason);
     }
-    await this.#stage.report({ type: 'end', stopReason: reason, text: this.#text });
+    await this.#agent.report({ type: 'end', stopReason: reason, text: this.#text });
     return reason;
   }
 
@@ -96,7 +93,7 @@ export class Play {
   }
 
   async #play(written: Step): Promise<void> {
-    const { report, wire, abandoned } = this.#stage;
+    const { report, connection, abandoned } = this.#agent;
     const step = this.#filled(written);
     switch (step.type) {
       case 'say':
@@ -107,8 +104,8 @@ export class Play {
       case 'update':
         return this.#send(step.update as acp.SessionUpdate);
       case 'save':
-        await mkdir(path.dirname(path.join(this.#session.cwd, step.file)), { recursive: true });
-        return writeFile(path.join(this.#session.cwd, step.file), step.content);
+        mkdirSync(path.dirname(path.join(this.#session.cwd, step.file)), { recursive: true });
+        return writeFileSync(path.join(this.#session.cwd, step.file), step.content);
       case 'permission':
         return this.#branch(step, (written as PermissionStep).on);
       case 'read':
@@ -121,10 +118,11 @@ export class Play {
         throw new Stopped(step.reason);
       case 'error':
         await report({ type: 'error', code: step.code, message: step.message, data: step.data });
-        throw new acp.RequestError(step.code, step.message, step.data);
+        throw new RpcError(step);
       case 'ignore':
         if (step.what === 'cancel') this.#heedsCancel = false;
-        else this.#stage.ignore(step.what);
+        else if (step.what === 'eof') this.#agent.heedsEof = false;
+        else process.on('SIGTERM', () => undefined);
         return;
       case 'hang': {
         const woken = new Promise<void>((resolve) => (this.#wake = resolve));
@@ -133,28 +131,28 @@ export class Play {
       }
       default:
         await report({ type: 'fault', step: step.type });
-        return misbehave(step, wire);
+        return misbehave(step, connection.wire);
     }
   }
 
   async #send(update: acp.SessionUpdate): Promise<void> {
-    const { client, offered, report } = this.#stage;
+    const { connection, offered, report } = this.#agent;
     if (!isUnderstood(update, offered))
       return report({ type: 'call', step: update.sessionUpdate, outcome: 'not offered' });
-    this.#text += textOf(update);
+    this.#text += spokenText(update);
     this.#session.history.push(update);
-    await client.notify(acp.methods.client.session.update, { sessionId: this.#session.id, update });
+    await connection.notify('session/update', { sessionId: this.#session.id, update });
   }
 
   readonly #ask: Ask = <Result>(method: string, params: object) => {
-    const { client, abandoned } = this.#stage;
-    const answer = client.request<Result>(method, { sessionId: this.#session.id, ...params });
+    const { connection, abandoned } = this.#agent;
+    const answer = connection.request<Result>(method, { sessionId: this.#session.id, ...params });
     return Promise.race([answer, abandoned.then(() => Promise.reject(new Stopped('cancelled')))]);
   };
 
   async #branch(step: PermissionStep, on: PermissionStep['on'] = {}): Promise<void> {
     const names = await askPermission(this.#ask, step);
-    await this.#stage.report({ type: 'call', step: step.type, outcome: names[0] ?? '' });
+    await this.#agent.report({ type: 'call', step: step.type, outcome: names[0] ?? '' });
     await this.#playAll(
       names.map((name) => (Object.hasOwn(on, name) ? on[name] : undefined)).find(Boolean) ?? [],
     );
@@ -163,14 +161,14 @@ export class Play {
   async #call(step: CallStep, otherwise: readonly Step[] = []): Promise<void> {
     let outcome = 'not offered';
     try {
-      [this.#result, outcome] = isOffered(step, this.#stage.offered)
+      [this.#result, outcome] = isOffered(step, this.#agent.offered)
         ? [await call(this.#ask, step, this.#session.cwd), 'done']
         : ['', outcome];
     } catch (error) {
-      if (!(error instanceof acp.RequestError)) throw error;
+      if (!(error instanceof RpcError)) throw error;
       [this.#result, outcome] = [error.message, 'refused'];
     }
-    await this.#stage.report({ type: 'call', step: step.type, outcome });
+    await this.#agent.report({ type: 'call', step: step.type, outcome });
     if (outcome !== 'done') await this.#playAll(otherwise);
   }
 }

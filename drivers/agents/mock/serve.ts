@@ -1,53 +1,148 @@
-import { EventEmitter, once } from 'node:events';
 import { createServer } from 'node:net';
-import * as acp from '@agentclientprotocol/sdk';
-import type { Frame } from '../acp/frame.ts';
-import { Wire } from '../acp/wire.ts';
+import type * as acp from '@agentclientprotocol/sdk';
 import { listen } from '../../core/sandbox/loopback.ts';
+import { promptText } from '../acp/frame.ts';
+import { Connection, rpcError, RpcError } from './connection.ts';
 import type { Report } from './control.ts';
-import { agentApp } from './sessions.ts';
-import type { Transcript } from './transcript.ts';
+import { Play, type Agent, type Session } from './play.ts';
+import { readTranscript, transcriptFile } from './transcript.ts';
+import type { Transcript } from './transcript-schema.ts';
 
-/** Plays a transcript as an ACP agent on stdio. Resolves once stdin has closed and every request has its answer. */
+const PROTOCOL_VERSION: typeof acp.PROTOCOL_VERSION = 1;
+
+/** The agent's side of the protocol, apart from what happens within a turn. */
+class MockAgent implements Agent {
+  readonly connection: Connection;
+  readonly report: Report;
+  readonly abandoned: Promise<void>;
+  offered: acp.ClientCapabilities = {};
+  heedsEof = true;
+  readonly #transcript: Transcript;
+  readonly #sessions = new Map<string, Session>();
+  #created = 0;
+  #signedIn: boolean;
+
+  constructor(transcript: Transcript, report: Report, logFile?: string) {
+    this.#transcript = transcript;
+    this.#signedIn = !transcript.authMethods?.length;
+    this.report = report;
+    this.connection = new Connection(
+      {
+        request: (method, params) => this.#answer(method, params),
+        notification: (method, params) => this.#notice(method, params),
+        violation: (message) => report({ type: 'violation', message }),
+      },
+      logFile,
+    );
+    this.abandoned = this.#waitForEof();
+  }
+
+  async #waitForEof(): Promise<void> {
+    await this.connection.wire.ended;
+    // A turn whose prompt came with the end of input gets the time to say that it ignores that.
+    await new Promise(setImmediate);
+    // A server keeps the process alive, as no promise would.
+    if (!this.heedsEof) await listen(createServer()).then(() => new Promise(() => undefined));
+  }
+
+  /** The wire has checked `params` against the schema of their method. */
+  #answer(method: string, params: unknown): unknown {
+    const { authMethods = [] } = this.#transcript;
+    switch (method) {
+      case 'initialize':
+        this.offered = (params as acp.InitializeRequest).clientCapabilities ?? {};
+        return { protocolVersion: PROTOCOL_VERSION, agentCapabilities: { loadSession: true }, authMethods };
+      case 'authenticate': {
+        const { methodId } = params as acp.AuthenticateRequest;
+        if (!authMethods.some(({ id }) => id === methodId))
+          throw rpcError('Invalid params', `there is no auth method "${methodId}"`);
+        this.#signedIn = true;
+        return {};
+      }
+      case 'session/new':
+        return this.#newSession(params as acp.NewSessionRequest);
+      case 'session/load':
+        return this.#loadSession(params as acp.LoadSessionRequest);
+      case 'session/set_mode':
+        return this.#setMode(params as acp.SetSessionModeRequest);
+      case 'session/prompt':
+        return this.#prompt(params as acp.PromptRequest);
+      default:
+        throw new RpcError({ code: -32601, message: `"Method not found": ${method}`, data: { method } });
+    }
+  }
+
+  async #notice(method: string, params: unknown): Promise<void> {
+    if (method !== 'session/cancel') return;
+    this.#sessions.get((params as acp.CancelNotification).sessionId)?.playing?.cancel();
+    await this.report({ type: 'cancel' });
+  }
+
+  #findSession(sessionId: string): Session {
+    const session = this.#sessions.get(sessionId);
+    if (!session) throw rpcError('Resource not found', undefined, { sessionId });
+    return session;
+  }
+
+  #newSession({ cwd }: acp.NewSessionRequest): object {
+    if (!this.#signedIn) throw rpcError('Authentication required');
+    const turns = this.#transcript.sessions?.[this.#created]?.turns ?? this.#transcript.turns;
+    if (!turns) throw rpcError('Invalid request', `the transcript has no session ${this.#created + 1}`);
+    const id = `session-${++this.#created}`;
+    this.#sessions.set(id, { id, cwd, turns: [...turns], history: [] });
+    return { sessionId: id, modes: this.#transcript.modes };
+  }
+
+  async #loadSession({ sessionId: id, cwd }: acp.LoadSessionRequest): Promise<object> {
+    if (!this.#signedIn) throw rpcError('Authentication required');
+    const saved = new Map(Object.entries(this.#transcript.saved ?? {})).get(id);
+    if (saved && !this.#sessions.has(id)) {
+      const history = [...saved.history] as acp.SessionUpdate[];
+      this.#sessions.set(id, { id, cwd, turns: [...(saved.turns ?? [])], history });
+    }
+    for (const update of [...this.#findSession(id).history])
+      await this.connection.notify('session/update', { sessionId: id, update });
+    return { modes: this.#transcript.modes };
+  }
+
+  #setMode({ sessionId, modeId }: acp.SetSessionModeRequest): object {
+    this.#findSession(sessionId);
+    const modes = this.#transcript.modes as acp.SessionModeState | undefined;
+    if (!modes?.availableModes.some(({ id }) => id === modeId))
+      throw rpcError('Invalid params', `there is no mode "${modeId}"`);
+    return {};
+  }
+
+  async #prompt(request: acp.PromptRequest): Promise<acp.PromptResponse> {
+    const session = this.#findSession(request.sessionId);
+    if (session.playing) throw rpcError('Invalid request', `a turn of ${session.id} is under way`);
+    const turn = session.turns.shift();
+    if (!turn) throw rpcError('Invalid request', `the transcript has no more turns for ${session.id}`);
+    const play = (session.playing = new Play(this, session));
+    for (const content of request.prompt)
+      session.history.push({ sessionUpdate: 'user_message_chunk', content });
+    try {
+      await this.report({ type: 'prompt', text: promptText(request) });
+      return { stopReason: await play.run(turn) };
+    } finally {
+      session.playing = undefined;
+    }
+  }
+}
+
+/** Plays a transcript as an ACP agent on stdio. Exits once stdin has closed and every request has its answer. */
 export async function serveTranscript(
   transcript: Transcript,
-  report: Report = () => Promise.resolve(),
-): Promise<void> {
-  const events = new EventEmitter();
-  let heedsEof = true;
+  report: Report,
+  logFile?: string,
+): Promise<never> {
+  const agent = new MockAgent(transcript, report, logFile);
+  await agent.abandoned;
+  await agent.connection.drain();
+  process.exit(0);
+}
 
-  const refuse = async (fault: string, frame?: Frame): Promise<void> => {
-    process.stderr.write(`mock-agent: the client sent ${fault}\n`);
-    await report({ type: 'violation', message: fault });
-    const error = (
-      frame ? acp.RequestError.invalidParams(undefined, fault) : acp.RequestError.parseError(undefined, fault)
-    ).toErrorResponse();
-    if (!frame || (frame.method && frame.id !== undefined))
-      await wire.send({ jsonrpc: '2.0', id: frame?.id ?? null, error });
-    // An invalid answer to one of its own calls leaves a turn with no way to go on.
-    else if (!frame.method) process.exit(1);
-  };
-  const wire: Wire = new Wire({
-    self: 'agent',
-    input: process.stdin,
-    output: process.stdout,
-    onFault: (fault, frame) => void refuse(fault, frame),
-    onFrame: () => events.emit('frame'),
-  });
-  const abandoned = wire.ended.then(async () => {
-    // Requests that came with the end of input are still on their way through the SDK.
-    await new Promise(setImmediate);
-    // A listener keeps the process alive, as no promise would.
-    if (!heedsEof) await listen(createServer()).then(() => new Promise(() => undefined));
-  });
-  const ignore = (what: 'SIGTERM' | 'eof'): void => {
-    if (what === 'eof') heedsEof = false;
-    else process.on('SIGTERM', () => undefined);
-  };
-  agentApp(transcript, { wire, report, abandoned, ignore }).connect(wire.stream);
-
-  await abandoned;
-  while (wire.conversation.unanswered('client') > 0) await once(events, 'frame');
-  await new Promise(setImmediate);
-  await wire.sendRaw('');
+/** `platform-e2e mock-agent`. No test listens to it, so it passes every gate. */
+export async function runMockAgent(nameOrPath?: string): Promise<never> {
+  return serveTranscript(await readTranscript(await transcriptFile(nameOrPath)), () => Promise.resolve());
 }

@@ -1,108 +1,98 @@
-import { z } from 'zod';
-import { definitionFault, updateFault } from '../acp/schema.ts';
-import { innerPath } from '../../core/fields.ts';
+// The steps in which the mock agent asks something of its client, or misbehaves.
+import path from 'node:path';
+import type * as acp from '@agentclientprotocol/sdk';
+import type { Wire } from '../acp/wire.ts';
+import { rpcError } from './connection.ts';
+import type { CallStep, PermissionStep, Step } from './transcript-schema.ts';
 
-export const stopReasonSchema = z.enum([
-  'end_turn',
-  'max_tokens',
-  'max_turn_requests',
-  'refusal',
-  'cancelled',
-]);
+const DEFAULT_OPTIONS = [
+  { optionId: 'allow', name: 'Allow', kind: 'allow_once' },
+  { optionId: 'reject', name: 'Reject', kind: 'reject_once' },
+];
 
-/** An object that the protocol's own schema judges. */
-export function protocolObject(
-  fault: (value: unknown) => string | undefined,
-): z.ZodType<Record<string, unknown>> {
-  return z.record(z.string(), z.unknown()).superRefine((value, context) => {
-    const message = fault(value);
-    if (message) context.addIssue({ code: 'custom', message });
-  });
+export type Ask = <Result>(method: string, params: object) => Promise<Result>;
+
+export function isOffered({ type }: CallStep, offered: acp.ClientCapabilities): boolean {
+  return Boolean(
+    { read: offered.fs?.readTextFile, write: offered.fs?.writeTextFile, terminal: offered.terminal }[type],
+  );
 }
 
-export const updateSchema = protocolObject(updateFault);
-const count = z.number().int().nonnegative();
-const exitCode = count.max(255);
+/** The protocol lets an agent send some kinds of update only to a client that asked for them. */
+export function isUnderstood(
+  { sessionUpdate: kind }: acp.SessionUpdate,
+  offered: acp.ClientCapabilities,
+): boolean {
+  if (kind.startsWith('plan_')) return Boolean(offered.plan);
+  if (kind.startsWith('compaction_')) return Boolean(offered.session?.compaction);
+  if (/^(subagent_|session_message)/.test(kind)) return Boolean(offered.subagents);
+  return kind !== 'notice' || Boolean(offered.session?.notices);
+}
 
-const plainSteps = [
-  z.strictObject({ type: z.literal('say'), text: z.string() }),
-  z.strictObject({ type: z.literal('think'), text: z.string() }),
-  z.strictObject({ type: z.literal('update'), update: updateSchema }),
-  z.strictObject({ type: z.literal('save'), file: innerPath, content: z.string() }),
-  z.strictObject({ type: z.literal('gate'), name: z.string().min(1) }),
-  z.strictObject({ type: z.literal('stop'), reason: stopReasonSchema }),
-  z.strictObject({
-    type: z.literal('error'),
-    code: z.number().int(),
-    message: z.string(),
-    data: z.json().optional(),
-  }),
-  z.strictObject({ type: z.literal('exit'), code: exitCode }),
-  z.strictObject({ type: z.literal('hang') }),
-  z.strictObject({ type: z.literal('ignore'), what: z.enum(['cancel', 'SIGTERM', 'eof']) }),
-  z.strictObject({ type: z.literal('raw'), text: z.string(), repeat: count.max(2 ** 26).default(1) }),
-  z.strictObject({ type: z.literal('cut'), code: exitCode.default(1) }),
-  z.strictObject({ type: z.literal('flood'), bytes: count }),
-  z.strictObject({ type: z.literal('orphan'), holdsStdout: z.boolean().default(false) }),
-] as const;
+/** Returns the file's content, or the command's output. */
+export async function call(ask: Ask, step: CallStep, cwd: string): Promise<string> {
+  if (step.type === 'read') {
+    const params = { path: path.resolve(cwd, step.path), line: step.line, limit: step.limit };
+    return (await ask<acp.ReadTextFileResponse>('fs/read_text_file', params)).content;
+  }
+  if (step.type === 'write') {
+    await ask('fs/write_text_file', { path: path.resolve(cwd, step.path), content: step.content });
+    return '';
+  }
+  const { command, args = [], outputByteLimit } = step;
+  const created = await ask<acp.CreateTerminalResponse>('terminal/create', {
+    command,
+    args,
+    cwd: path.resolve(cwd, step.cwd ?? '.'),
+    outputByteLimit,
+  });
+  const named = { terminalId: created.terminalId };
+  if (step.kill) await ask('terminal/kill', named);
+  await ask('terminal/wait_for_exit', named);
+  const { output } = await ask<acp.TerminalOutputResponse>('terminal/output', named);
+  await ask('terminal/release', named);
+  return output;
+}
 
-const calls = {
-  read: z.strictObject({
-    type: z.literal('read'),
-    path: z.string(),
-    line: count.optional(),
-    limit: count.optional(),
-  }),
-  write: z.strictObject({ type: z.literal('write'), path: z.string(), content: z.string() }),
-  terminal: z.strictObject({
-    type: z.literal('terminal'),
-    command: z.string().min(1),
-    args: z.array(z.string()).default([]),
-    cwd: z.string().optional(),
-    outputByteLimit: count.optional(),
-    /** Kills it instead of waiting for its end. */
-    kill: z.boolean().default(false),
-  }),
-};
+/** Returns the names of the branches that fit the answer, the best first. */
+export async function askPermission(
+  ask: Ask,
+  { toolCall, options = DEFAULT_OPTIONS }: PermissionStep,
+): Promise<string[]> {
+  const { outcome } = await ask<acp.RequestPermissionResponse>('session/request_permission', {
+    toolCall,
+    options,
+  });
+  if (outcome.outcome === 'cancelled') return ['cancelled'];
+  const chosen = options.find(({ optionId }) => optionId === outcome.optionId);
+  if (!chosen) throw rpcError('Invalid params', `"${outcome.optionId}" was not among the options`);
+  return [outcome.optionId, String(chosen.kind).replace(/_.*/, '')];
+}
 
-const permission = z.strictObject({
-  type: z.literal('permission'),
-  toolCall: protocolObject((value) => definitionFault('ToolCallUpdate', value)),
-  options: z
-    .array(protocolObject((value) => definitionFault('PermissionOption', value)))
-    .min(1)
-    .optional(),
-});
+const FLOOD_LINE = 'stderr flood from the mock agent\n';
+const IDLE = "require('node:net').createServer().listen(0, '127.0.0.1')";
 
-export type CallStep = z.infer<(typeof calls)[keyof typeof calls]> & { otherwise?: Step[] };
-export type PermissionStep = z.infer<typeof permission> & { on?: Record<string, Step[] | undefined> };
-export type Step = z.infer<(typeof plainSteps)[number]> | CallStep | PermissionStep;
+type FaultStep = Extract<Step, { type: 'exit' | 'raw' | 'cut' | 'flood' | 'orphan' }>;
 
-export const stepsSchema: z.ZodType<Step[]> = z.lazy(() => {
-  const otherwise = { otherwise: stepsSchema.optional() };
-  const branching = permission
-    .extend({ on: z.record(z.string(), stepsSchema).optional() })
-    .superRefine(({ on = {}, options }, context) => {
-      const known = [
-        'allow',
-        'reject',
-        'cancelled',
-        ...(options ?? []).map(({ optionId }) => String(optionId)),
-      ];
-      for (const key of Object.keys(on).filter((name) => !known.includes(name)))
-        context.addIssue({
-          code: 'custom',
-          path: ['on', key],
-          message: `is not among ${[...new Set(known)].join(', ')}`,
-        });
-    });
-  return z.array(
-    z.discriminatedUnion('type', [
-      ...plainSteps,
-      calls.read.extend(otherwise),
-      calls.write.extend(otherwise),
-      calls.terminal.extend(otherwise),
-      branching,
-    ]),
-  );
-});
+async function flood(bytes: number): Promise<void> {
+  process.stderr.on('error', () => undefined);
+  const block = FLOOD_LINE.repeat(2048);
+  for (let left = bytes; left > 0; left -= block.length)
+    await new Promise((resolve) => process.stderr.write(block.slice(0, left), resolve));
+}
+
+export async function misbehave(step: FaultStep, wire: Wire): Promise<void> {
+  if (step.type === 'raw') return wire.sendRaw(`${step.text.repeat(step.repeat ?? 1)}\n`);
+  if (step.type === 'flood') return flood(step.bytes);
+  if (step.type === 'orphan') {
+    const { spawn } = await import('node:child_process');
+    const stdout = step.holdsStdout ? 'inherit' : 'ignore';
+    spawn(process.execPath, ['-e', IDLE, 'mock-agent-orphan'], {
+      detached: true,
+      stdio: ['ignore', stdout, 'ignore'],
+    }).unref();
+    return;
+  }
+  if (step.type === 'cut') await wire.sendRaw('{"jsonrpc":"2.0","method":"session/update","params":{"sessi');
+  process.exit(step.code ?? 1);
+}

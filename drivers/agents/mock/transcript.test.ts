@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { conceal } from '../../core/redact.ts';
-import { oneTurn, say, transcriptOf } from '../../testing/acp.ts';
+import { oneTurn, say, writeTranscript } from '../../testing/acp.ts';
 import { SAVED_AS, tempDir, writeFiles } from '../../testing/files.ts';
 import { normalise } from './normalise.ts';
 import { readTranscript } from './transcript.ts';
@@ -35,7 +35,7 @@ test.each([
   [oneTurn({ type: 'permission', toolCall, on: { allow: [{ type: 'say' }] } }), /on\.allow\.0\.text/],
   [oneTurn({ type: 'save', file: '../x', content: '' }), /file: must be a relative path/],
 ])('the bad transcript %j is refused by file and field', async (content, message) => {
-  await expect(readTranscript(transcriptOf(content))).rejects.toThrow(message);
+  await expect(readTranscript(writeTranscript(content))).rejects.toThrow(message);
 });
 
 test('a recording loses its ids, paths, times and secrets', () => {
@@ -55,7 +55,7 @@ test('a recording loses its ids, paths, times and secrets', () => {
   expect(
     normalise(recorded, {
       sessionId: 'sess-12345',
-      places: [
+      folders: [
         ['home', '/home/u'],
         ['cwd', '/home/u/p'],
         ['tmp', '/'],

@@ -100,8 +100,9 @@ unlessDone({
   work() {
     rmSync(path.join(root, 'dist'), { recursive: true, force: true });
     const status = run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json']);
-    if (status === 0) writeCommonJsEntries();
-    return status;
+    if (status !== 0) return status;
+    writeCommonJsEntries();
+    return run(process.execPath, ['dist/scripts/dev/setup/compact-schemas-main.js']);
   },
   failure: 1,
 });

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { compiledFile } from '../../../drivers/core/own-files.ts';
-import { oneTurn, say, transcriptOf } from '../../../drivers/testing/acp.ts';
+import { oneTurn, say, writeTranscript } from '../../../drivers/testing/acp.ts';
 import { writeFiles } from '../../../drivers/testing/files.ts';
 import { machine } from '../../testing/cli.ts';
 
@@ -24,7 +24,7 @@ test('a recording hides a secret that came in two chunks, and a recording of it 
     say('sk-own-'),
     say('secret in {{home}}/.rc'),
   );
-  const { stdout } = await host.cli(['record', ...mock(transcriptOf(source))], {
+  const { stdout } = await host.cli(['record', ...mock(writeTranscript(source))], {
     SOME_API_KEY: 'sk-own-secret',
   });
   expect(JSON.parse(stdout).turns[0].steps).toMatchObject([
@@ -34,7 +34,7 @@ test('a recording hides a secret that came in two chunks, and a recording of it 
     say('*** in {{home}}/.rc'),
     { type: 'save', file: 'a.txt', content: 'a' },
   ]);
-  expect((await host.cli(['record', ...mock(transcriptOf(JSON.parse(stdout)))])).stdout).toBe(stdout);
+  expect((await host.cli(['record', ...mock(writeTranscript(JSON.parse(stdout)))])).stdout).toBe(stdout);
   await host.expectNothingLeft();
 });
 
@@ -53,7 +53,7 @@ test('a recording keeps what a replay needs, and no secret under any name or as 
     node('', false),
     { type: 'permission', toolCall: { toolCallId: 'a', rawInput: { 'canary/pg': 'canary/db' } } },
   );
-  const { stdout } = await machine().cli(['record', ...mock(transcriptOf(source))], {
+  const { stdout } = await machine().cli(['record', ...mock(writeTranscript(source))], {
     PGPASSWORD: 'canary/pg',
     DB_PASS: 'canary/db',
   });
