@@ -4,4 +4,4 @@ export { launch, type LaunchOptions, type RunningPlatform } from './lane/launch.
 export { ProblemError, type Problem } from './core/errors.ts';
 
 export type { CheckResult } from './core/tracer.ts';
-export type { Run } from './lane/chain/run.ts';
+export type { Run } from './lane/chain/target.ts';

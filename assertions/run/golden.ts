@@ -21,9 +21,9 @@ import {
   render,
   type Golden,
 } from '../../drivers/lane/goldens/golden.ts';
-import { validJournal } from '../../drivers/lane/chain/verify.ts';
+import { readValidRecord } from '../../drivers/lane/chain/record.ts';
 import { whyNoGolden } from '../../drivers/lane/applicable.ts';
-import type { Run } from '../../drivers/lane/chain/run.ts';
+import type { Run } from '../../drivers/lane/chain/target.ts';
 import { toProblem, UsageError } from '../../drivers/core/errors.ts';
 import { count } from '../../drivers/core/text.ts';
 import { excuse, judgeRun } from './judge-run.ts';
@@ -40,7 +40,7 @@ interface Question {
 
 /** Nothing is absent from a journal that is invalid, so that fails a negated matcher too. */
 async function observe(run: Run): Promise<Golden> {
-  const journal = await validJournal(run).catch((error: unknown) => {
+  const journal = await readValidRecord(run).catch((error: unknown) => {
     throw new Unobservable(toProblem(error).message);
   });
   return capture(run, journal);

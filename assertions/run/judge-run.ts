@@ -1,7 +1,7 @@
 import { test, type ExpectMatcherState, type MatcherReturnType } from '@playwright/test';
 import { checkStage, type CheckId } from '../../drivers/core/checks.ts';
 import { requireStage } from '../../drivers/config/stages.ts';
-import type { Run } from '../../drivers/lane/chain/run.ts';
+import type { Run } from '../../drivers/lane/chain/target.ts';
 import { judge, type Claim, type MatcherOptions } from '../judge.ts';
 
 export function judgeRun(

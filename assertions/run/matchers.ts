@@ -1,17 +1,22 @@
 import path from 'node:path';
 import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
-import type { Discovery } from '../../drivers/lane/chain/discovery.ts';
-import { journalOf } from '../../drivers/lane/chain/journal-of.ts';
-import { outcomeOf, replayTwice, requireSameOutcome, type Outcome } from '../../drivers/lane/chain/replay.ts';
-import type { RunState } from '../../drivers/lane/chain/states.ts';
-import { requireOutput, requireState, validJournal } from '../../drivers/lane/chain/verify.ts';
-import { whyNoReplay } from '../../drivers/lane/applicable.ts';
+import { whyLacking } from '../../drivers/config/needs.ts';
+import type { Discovery } from '../../drivers/lane/chain/orchestrator.ts';
+import {
+  describeValid,
+  readRecord,
+  readValidRecord,
+  requireOutput,
+  requireState,
+} from '../../drivers/lane/chain/record.ts';
+import { readOutcome, replayTwice, requireSameOutcome } from '../../drivers/lane/chain/replay.ts';
+import type { RunState } from '../../drivers/platforms/record.ts';
 import { requireStage } from '../../drivers/config/stages.ts';
-import type { Run } from '../../drivers/lane/chain/run.ts';
+import type { Run } from '../../drivers/lane/chain/target.ts';
 import { CheckFailure } from '../../drivers/core/errors.ts';
 import { namesIn } from '../../drivers/core/files.ts';
 import { readOutputIfPresent } from '../../drivers/core/json.ts';
-import { count, list } from '../../drivers/core/text.ts';
+import { list } from '../../drivers/core/text.ts';
 import { Unobservable, type Claim, type MatcherOptions } from '../judge.ts';
 import { excuse, judgeRun } from './judge-run.ts';
 
@@ -23,14 +28,12 @@ export const journalMatchers = {
     options: MatcherOptions & { endsIn?: RunState } = {},
   ): Promise<MatcherReturnType> {
     const { endsIn } = options;
-    const claims: Claim[] = [
-      ['journal.valid', async () => count((await validJournal(run)).events.length, 'valid event')],
-    ];
+    const claims: Claim[] = [['journal.valid', async () => describeValid(await readValidRecord(run))]];
     if (endsIn) {
       claims.push([
         'journal.state',
         async () => {
-          requireState(await journalOf(run), endsIn);
+          requireState(await readRecord(run), endsIn);
           return `the run is ${endsIn}`;
         },
       ]);
@@ -48,10 +51,10 @@ export const journalMatchers = {
     return judgeRun(this, 'toHaveOutput', run, options, [
       'dispatch.output',
       async () => {
-        const journal = await journalOf(run);
+        const journal = await readRecord(run);
         if (journal.state !== 'completed')
           throw new Unobservable(`The run has no output: its journal leaves it ${journal.state}.`);
-        await requireOutput(journal, expected);
+        requireOutput(journal, expected);
         return 'the output holds the results';
       },
     ]);
@@ -81,7 +84,7 @@ export const journalMatchers = {
   /** Two copies replay to the run's state. It does not retry: a second try could agree by luck. */
   toReplayDeterministically(this: ExpectMatcherState, run: Run): Promise<MatcherReturnType> {
     requireStage(run.target.config, 'dispatch', 'toReplayDeterministically');
-    const why = whyNoReplay(run.target.config);
+    const why = whyLacking(run.target.config, 'steps', 'replay');
     if (why) return excuse(this, 'toReplayDeterministically', run, 'journal.replay', why);
     return judgeRun(this, 'toReplayDeterministically', run, { timeout: 0 }, [
       'journal.replay',
@@ -99,11 +102,10 @@ export const journalMatchers = {
     other: Run,
     options: MatcherOptions = {},
   ): Promise<MatcherReturnType> {
-    const outcome = async (one: Run): Promise<Outcome> => outcomeOf(await journalOf(one));
     return judgeRun(this, 'toMatchRun', run, options, [
       'journal.replay',
       async () => {
-        requireSameOutcome('The two runs', await outcome(other), await outcome(run));
+        requireSameOutcome('The two runs', await readOutcome(other), await readOutcome(run));
         return 'a second run takes the same steps';
       },
     ]);

@@ -1,12 +1,12 @@
 // What each matcher looks at on one surface. Each says what holds, or throws.
-import type { RunRef, RunStatus, Truth } from '../../drivers/lane/chain/truth.ts';
+import type { RunRef, RunStatus, Truth } from '../../drivers/platforms/truth.ts';
 import { CheckFailure, FinalFailure } from '../../drivers/core/errors.ts';
 import { count, excerpt, list } from '../../drivers/core/text.ts';
 import { Disproved, Unobservable } from '../judge.ts';
 import { compare, squeezed, tableOf } from './compare.ts';
 import { unlessFrozen } from './frozen.ts';
 import type { Surface } from './surface.ts';
-import { hasTruth, truthOf } from './truth.ts';
+import { hasTruth, readTruth } from './truth.ts';
 import type { RunView } from './view.ts';
 
 export async function listsRun(surface: Surface, run: RunRef): Promise<string> {
@@ -66,9 +66,9 @@ export async function hasStreamed(surface: Surface, run: RunRef): Promise<string
   // On both sides of the read: a reload can hold it up or break it, and is the cause either way.
   requireNoReload(surface);
   const view = await surface.read(run).finally(() => requireNoReload(surface));
-  const truth = hasTruth(run) ? await truthOf(run) : undefined;
+  const truth = hasTruth(run) ? await readTruth(run) : undefined;
   if (!announces) {
-    const [stale] = compare(view, await truthOf(run)).status ?? [];
+    const [stale] = compare(view, await readTruth(run)).status ?? [];
     if (stale) throw new CheckFailure(`${name} has not caught up by itself: ${stale}.`);
     return `${name} caught up with no reload`;
   }
@@ -112,7 +112,7 @@ function summaryOf(truth: Truth, columns: readonly Column[]): string {
 
 export async function mirrorRun(surfaces: readonly Surface[], run: RunRef): Promise<string> {
   const columns = await Promise.all(surfaces.map((surface) => columnOf(surface, run)));
-  const truth = await truthOf(run);
+  const truth = await readTruth(run);
   const faults = columns.flatMap(({ name, view }) =>
     (view ? Object.values(compare(view, truth)).flat() : []).map(
       (fault) => `${name} does not mirror ${truth.source}: ${fault}`,

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Truth } from '../../drivers/lane/chain/truth.ts';
+import type { Truth } from '../../drivers/platforms/truth.ts';
 import { compare, tableOf } from './compare.ts';
 import type { RunView } from './view.ts';
 

@@ -1,4 +1,4 @@
-import type { Truth } from '../../drivers/lane/chain/truth.ts';
+import type { Truth } from '../../drivers/platforms/truth.ts';
 import { excerpt } from '../../drivers/core/text.ts';
 import type { RunView } from './view.ts';
 

@@ -1,6 +1,6 @@
 import { test, type ExpectMatcherState, type MatcherReturnType } from '@playwright/test';
 import type { CheckId } from '../../drivers/core/checks.ts';
-import type { RunRef, RunStatus } from '../../drivers/lane/chain/truth.ts';
+import type { RunRef, RunStatus } from '../../drivers/platforms/truth.ts';
 import { judge, type Claim, type MatcherOptions } from '../judge.ts';
 import { audit } from './accessibility.ts';
 import * as claims from './claims.ts';

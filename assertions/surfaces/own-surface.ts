@@ -2,7 +2,7 @@ import type { Page } from '@playwright/test';
 import { z } from 'zod';
 import { callOwn } from '../../drivers/core/user-code.ts';
 import { fill } from '../../drivers/core/text.ts';
-import type { RunRef } from '../../drivers/lane/chain/truth.ts';
+import type { RunRef } from '../../drivers/platforms/truth.ts';
 import { toProblem, UsageError } from '../../drivers/core/errors.ts';
 import { viewSchema, type OwnPageObject } from '../../drivers/config/surface.ts';
 import { Unobservable } from '../judge.ts';

@@ -1,7 +1,7 @@
 import type { Locator, Page } from '@playwright/test';
 import type { Cannot } from '../../drivers/config/surface.ts';
 import { check, silentTracer, type Tracer } from '../../drivers/core/tracer.ts';
-import type { RunRef } from '../../drivers/lane/chain/truth.ts';
+import type { RunRef } from '../../drivers/platforms/truth.ts';
 import { CheckFailure, FinalFailure, errorMessage } from '../../drivers/core/errors.ts';
 import { pollUntilItHolds, within } from '../../drivers/core/poll.ts';
 import { excerpt } from '../../drivers/core/text.ts';
@@ -12,7 +12,7 @@ import { unlessFrozen } from './frozen.ts';
 import { PageWatch } from './page-watch.ts';
 import { inTransit } from './read-page.ts';
 import { overridden } from './selectors.ts';
-import { hasTruth, truthOf } from './truth.ts';
+import { hasTruth, readTruth } from './truth.ts';
 import type { RunView } from './view.ts';
 
 const SNAPSHOT_MS = 3000;
@@ -135,14 +135,14 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
   /** Approves as a user would. Where the run's truth is known, that is believed, and not the page's thanks. */
   approve(run: RunRef, answer = 'Approved'): Promise<void> {
     const isPending = async (): Promise<boolean | undefined> =>
-      hasTruth(run) ? (await truthOf(run)).approvalPending : this.showsApproval(run);
+      hasTruth(run) ? (await readTruth(run)).approvalPending : this.showsApproval(run);
     const approve = async (): Promise<void> => {
       if (hasTruth(run) && !(await isPending()))
         throw new CheckFailure('The run waits on no approval, so there is nothing to approve.');
       await this.giveApproval(run, answer);
       await this.eventually(async () => {
         if (!(await isPending())) return;
-        const where = hasTruth(run) ? (await truthOf(run)).source : 'the page';
+        const where = hasTruth(run) ? (await readTruth(run)).source : 'the page';
         throw new CheckFailure(`The approval in ${this.name} never reached ${where}.`, {
           seen: await this.glimpse(),
         });

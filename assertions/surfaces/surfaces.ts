@@ -1,4 +1,4 @@
-import type { RunRef } from '../../drivers/lane/chain/truth.ts';
+import type { RunRef } from '../../drivers/platforms/truth.ts';
 import type { Surface } from './surface.ts';
 
 /** Several UIs, each in a page of its own. A matcher on this must hold on every one. */

@@ -1,4 +1,4 @@
-import type { RunStatus, Truth } from '../../drivers/lane/chain/truth.ts';
+import type { RunStatus, Truth } from '../../drivers/platforms/truth.ts';
 
 /** A run as one UI shows it at one instant. What it cannot show is left out. */
 export interface RunView extends Pick<Truth, 'approvalPending' | 'steps' | 'answers'> {

@@ -3,10 +3,10 @@ import { expect, test } from 'vitest';
 import { z } from 'zod';
 import type { Moment } from '../core/tracer.ts';
 import { toInstallRequest } from '../install/request.ts';
-import { ownJournal } from '../lane/chain/journal-of.ts';
-import { traceEvents } from '../lane/chain/moments.ts';
+import { readerJournal } from '../platforms/commands/reader.ts';
+import { traceEvents } from '../lane/chain/record.ts';
 import { laneChecks, smokeChecks } from '../lane/applicable.ts';
-import type { Target } from '../lane/chain/cli.ts';
+import { Target } from '../lane/chain/target.ts';
 import { completed, created, runWith } from '../testing/journals.ts';
 import { callOwn } from '../core/user-code.ts';
 import { selectLane, resolveConfig } from './resolve.ts';
@@ -31,6 +31,7 @@ const own = {
   journal: { reader: { read: nothing } },
   surfaces: { board },
 };
+const driver = { capabilities: ['steps'], start: nothing };
 const required = (plan: object) =>
   Object.entries(plan).flatMap(([id, wanted]) => (wanted === true ? id : []));
 
@@ -95,6 +96,40 @@ test('the released fields and the entries of "surfaces" become one list, which s
   expect(() => lane({ ...own, cluster }, 'cluster')).toThrow('cluster.urls.threads: is not in "surfaces"');
 });
 
+test("the required checks follow from the driver's capabilities and stock processes", () => {
+  const stages = ['install', 'create', 'dispatch', 'journal', 'teardown'];
+  const plan = (more: object) => laneChecks(lane({ stages, driver: { ...driver, ...more } }), {});
+  const ofRuns = (more: object) => required(plan(more)).filter((id) => !/^(install|teardown)/.test(id));
+  const always = ['create.run', 'journal.valid', 'journal.state'];
+  const beyond = (more: object) => ofRuns(more).filter((id) => !always.includes(id));
+  const steps = ['dispatch.iterate', 'dispatch.agent', 'dispatch.post'];
+
+  expect(ofRuns({ capabilities: [] })).toEqual(always);
+  expect(beyond({ capabilities: ['turns'] })).toEqual(['dispatch.agent']);
+  expect(beyond({})).toEqual(steps);
+  expect(beyond({ processes: ['one-task'] })).toEqual([...steps, 'dispatch.output', 'dispatch.file']);
+  expect(beyond({ capabilities: ['steps', 'replay', 'discovery'] })).toEqual([
+    ...steps,
+    'journal.replay',
+    'journal.discovered',
+  ]);
+  expect(plan({ lacks: { discovery: 'jobs have no index' } })).toMatchObject({
+    'dispatch.file': 'the driver has no stock process "one-task"',
+    'journal.replay': 'the driver has no "replay"',
+    'journal.discovered': 'jobs have no index',
+  });
+});
+
+test('journal.ledger is another name for journal.corruptions', () => {
+  const config = lane({
+    orchestrator: { bin: 'x' },
+    layout: own.layout,
+    surfaces: { board },
+    journal: { ledger: true },
+  });
+  expect(config.journal.corruptions).toBe(true);
+});
+
 test('a golden is required only of a lane that has a corpus and a scripted agent', () => {
   const goldens = { dir: 'goldens' };
   const wanted = (config: object, name?: string) =>
@@ -129,6 +164,11 @@ test.each([
   [{ surfaces: { board: { ...board, package: '@y/b' } } }, /surfaces\.board\.package: "@y\/b" is outside/],
   [{ surfaces: { board: { ...board, cannot: { 'ui.mirror': 'no' } } } }, /cannot\.ui\.mirror: unknown field/],
   [{ notApplicable: { 'teardown.files': 'no' } }, /notApplicable\.teardown\.files: unknown field/],
+  [{ driver }, /driver: takes the place of orchestrator\.commands/],
+  [{ driver: { start: nothing } }, /driver\.capabilities: is missing/],
+  [{ driver: { ...driver, capabilities: ['step'] } }, /driver\.capabilities\.0: .*"steps"/],
+  [{ driver: { ...driver, start: undefined } }, /driver\.start: is missing/],
+  [{ driver: './driver.js' }, /driver: .*expected object/],
   [{ goldens: { cutoff: 'v1' } }, /goldens\.dir: is missing/],
 ])('%j is refused by field', (change, message) => {
   expect(() => lane({ ...own, ...change })).toThrow(message);
@@ -152,15 +192,21 @@ test.each([
   [[], ['There are no events']],
   [[1, 3], ['Event 3 stands where event 2 belongs']],
 ])('whatever the reader, the events %j have the faults %j', async (seqs, faults) => {
-  expect((await ownJournal({ read: () => reading(...seqs) }, { id: 'a', dir: '' })).faults).toEqual(faults);
+  expect((await readerJournal({ read: () => reading(...seqs) }).read({ id: 'a', dir: '' })).faults).toEqual(
+    faults,
+  );
 });
 
 test('events reach the tracer by either reader, and a broken journal fails nothing', async () => {
   const traced = async (config: object, ...dirs: string[]) => {
     const moments: Moment[] = [];
     const tracer = { moment: (moment: Moment) => moments.push(moment) };
-    const target = { config: lane({ ...own, ...config }), sandbox: { tracer } } as unknown as Target;
-    await traceEvents({ ...target, runs: dirs.map((dir) => ({ id: 'a', dir, target })) });
+    const target = new Target({
+      config: lane({ ...own, ...config }),
+      sandbox: { tracer, project: '.' },
+    } as never);
+    target.runs.push(...dirs.map((dir) => ({ id: 'a', dir, target })));
+    await traceEvents(target);
     return moments;
   };
   const at = Date.parse(recordedAt);

@@ -3,11 +3,14 @@ import { z } from 'zod';
 import { UsageError } from '../core/errors.ts';
 import { isShippedName } from '../core/own-files.ts';
 import { describeIssues } from '../core/text.ts';
-import { babysitter } from '../platforms/babysitter/presets.ts';
-import { fabric } from '../platforms/babysitter/fabric.ts';
+import { babysitter, fabric } from '../platforms/babysitter/presets.ts';
 import { platformSchema, type LaneConfig, type PlatformSettings } from './schema.ts';
 
-const PRESETS = { fabric, babysitter };
+type Frozen<T> = { readonly [K in keyof T]: Frozen<T[K]> };
+
+/** The shipped platforms. Each is the settings of one folder in drivers/platforms, with its `driver` if it has its own. */
+const PRESETS = { fabric, babysitter } satisfies Record<string, Frozen<PlatformSettings>>;
+
 export const DEFAULT_LANE = 'product-mock';
 export const LIVE_LANE = 'product-live';
 
@@ -47,7 +50,7 @@ export interface ResolvedConfig {
 
 const section = z.looseObject({}).optional();
 const envelopeSchema = z.looseObject({
-  preset: z.enum(['fabric', 'babysitter']).optional(),
+  preset: z.enum(Object.keys(PRESETS) as (keyof typeof PRESETS)[]).optional(),
   lanes: z
     .record(
       z.string(),
@@ -145,7 +148,8 @@ export function resolveConfig(
   env = process.env,
 ): ResolvedConfig {
   const { preset, lanes, ...own } = parse(envelopeSchema, config, file);
-  const base = merge(preset && PRESETS[preset], own);
+  // A driver is code, so the config's replaces the preset's whole.
+  const base = merge(preset && { ...PRESETS[preset], ...('driver' in own && { driver: undefined }) }, own);
   // The others only on request, or a plain `playwright test` would run lanes that need credentials.
   const asked = overrides && Object.hasOwn(LANE_DEFAULTS, overrides.lane) ? [overrides.lane] : [];
   // A config for a cluster alone has nothing to install.

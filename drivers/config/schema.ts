@@ -2,13 +2,16 @@ import picomatch from 'picomatch';
 import validRange from 'semver/ranges/valid.js';
 import { z } from 'zod';
 import { CHECK_IDS, checkStage, type Stage } from '../core/checks.ts';
+import { harnessCliSchema } from '../platforms/babysitter/harness-cli.ts';
+import { driverSchema } from '../platforms/custom.ts';
+import type { PlatformDriver } from '../platforms/driver.ts';
 import { clusterSchema } from '../platforms/kradle/schema.ts';
 import { readerSchema, type JournalReader } from '../platforms/commands/reader.ts';
 import { agentSchema } from '../agents/schema.ts';
-import { commandsSchema, type OrchestratorCommands } from '../platforms/commands/commands.ts';
+import { commandsSchema, type OrchestratorCommands } from '../platforms/commands/driver.ts';
 import { listSurfaces, surfaceSchema, type SurfaceSettings } from './surface.ts';
 import { budgetsSchema } from './budgets.ts';
-import { binName, innerPath, pattern, serviceSchema, template, text } from '../core/fields.ts';
+import { binName, innerPath, pattern, serviceSchema, text } from '../core/fields.ts';
 import { goldensSchema } from './goldens.ts';
 import { checkSource, inScope, INSTALL_MS, requireInScope, sourceFields } from '../install/schema.ts';
 import { stagesSchema, whyWithout } from './stages.ts';
@@ -21,16 +24,7 @@ const milliseconds = z
 
 const dispatchSchema = z.strictObject({
   via: z.enum(['harness-cli', 'acp']).default('acp'),
-  harness: z
-    .strictObject({
-      command: z
-        .tuple([binName], template('agent', 'prompt', 'project'))
-        .refine((argv) => argv.some((arg) => arg.includes('{prompt}')), 'must pass {prompt}'),
-      /** The executable that the harness CLI looks for on PATH, and what it expects that to speak. */
-      agent: binName,
-      protocol: z.enum(['acp', 'hermes']),
-    })
-    .optional(),
+  harness: harnessCliSchema.optional(),
   /** Other values for the fields above, by the name that `--dispatch-mode` takes. */
   modes: z
     .record(text, z.strictObject({ via: z.string().optional(), harness: z.looseObject({}).optional() }))
@@ -52,6 +46,8 @@ const settings = z.strictObject({
     .refine((range) => validRange(range) !== null, 'must be a version range, such as ">=22"')
     .optional(),
   env: z.record(text, z.string()).default({}),
+  /** Teaches the framework a platform of any shape. It takes the place of `orchestrator` and `journal.reader`. */
+  driver: driverSchema.optional(),
   orchestrator: z.strictObject({ bin: binName, commands: commandsSchema.optional() }).optional(),
   dispatch: dispatchSchema.prefault({}),
   agent: agentSchema.prefault({}),
@@ -75,6 +71,8 @@ const settings = z.strictObject({
       reader: readerSchema.optional(),
       signing: z.strictObject({ publicKey: text, field: text.default('signature') }).optional(),
       /** Also ask which corruptions the platform refuses by itself. */
+      corruptions: z.boolean().default(false),
+      /** Another name for `corruptions`. */
       ledger: z.boolean().default(false),
     })
     .prefault({}),
@@ -123,9 +121,10 @@ type Settings = Omit<z.output<typeof settings>, 'surfaces'> & { surfaces: Surfac
 
 /** A preset describes every stage, and what belongs to one that is left out must not be installed or asked for. */
 function withinStages(config: z.output<typeof settings>): Settings {
-  const { stages, agent } = config;
+  const { stages, agent, journal } = config;
   return {
     ...config,
+    journal: { ...journal, corruptions: journal.corruptions || journal.ledger },
     surfaces: listSurfaces(config),
     ...(!stages.includes('ui') && { observer: undefined, consoleWeb: undefined, surfaces: [] }),
     ...(!stages.includes('dispatch') && { agent: { ...agent, harness: undefined } }),
@@ -133,15 +132,21 @@ function withinStages(config: z.output<typeof settings>): Settings {
 }
 
 function checkStageFields(
-  { stages, orchestrator, layout, observer, surfaces, journal }: Settings,
+  { stages, driver, orchestrator, layout, observer, surfaces, journal }: Settings,
   context: z.RefinementCtx,
 ): void {
   const missing = (stage: Stage, value: unknown, ...path: string[]): void => {
     if (stages.includes(stage) && !value)
       context.addIssue({ code: 'custom', path, message: `is missing, and the stage "${stage}" needs it` });
   };
-  missing('create', orchestrator, 'orchestrator');
-  missing('create', layout.runsDir, 'layout', 'runsDir');
+  missing('create', driver ?? orchestrator, 'orchestrator');
+  // Other commands with another format may keep their runs anywhere.
+  missing(
+    'create',
+    driver ?? layout.runsDir ?? (orchestrator?.commands && journal.reader),
+    'layout',
+    'runsDir',
+  );
   if (!surfaces.some(({ field }) => field === 'surfaces')) missing('ui', observer, 'observer');
   const commands = orchestrator?.commands;
   for (const name of commands ? (['iterate', 'pending', 'post'] as const) : [])
@@ -152,8 +157,17 @@ function checkStageFields(
       path: ['journal', field],
       message: "works only with babysitter's journal and verbs",
     });
-  if (journal.reader && journal.signing) refuse('signing');
-  if ((journal.reader ?? commands) && journal.ledger) refuse('ledger');
+  if ((driver ?? journal.reader) && journal.signing) refuse('signing');
+  if (
+    !driver?.capabilities.includes('corruptions') &&
+    (driver ?? journal.reader ?? commands) &&
+    journal.corruptions
+  )
+    refuse(journal.ledger ? 'ledger' : 'corruptions');
+  if (driver && (commands ?? journal.reader)) {
+    const message = 'takes the place of orchestrator.commands and journal.reader, so leave those out';
+    context.addIssue({ code: 'custom', path: ['driver'], message });
+  }
 }
 
 /** A platform as one lane sees it: preset, config and the lane's own overrides merged. */
@@ -200,7 +214,7 @@ export type LaneConfig = z.output<typeof platformSchema>;
 export type Timeouts = LaneConfig['timeouts'];
 
 /** Lists and code replace, where other objects merge. */
-type Overrides<T> = T extends readonly unknown[] | OrchestratorCommands | JournalReader
+type Overrides<T> = T extends readonly unknown[] | PlatformDriver | OrchestratorCommands | JournalReader
   ? T
   : T extends object
     ? { [K in keyof T]?: Overrides<T[K]> }

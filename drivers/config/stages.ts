@@ -5,9 +5,6 @@ import { UsageError } from '../core/errors.ts';
 /** What a stage works on. */
 const STANDS_ON: Partial<Record<Stage, Stage>> = { dispatch: 'create', journal: 'create', ui: 'journal' };
 
-/** The standard suites take a run from its creation to its end, and read its journal. */
-export const SUITE_STAGES = ['create', 'dispatch', 'journal'] as const;
-
 export const stagesSchema = z
   .array(z.enum(STAGES))
   .superRefine((stages, context) => {
@@ -37,14 +34,5 @@ export function requireStage(platform: Staged, stage: Stage, what: string): void
   throw new UsageError(
     `${what} needs the stage "${stage}", which "stages" in the config leaves out.`,
     `Do without it, or add "${stage}" to "stages".`,
-  );
-}
-
-export function requireSuiteStages(platform: Staged): void {
-  const why = whyWithout(platform, ...SUITE_STAGES);
-  if (!why) return;
-  throw new UsageError(
-    `The standard suites do not apply: they take a run through ${SUITE_STAGES.join(', ')}, and ${why}.`,
-    'Set testDir to a folder of your own specs, which do not call platformSuites().',
   );
 }

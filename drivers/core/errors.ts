@@ -66,3 +66,13 @@ export function describeProblem(problem: Omit<Problem, 'kind'>, more: Record<str
   );
   return [message, ...rows].join('\n');
 }
+
+/** Runs every step whatever happens, and throws the first failure. */
+export async function runAll(...steps: (() => unknown)[]): Promise<void> {
+  const failures: unknown[] = [];
+  for (const step of steps)
+    await Promise.resolve()
+      .then(step)
+      .catch((error: unknown) => failures.push(error));
+  if (failures.length > 0) throw failures[0];
+}

@@ -1,8 +1,10 @@
+import { appendFileSync } from 'node:fs';
 import { z } from 'zod';
 import { UsageError } from './errors.ts';
 import { parseJson } from './json.ts';
 import { mapStrings } from './text.ts';
-import { SHORTEST_SECRET } from './redact.ts';
+import { conceal, SHORTEST_SECRET } from './redact.ts';
+import type { TempRoot } from './sandbox/temp-root.ts';
 
 export interface Secret {
   variable: string;
@@ -49,4 +51,10 @@ export function requireSecrets(variables: readonly string[], env = process.env):
       );
     return secretsIn(variable, value);
   });
+}
+
+/** For a secret that a test comes by, such as a session cookie. */
+export function noteSecret(tempRoot: TempRoot, secret: Secret): void {
+  conceal([secret.value]);
+  appendFileSync(tempRoot.secrets, `${JSON.stringify(secret)}\n`, { mode: 0o600 });
 }

@@ -1,15 +1,73 @@
-import { CHECK_IDS, checkStage, STAGES, type CheckId, type Stage } from '../core/checks.ts';
-import type { InstallSettings } from '../install/schema.ts';
+// Which checks a lane must run. It follows from the lane's stages and from its driver's capabilities.
+import { whyLacking, type Need } from '../config/needs.ts';
 import type { LaneConfig } from '../config/schema.ts';
-import { whyWithout } from '../config/stages.ts';
 import { beyondSurfaces, type ShippedLimits } from '../config/surface.ts';
+import { CHECK_IDS, checkStage, type CheckId, type Stage } from '../core/checks.ts';
+import type { InstallSettings } from '../install/schema.ts';
 import { secretVariables } from './secrets.ts';
 
 /** True for a check that must hold, or the reason why it does not apply. Any other check counts only if it runs. */
 export type CheckPlan = Partial<Record<CheckId, true | string>>;
 
+/** For each check of an installed platform: what a test calls to run it, and what it needs besides its own stage. */
+const TEST_CHECKS = {
+  'create.run': ['orchestrator.createRun()'],
+  'dispatch.iterate': ['orchestrator.iterate(run)', 'steps'],
+  'dispatch.agent': ['agent.dispatch(run)', 'steps'],
+  'dispatch.post': ['agent.dispatch(run)', 'steps'],
+  'dispatch.output': ['expect(run).toHaveOutput()', 'journal', 'steps', 'one-task'],
+  'dispatch.file': ['expect(run).toHaveFile()', 'steps', 'one-task'],
+  'journal.valid': ['expect(run).toHaveValidJournal()'],
+  'journal.state': ['expect(run).toHaveValidJournal({ endsIn })'],
+  'journal.replay': ['expect(run).toReplayDeterministically()', 'dispatch', 'steps', 'replay'],
+  'journal.discovered': ['expect(run).toBeDiscoveredBy(orchestrator)', 'discovery'],
+  'journal.golden': ['expect(run).toMatchGolden()'],
+  'ui.start': ['surfaces.open(run)'],
+  'ui.listed': ['expect(surfaces).toListRun(run)'],
+  'ui.open': ['surfaces.open(run)'],
+  'ui.status': ['expect(surfaces).toShowStatus()'],
+  'ui.events': ['expect(surfaces).toShowEvents()'],
+  'ui.text': ['expect(surfaces).toShowText()'],
+  'ui.mirror': ['expect(surfaces).toMirrorRun(run)'],
+  'ui.stream': ['expect(surfaces).toHaveStreamed(run)', 'dispatch'],
+  'ui.pending': ['expect(surfaces).toHavePendingApproval(run)', 'dispatch', 'approvals'],
+  'ui.approve': ['surface.approve(run)', 'dispatch', 'approvals'],
+  'ui.accessibility': ['expect(surfaces).toBeAccessible()'],
+} satisfies Partial<Record<CheckId, [call: string, ...needs: Need[]]>>;
+
+/** The same for the checks that only a deployed platform has. */
+const CLUSTER_CALLS = {
+  'create.session': 'cluster.dispatch()',
+  'create.seed': 'cluster.dispatch()',
+  'dispatch.phase': 'cluster.complete(run)',
+  'ui.detail': 'expect(kradle).toRenderDetail(run)',
+  'ui.isolation': 'expect(kradle).toHideFromOrg()',
+  'ui.signed-out': 'expect(kradle).toHideFromVisitor()',
+  'teardown.cluster': 'cluster.dispatch()',
+} satisfies Partial<Record<CheckId, string>>;
+
+type TestCheck = keyof typeof TEST_CHECKS;
+
+/** What a test calls to run a check. The lane runs the others by itself. */
+export function findCall(id: CheckId): string | undefined {
+  return id in TEST_CHECKS ? TEST_CHECKS[id as TestCheck][0] : (CLUSTER_CALLS as CheckPlan)[id]?.toString();
+}
+
 function required(ids: readonly CheckId[]): CheckPlan {
   return Object.fromEntries(ids.map((id) => [id, true]));
+}
+
+function excused(stage: Stage, reason: string): CheckPlan {
+  const ids = CHECK_IDS.filter((id) => checkStage(id) === stage && !(id in CLUSTER_CALLS));
+  return Object.fromEntries(ids.map((id) => [id, reason]));
+}
+
+function planChecks(config: LaneConfig, ids: readonly TestCheck[], ...alsoNeeds: Need[]): CheckPlan {
+  const decide = (id: TestCheck): true | string => {
+    const [, ...needs] = TEST_CHECKS[id];
+    return whyLacking(config, checkStage(id), ...needs, ...alsoNeeds) ?? true;
+  };
+  return Object.fromEntries(ids.map((id) => [id, decide(id)]));
 }
 
 export function installChecks({ mode, commit }: InstallSettings): CheckPlan {
@@ -22,121 +80,52 @@ export function installChecks({ mode, commit }: InstallSettings): CheckPlan {
   };
 }
 
-const CLUSTER_ONLY: CheckId[] = [
-  'create.session',
-  'create.seed',
-  'dispatch.phase',
-  'ui.detail',
-  'ui.isolation',
-  'ui.signed-out',
-  'teardown.cluster',
-];
-
-function excused(stage: Stage, reason: string): CheckPlan {
-  return Object.fromEntries(
-    CHECK_IDS.filter((id) => checkStage(id) === stage && !CLUSTER_ONLY.includes(id)).map((id) => [
-      id,
-      reason,
-    ]),
-  );
-}
-
 const CLUSTER_CHECKS: CheckPlan = {
   ...excused('install', 'the stack is deployed already'),
   ...excused('journal', "a cluster's journals cannot be reached; the run's resource is the truth"),
-  ...required(CLUSTER_ONLY),
-  ...required([
-    'create.run',
-    'ui.open',
-    'ui.listed',
-    'ui.status',
-    'ui.mirror',
-    'ui.stream',
-    'ui.pending',
-    'ui.approve',
-    'ui.accessibility',
-    'teardown.secrets',
-  ]),
+  ...required(Object.keys(CLUSTER_CALLS) as CheckId[]),
+  ...required(['create.run', 'ui.open', 'ui.listed', 'ui.status', 'ui.mirror', 'ui.stream']),
+  ...required(['ui.pending', 'ui.approve', 'ui.accessibility', 'teardown.secrets']),
 };
-
-/** Checks that also need another stage than their own. */
-const ALSO_NEEDS: [CheckId, Stage][] = [
-  ['dispatch.output', 'journal'],
-  ['journal.replay', 'dispatch'],
-  ['ui.stream', 'dispatch'],
-  ['ui.pending', 'dispatch'],
-  ['ui.approve', 'dispatch'],
-];
-
-function leftOut(platform: Pick<LaneConfig, 'stages'>): CheckPlan {
-  const needs = [...ALSO_NEEDS, ...CHECK_IDS.map((id) => [id, checkStage(id)] as const)];
-  return Object.fromEntries(
-    needs.flatMap(([id, stage]) => {
-      const why = whyWithout(platform, stage);
-      return why && !CLUSTER_ONLY.includes(id) ? [[id, why]] : [];
-    }),
-  );
-}
-
-export function whyNoReplay({ journal: { reader } }: Pick<LaneConfig, 'journal'>): string | undefined {
-  return reader && !reader.rewind ? 'journal.reader has no "rewind"' : undefined;
-}
-
-export function whyNoDiscovery({ orchestrator }: LaneConfig): string | undefined {
-  return orchestrator?.commands && !orchestrator.commands.events
-    ? 'orchestrator.commands has no "events"'
-    : undefined;
-}
-
-/** What the config's own commands and reader cannot do. */
-function beyondOwnParts(config: LaneConfig): CheckPlan {
-  const reasons: [CheckId, string | undefined][] = [
-    ['journal.replay', whyNoReplay(config)],
-    ['journal.discovered', config.observer ? undefined : whyNoDiscovery(config)],
-  ];
-  return Object.fromEntries(reasons.filter(([, why]) => why));
-}
 
 export function whyNoGolden({ agent }: LaneConfig): string | undefined {
   if (agent.harness) return 'a real harness never says the same twice';
   return agent.transcript && "agent.transcript takes the place of the tests' own";
 }
 
-/** A corpus that no test looks at would pin nothing. */
-function goldenCheck(config: LaneConfig): CheckPlan {
-  return config.goldens.dir ? { 'journal.golden': whyNoGolden(config) ?? true } : {};
-}
-
 export function laneChecks(config: LaneConfig, pageObjects: ShippedLimits): CheckPlan {
   if (config.kind === 'cluster') return CLUSTER_CHECKS;
+  const plan = planChecks(config, Object.keys(TEST_CHECKS) as TestCheck[]);
+  // There are other ways to these two.
+  if (!whyLacking(config, 'dispatch', 'turns')) plan['dispatch.agent'] = true;
+  if (config.observer) plan['journal.discovered'] = true;
+  // A corpus is optional, but one that no test looks at would pin nothing.
+  if (plan['journal.golden'] === true)
+    plan['journal.golden'] = config.goldens.dir && (whyNoGolden(config) ?? true);
+  const excuses = { ...beyondSurfaces(config.surfaces, pageObjects), ...config.notApplicable };
+  for (const id of CHECK_IDS) if (typeof plan[id] !== 'string' && excuses[id]) plan[id] = excuses[id];
   return {
     ...installChecks(config.install),
-    ...required(
-      CHECK_IDS.filter(
-        (id) => checkStage(id) !== 'install' && !CLUSTER_ONLY.includes(id) && id !== 'journal.golden',
-      ),
-    ),
-    ...goldenCheck(config),
+    ...plan,
+    ...required(['teardown.processes', 'teardown.files']),
     'teardown.secrets':
       secretVariables(config).length > 0 || 'the lane uses no credential, and secretEnv is empty',
-    ...beyondOwnParts(config),
-    ...beyondSurfaces(config.surfaces, pageObjects),
-    ...config.notApplicable,
-    ...leftOut(config),
   };
 }
 
-export function smokeChecks({
-  install,
-  journal,
-  stages = [...STAGES],
-}: Pick<LaneConfig, 'install'> & Partial<LaneConfig>): CheckPlan {
+export function smokeChecks(config: LaneConfig): CheckPlan {
+  const ofRun: TestCheck[] = [
+    'create.run',
+    'dispatch.iterate',
+    'journal.valid',
+    'journal.state',
+    'journal.replay',
+  ];
   return {
-    ...installChecks(install),
-    ...required(['install.bins', 'create.run', 'dispatch.iterate', 'dispatch.output']),
-    ...required(['journal.valid', 'journal.state', 'teardown.processes', 'teardown.files']),
+    ...installChecks(config.install),
+    ...required(['install.bins', 'teardown.processes', 'teardown.files']),
+    ...planChecks(config, ofRun, 'echo'),
+    'dispatch.output': whyLacking(config, 'runs', 'echo') ?? true,
     ...excused('ui', 'a smoke test opens no browser'),
-    'journal.replay': (journal && whyNoReplay({ journal })) ?? true,
-    ...leftOut({ stages }),
   };
 }

@@ -5,7 +5,7 @@ import type { LaneConfig } from '../config/schema.ts';
 import type { Secret } from '../core/secret.ts';
 import type { Problem } from '../core/errors.ts';
 import { count, list } from '../core/text.ts';
-import type { CheckPlan } from './applicable.ts';
+import { findCall, type CheckPlan } from './applicable.ts';
 import { chargeBudget, type Budget } from './budgets.ts';
 import { busyMs, type CheckRecord } from './busy.ts';
 import type { LaneRecord, Location, TestMoment, TestRef } from './records.ts';
@@ -65,14 +65,14 @@ export interface Observed extends Findings {
 type Optional<T, Key extends keyof T> = Omit<T, Key> & Partial<Pick<T, Key>>;
 type Ending = Extract<LaneRecord, { type: 'end' }>;
 
-function statusOf(results: readonly CheckResult[]): Status {
+function combineStatus(results: readonly CheckResult[]): Status {
   const kinds = results.flatMap(({ problem }) => (problem ? [problem.kind] : []));
   if (kinds.length > 0) return kinds.includes('failed') ? 'failed' : 'blocked';
   return results.length > 0 ? 'passed' : 'not-run';
 }
 
 /** For each UI, the checks that ran on it and those that it cannot take. */
-function surfacesOf(results: readonly CheckResult[]): { surfaces?: object[] } {
+function summariseSurfaces(results: readonly CheckResult[]): { surfaces?: object[] } {
   const surfaces = [...new Set(results.flatMap((result) => result.surfaces ?? []))].map((name) => {
     const own = results.filter((result) => result.surfaces?.includes(name));
     return {
@@ -97,7 +97,7 @@ function stageEvidence(
   const results = ofStage.filter(({ notApplicable }) => !notApplicable);
   const checks = CHECK_IDS.filter((id) => checkStage(id) === name).flatMap((id): StageEvidence['checks'] => {
     const [own, wanted] = [results.filter((result) => result.id === id), plan[id]];
-    if (own.length > 0 || wanted === true) return [{ id, status: statusOf(own), runs: own.length }];
+    if (own.length > 0 || wanted === true) return [{ id, status: combineStatus(own), runs: own.length }];
     return wanted ? [{ id, status: 'not-applicable', runs: 0, reason: wanted }] : [];
   });
   // A stage that got only halfway has not passed.
@@ -109,13 +109,13 @@ function stageEvidence(
     status: problem ? (problem.kind === 'failed' ? 'failed' : 'blocked') : (worst ?? 'not-applicable'),
     durationMs: busyMs(records.filter(({ result }) => !result.notApplicable)),
     ...Object.fromEntries(results.flatMap(({ facts }) => Object.entries(facts ?? {}))),
-    ...surfacesOf(ofStage),
+    ...summariseSurfaces(ofStage),
     checks,
     warnings: [...new Set(results.flatMap(({ warnings }) => warnings ?? []))],
   };
 }
 
-export function endingsOf(records: readonly LaneRecord[]): Ending[] {
+export function listEndings(records: readonly LaneRecord[]): Ending[] {
   const endings = new Map<string, Ending>();
   for (const record of records) {
     const problem: Problem = { kind: 'failed', message: 'The test began but never reported its end.' };
@@ -148,13 +148,18 @@ function shortfall(
   return {
     kind: 'failed',
     message: `${count(missing.length, 'required check')} never ran: ${list(missing)}.`,
-    fix: 'Call platformSuites() from a spec in testDir, and skip none of its tests.',
+    expected: list(
+      missing.map((id) => `${id}, which ${findCall(id) ?? 'the lane itself'} runs`),
+      '\n',
+      missing.length,
+    ),
+    fix: 'Call those from your tests, or platformSuites() where the stock suites apply. "notApplicable" in the config excuses a check.',
   };
 }
 
 /** Turns what was observed into a verdict. It passes only on positive evidence. */
 export function assess(observed: Observed): Assessment {
-  const endings = endingsOf(observed.records);
+  const endings = listEndings(observed.records);
   const passed = new Set(endings.filter(({ status }) => status === 'passed').map(({ test }) => test.key));
   // A test that passed after a failed check had caught that failure on purpose.
   const checks = observed.records

@@ -5,17 +5,16 @@ import { loadConfig } from '../config/load.ts';
 import { DEFAULT_LANE, selectLane } from '../config/resolve.ts';
 import type { LaneConfig } from '../config/schema.ts';
 import { requireStage } from '../config/stages.ts';
-import { cliOf, type Cli } from './chain/bins.ts';
-import type { Target } from './chain/cli.ts';
+import type { Cli } from '../platforms/cli.ts';
 import type { Sandbox } from '../core/sandbox/sandbox.ts';
 import type { Service } from '../core/sandbox/service.ts';
-import { UsageError } from '../core/errors.ts';
+import { runAll, UsageError } from '../core/errors.ts';
 import { openTempRoot } from '../teardown/guarded-root.ts';
 import { tearDown } from '../teardown/teardown.ts';
-import { startSurface } from './ui-servers.ts';
+import { startSurface } from './chain/servers.ts';
 import { concealSecrets } from './secrets.ts';
 import { sharedInstall, tearDownInstall, type Lane } from './shared-install.ts';
-import { openTarget } from './target.ts';
+import { Target } from './chain/target.ts';
 
 /** An installed platform in one sandbox. Closing it is stage 6, which throws when something was left. */
 export interface RunningPlatform extends AsyncDisposable {
@@ -56,21 +55,22 @@ export async function startPlatform(
   afterwards?: () => PromiseLike<void>,
 ): Promise<RunningPlatform & { sandbox: Sandbox }> {
   const { config } = lane;
-  const target = await openTarget(lane, await sharedInstall(lane, tracer), tracer);
-  const agent = new Agent(tracer);
+  const target = await Target.open(lane, await sharedInstall(lane, tracer), tracer);
+  const agent = new Agent(target);
   const services = new Map<string, Service<string>>();
   let serving: Promise<void> | undefined;
   let closing: Promise<void> | undefined;
   const stop = async (): Promise<void> => {
-    for (const running of [agent, ...services.values()]) await running[Symbol.asyncDispose]();
-    await tearDown(target.sandbox, { stopMs: config.timeouts.stopMs }).finally(() =>
-      tearDownInstall(lane, tracer),
+    await runAll(
+      ...[agent, ...services.values(), target].map((running) => () => running[Symbol.asyncDispose]()),
+      () => tearDown(target.sandbox, { stopMs: config.timeouts.stopMs }),
+      () => tearDownInstall(lane, tracer),
     );
   };
   const close = (): Promise<void> => (closing ??= stop().finally(afterwards));
   return {
     sandbox: target.sandbox,
-    cli: cliOf(target),
+    cli: target.cli,
     get orchestrator() {
       requireStage(config, 'create', 'The orchestrator');
       return new Orchestrator(target);

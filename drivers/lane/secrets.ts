@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { check, type Tracer } from '../core/tracer.ts';
@@ -33,12 +33,6 @@ export function concealSecrets(config: LaneConfig): Secret[] {
   );
   conceal(secrets.map(({ value }) => value));
   return secrets;
-}
-
-/** For a secret that a test comes by, such as a session cookie. */
-export function noteSecret(tempRoot: TempRoot, secret: Secret): void {
-  conceal([secret.value]);
-  appendFileSync(tempRoot.secrets, `${JSON.stringify(secret)}\n`, { mode: 0o600 });
 }
 
 async function npmSecrets({ workspace = process.cwd(), scopes }: LaneConfig): Promise<Secret[]> {

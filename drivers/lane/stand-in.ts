@@ -3,10 +3,10 @@ import { writeFile } from 'node:fs/promises';
 import { silentTracer } from '../core/tracer.ts';
 import { installedCommand } from '../install/installation.ts';
 import { sharedInstall, type Lane } from './shared-install.ts';
-import { openTarget } from './target.ts';
+import { Target } from './chain/target.ts';
 import type { PlatformSettings } from '../config/schema.ts';
 import { UsageError } from '../core/errors.ts';
-import { startServer, startSurface } from './ui-servers.ts';
+import { startServer, startSurface } from './chain/servers.ts';
 import type { ClusterSettings } from '../platforms/kradle/schema.ts';
 
 const SECRET_VARIABLE = 'PLATFORM_E2E_STAND_IN_SECRET';
@@ -20,7 +20,7 @@ export function requireStandIn({ standIn }: ClusterSettings): NonNullable<Cluste
 export async function startStandIn(lane: Lane): Promise<PlatformSettings['cluster']> {
   const { config } = lane;
   const standIn = requireStandIn(config.cluster);
-  const target = await openTarget(lane, await sharedInstall(lane, silentTracer), silentTracer);
+  const target = await Target.open(lane, await sharedInstall(lane, silentTracer), silentTracer);
   const secret = (process.env[SECRET_VARIABLE] ??= randomBytes(18).toString('hex'));
   const kubeconfig = target.sandbox.scratchPath('kubeconfig');
   await writeFile(kubeconfig, '');

@@ -1,10 +1,9 @@
-import { expect, test } from '../../fixtures/index.ts';
-import { TAGS } from '../../fixtures/lane-env.ts';
+import { expect, needs, test } from '../../fixtures/index.ts';
 
 export function accessibility(): void {
   test(
     'accessibility: axe-core looks at the main views',
-    { tag: TAGS.ui },
+    needs('runs', 'ui', 'one-task'),
     async ({ orchestrator, surfaces, accessibility: options }) => {
       const run = await orchestrator.createRun('one-task');
       await orchestrator.iterate(run);

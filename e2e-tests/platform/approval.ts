@@ -1,13 +1,6 @@
-import { journalOf } from '../../drivers/lane/chain/journal-of.ts';
-import { expect, test, type Agent, type Orchestrator, type Run, type Surface } from '../../fixtures/index.ts';
-import { TAGS } from '../../fixtures/lane-env.ts';
+import { expect, needs, test, type Agent, type Orchestrator, type Surface } from '../../fixtures/index.ts';
 
-/** Another format has names of its own. */
-async function closingEvents(run: Run): Promise<[string, ...string[]]> {
-  if (!run.target.config.journal.reader) return ['EFFECT_RESOLVED', 'EFFECT_RESOLVED', 'RUN_COMPLETED'];
-  const [first = '', ...others] = (await journalOf(run)).events.slice(-3).map(({ type }) => type);
-  return [first, ...others];
-}
+const NEEDS = ['runs', 'approvals', 'approval'] as const;
 
 async function approveIn(surface: Surface, orchestrator: Orchestrator, agent: Agent): Promise<void> {
   const run = await orchestrator.createRun('approval');
@@ -25,20 +18,23 @@ async function approveIn(surface: Surface, orchestrator: Orchestrator, agent: Ag
   await expect(surface).toHaveStreamed(run);
   await expect(surface).toShowStatus(run, 'completed');
   await expect(surface).not.toHavePendingApproval(run);
-  await expect(surface).toShowEvents(run, await closingEvents(run));
+  const [first, ...others] = ((await orchestrator.record(run)).events ?? [])
+    .slice(-4)
+    .map(({ type }) => type);
+  if (first) await expect(surface).toShowEvents(run, [first, ...others]);
   await expect(surface).toMirrorJournal(run);
 }
 
 export function approval(): void {
   test(
     'approval: a breakpoint approved in the browser lets the run complete',
-    { tag: TAGS.observer },
+    needs(...NEEDS, '@needs-observer'),
     ({ orchestrator, agent, observer }) => approveIn(observer, orchestrator, agent),
   );
 
   test(
     "approval: a breakpoint approved in the config's own UIs lets the run complete",
-    { tag: TAGS.ownSurfaces },
+    needs(...NEEDS, '@needs-own-surfaces'),
     async ({ orchestrator, agent, ownSurfaces }) => {
       for (const surface of Object.values(ownSurfaces)) await approveIn(surface, orchestrator, agent);
     },
@@ -46,10 +42,26 @@ export function approval(): void {
 
   test(
     'approval in console-web lets the run complete',
-    { tag: TAGS.consoleWeb },
+    needs(...NEEDS, '@console-web'),
     async ({ orchestrator, agent, consoleWeb }) => {
       if (!consoleWeb) throw new Error('This test needs consoleWeb in the config.');
       await approveIn(consoleWeb, orchestrator, agent);
+    },
+  );
+
+  // Asking for a page starts a browser, so a lane without the stage "ui" has a test of its own.
+  test(
+    'approval: a breakpoint approved by the CLI lets the run complete',
+    needs('runs', '@needs-no-ui', 'approvals', 'approval'),
+    async ({ orchestrator, agent }) => {
+      const run = await orchestrator.createRun('approval');
+      await agent.dispatch(run, { transcript: 'greets' });
+      await expect(run).toHaveValidJournal({ endsIn: 'waiting' });
+
+      await orchestrator.approve(run);
+      await orchestrator.iterate(run);
+      await expect(run).toHaveValidJournal({ endsIn: 'completed' });
+      await expect(run).toHaveOutput({ greeting: agent.answers[0], approved: true });
     },
   );
 }

@@ -1,10 +1,9 @@
-import { expect, test } from '../../fixtures/index.ts';
-import { TAGS } from '../../fixtures/lane-env.ts';
+import { expect, needs, test } from '../../fixtures/index.ts';
 
 export function chaos(): void {
   test(
     'chaos: an agent killed mid-turn fails the run, visibly',
-    { tag: TAGS.ui },
+    needs('runs', 'ui', 'one-task'),
     async ({ orchestrator, agent, surfaces }) => {
       const run = await orchestrator.createRun('one-task');
       await orchestrator.iterate(run);
@@ -21,6 +20,23 @@ export function chaos(): void {
       await expect(surfaces).toHaveStreamed(run);
       await expect(surfaces).toShowStatus(run, 'failed');
       await expect(surfaces).toMirrorJournal(run);
+    },
+  );
+
+  // Asking for a page starts a browser, so a lane without the stage "ui" has a test of its own.
+  test(
+    'chaos: an agent killed mid-turn fails the run',
+    needs('runs', '@needs-no-ui', 'one-task'),
+    async ({ orchestrator, agent }) => {
+      const run = await orchestrator.createRun('one-task');
+      await orchestrator.iterate(run);
+      const turn = await agent.start(run, { transcript: 'greets' });
+      await turn.reached('mid-turn');
+      turn.kill();
+      await turn.finish();
+
+      await orchestrator.iterate(run);
+      await expect(run).toHaveValidJournal({ endsIn: 'failed' });
     },
   );
 }

@@ -1,9 +1,8 @@
-import { expect, test } from '../../fixtures/index.ts';
-import { TAGS } from '../../fixtures/lane-env.ts';
+import { expect, needs, test } from '../../fixtures/index.ts';
 
 // Only the first test lets an agent start. A gated run costs the cluster nothing.
 export function cluster(): void {
-  const details = { tag: TAGS.cluster };
+  const details = needs('@cluster');
 
   test(
     'phases: a dispatched run is listed, and followed to its end',

@@ -1,5 +1,4 @@
-import { expect, test } from '../../fixtures/index.ts';
-import { TAGS } from '../../fixtures/lane-env.ts';
+import { expect, needs, test } from '../../fixtures/index.ts';
 
 /** Quotes, markup, shell syntax and any script must reach the agent and the pages as they are. */
 const NAME = `"wörld" & <b>友達</b> $HOME`;
@@ -7,7 +6,7 @@ const NAME = `"wörld" & <b>友達</b> $HOME`;
 export function happyPath(): void {
   test(
     'happy path: a run goes from created to completed, visibly',
-    { tag: TAGS.ui },
+    needs('runs', 'ui', 'one-task'),
     async ({ orchestrator, agent, observer, surfaces, sandbox }) => {
       const file = 'greeting.txt';
       sandbox.allow(`project/${file}`);
@@ -43,6 +42,25 @@ export function happyPath(): void {
       await expect(run).toHaveValidJournal({ endsIn: 'completed' });
       await expect(run).toHaveOutput({ greeting: agent.answers[0] });
       await expectOnPages('completed');
+      await expect(run).toReplayDeterministically();
+    },
+  );
+
+  // Asking for a page starts a browser, so a lane without the stage "ui" has a test of its own.
+  test(
+    'happy path: a run goes from created to completed',
+    needs('runs', '@needs-no-ui', 'one-task'),
+    async ({ orchestrator, agent, sandbox }) => {
+      const file = 'greeting.txt';
+      sandbox.allow(`project/${file}`);
+      const run = await orchestrator.createRun('one-task', { inputs: { file } });
+      await expect(run).toHaveValidJournal({ endsIn: 'created' });
+      await expect(run).toBeDiscoveredBy(orchestrator);
+
+      await agent.dispatch(run, { transcript: 'greets-in-a-file' });
+      await expect(run).toHaveFile(file);
+      await expect(run).toHaveValidJournal({ endsIn: 'completed' });
+      await expect(run).toHaveOutput({ greeting: agent.answers[0] });
       await expect(run).toReplayDeterministically();
     },
   );

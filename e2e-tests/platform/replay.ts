@@ -1,10 +1,9 @@
-import { expect, test } from '../../fixtures/index.ts';
-import { TAGS } from '../../fixtures/lane-env.ts';
+import { expect, needs, test } from '../../fixtures/index.ts';
 
 export function replay(): void {
   test(
     'replay: the journal alone decides where a run stands',
-    { tag: TAGS.runs },
+    needs('runs', 'approvals', 'fan-out'),
     async ({ orchestrator, agent }) => {
       const inputs = { topics: ['cats', 'dogs'] };
       const run = await orchestrator.createRun('fan-out', { inputs });

@@ -1,12 +1,11 @@
-import { expect, test } from '../../fixtures/index.ts';
-import { TAGS } from '../../fixtures/lane-env.ts';
+import { expect, needs, test } from '../../fixtures/index.ts';
 
 const [RUNS, EVENTS] = [50, 200];
 
 export function scale(): void {
   test(
     `scale: ${RUNS} runs and ${EVENTS} events are all found`,
-    { tag: TAGS.scale },
+    needs('runs', '@scale', 'fan-out', 'one-task'),
     async ({ orchestrator, agent, surfaces }) => {
       const topics = Array.from({ length: EVENTS - 2 }, (_, index) => `topic ${index + 1}`);
       const long = await orchestrator.createRun('fan-out', { inputs: { topics } });

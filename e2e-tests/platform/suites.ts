@@ -1,13 +1,14 @@
 // The `platform-e2e/suites` entry. Playwright finds no spec under node_modules, so suites are functions.
+import { requireStockSuites } from '../../drivers/config/needs.ts';
+import { needs, test } from '../../fixtures/index.ts';
 import { accessibility } from './accessibility.ts';
 import { approval } from './approval.ts';
 import { chaos } from './chaos.ts';
 import { cluster } from './cluster.ts';
 import { happyPath } from './happy-path.ts';
-import { ledger } from './ledger.ts';
+import { corruptions } from './corruptions.ts';
 import { replay } from './replay.ts';
 import { scale } from './scale.ts';
-import { withoutUi } from './without-ui.ts';
 
 /** Declares the standard tests, of which each lane runs its own. Call it from a spec file. */
 export function platformSuites(): void {
@@ -16,8 +17,9 @@ export function platformSuites(): void {
   replay();
   chaos();
   accessibility();
-  ledger();
+  corruptions();
   scale();
   cluster();
-  withoutUi();
+  // Without it, a lane with too few stages would only say that no test ran.
+  test('the standard suites apply', needs('@needs-no-runs'), ({ _lane }) => requireStockSuites(_lane.config));
 }

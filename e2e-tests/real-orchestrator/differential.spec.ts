@@ -1,12 +1,13 @@
 // The reference orchestrator is only worth testing against while it and the real one can swap journals.
 import { Orchestrator } from '../../drivers/lane/chain/orchestrator.ts';
-import type { Target } from '../../drivers/lane/chain/cli.ts';
+import { Target } from '../../drivers/lane/chain/target.ts';
 import { expect, test } from '../../fixtures/index.ts';
 
 const BINS = { real: 'babysitter', reference: 'orchestrator' };
 
 function using(target: Target, which: keyof typeof BINS): Target {
-  return { ...target, config: { ...target.config, orchestrator: { bin: BINS[which] } } };
+  const { config, installation, sandbox } = target;
+  return new Target({ config: { ...config, orchestrator: { bin: BINS[which] } }, installation, sandbox });
 }
 
 for (const [writes, reads] of [

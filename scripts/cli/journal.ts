@@ -1,5 +1,5 @@
 import { Command, Option } from 'commander';
-import { RUN_STATES } from '../../drivers/lane/chain/states.ts';
+import { RUN_STATES } from '../../drivers/platforms/record.ts';
 import type { VerifyFlags } from '../tools/journal/verify.ts';
 
 export function journalCommand(): Command {

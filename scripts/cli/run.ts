@@ -24,7 +24,11 @@ export function runCommand(): Command {
     .option('--rerun', 'run a failed lane once more; the first try moves to previous/')
     .option('--keep', "keep each test's sandbox, and print how to enter it")
     .option('--scale', 'also test the UIs with 50 runs and 200 events')
-    .option('--ledger', 'also ask which journal corruptions the platform refuses; the answers gate nothing')
+    .option(
+      '--corruptions',
+      'also ask which journal corruptions the platform refuses; the answers gate nothing',
+    )
+    .option('--ledger', 'another name for --corruptions')
     .option(
       '--harness <id>',
       'the real harness of the live lane: claude-code (default), codex, opencode, gemini, ...',

@@ -2,7 +2,7 @@
 import { readdirSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { Created, removeCreated } from '../../drivers/platforms/kradle/created.ts';
+import { CreatedResources, removeCreated } from '../../drivers/platforms/kradle/created.ts';
 import { pollUntil } from '../../drivers/core/poll.ts';
 import { tempDir, writeFiles } from '../../drivers/testing/files.ts';
 import { testSandbox } from '../../drivers/testing/sandbox.ts';
@@ -116,7 +116,7 @@ test('what the cluster put into another org is reported, and not removed', async
     'kradle-org-theirs/agentdispatchruns/strayed.json': {},
     'kradle-org-ours/agentstacks/own.json': {},
   });
-  const created = new Created(tempRoot, { ...stack.kube, org: 'ours', timeoutMs: 60_000 });
+  const created = new CreatedResources(tempRoot, { ...stack.kube, org: 'ours', timeoutMs: 60_000 });
   await created.note('AgentStack', 'own');
   await created.note('AgentDispatchRun', 'strayed', 'kradle-org-theirs');
   await expect(removeCreated(created.file, tempRoot, tracer)).rejects.toThrow(

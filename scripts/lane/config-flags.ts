@@ -2,7 +2,7 @@ import path from 'node:path';
 import { findConfig, loadConfig } from '../../drivers/config/load.ts';
 import { selectLane, type LaneOverrides, type ResolvedConfig } from '../../drivers/config/resolve.ts';
 import type { LaneConfig } from '../../drivers/config/schema.ts';
-import { SUITE_STAGES, whyWithout } from '../../drivers/config/stages.ts';
+import { whyLacking } from '../../drivers/config/needs.ts';
 import { UsageError } from '../../drivers/core/errors.ts';
 import { ownFile } from '../../drivers/core/own-files.ts';
 
@@ -37,7 +37,7 @@ export async function chooseLane(flags: ConfigFlags, settings: object = {}): Pro
 }
 
 export function takesRuns({ lanes }: ResolvedConfig): boolean {
-  return [...lanes.values()].some((config) => !whyWithout(config, ...SUITE_STAGES));
+  return [...lanes.values()].some((config) => !whyLacking(config, 'runs'));
 }
 
 /** How this program was reached, in the form that works when it is typed again. */

@@ -199,3 +199,76 @@ test('a golden that was captured after the cut-off is rejected', async () => {
     failures: [failure('journal.golden', /is rejected: fan-out\.yml .* not an ancestor/)],
   });
 });
+
+test('a job queue with a driver of its own passes, with its own worker and none of the stock processes', async () => {
+  const queue = example('job-queue');
+  writeFiles(queue.dir, {
+    'e2e/stock.spec.ts': "import { platformSuites } from 'platform-e2e/suites'; platformSuites();",
+  });
+  const evidence = await queue.run([], NO_BROWSER);
+  expect(evidence).toMatchObject({
+    exitCode: 0,
+    partial: false,
+    tests: [{ status: 'passed' }, { status: 'passed' }],
+  });
+  expect(evidence.stages[2]).toMatchObject({ status: 'passed', via: 'driver', warnings: [] });
+  expect(evidence.stages[3].checks).toContainEqual({ id: 'journal.replay', status: 'passed', runs: 1 });
+});
+
+test("a broken worker fails the dispatch, and a test's own mistakes are told as such", async () => {
+  const queue = example('job-queue');
+  queue.edit(
+    'packages/jobq/worker.js',
+    '  // On Windows',
+    `if (prompt === 'throws') throw new Error('no worker');
+     if (prompt === 'forgets') process.exit(0);
+     if (prompt === 'invents') return { answer: { text: 'made up' } };
+     // On Windows`,
+  );
+  queue.edit('packages/jobq/cli.js', 'answer: JSON.parse(rest.join())', 'answer: rest.join()');
+  writeFiles(queue.dir, {
+    'e2e/broken.spec.ts': `import { test } from 'platform-e2e';
+      const job = (orchestrator, prompt = 'hi') => orchestrator.createRun('job', { inputs: [prompt] });
+      for (const prompt of ['throws', 'forgets', 'invents'])
+        test(prompt, async ({ orchestrator, agent }) => void (await agent.dispatch(await job(orchestrator, prompt))));
+      test('mangles', async ({ orchestrator }) => {
+        const run = await job(orchestrator);
+        const { tasks } = await orchestrator.iterate(run);
+        await orchestrator.post(run, tasks[0], { status: 'ok', value: 7 });
+      });
+      test('mistakes', async ({ orchestrator, agent }) => {
+        const run = await job(orchestrator);
+        const refused = (call, message) => test.expect(call).rejects.toThrow(message);
+        await refused(agent.start(run, { task: 'nope' }), 'The test chose the task nope');
+        await agent.start(run);
+        await refused(agent.start(run), 'has a turn already');
+        await refused(orchestrator.post(run, run.id + '.1', 7), 'orchestrator.post got no result');
+        await refused(orchestrator.approve(run), 'needs the capability "approvals"');
+        await refused(orchestrator.adoptRun('ghost'), 'has no job ghost');
+      });`,
+  });
+  const { exitCode, failures } = await queue.run(['broken.spec', '--workers=1'], NO_BROWSER);
+  expect([exitCode, failures]).toMatchObject([
+    1,
+    [
+      failure('dispatch.agent', /^jobq work exited with 1: "Error: no worker"/),
+      failure('dispatch.agent', /has ended, but the record holds no result/),
+      failure('dispatch.agent', /The agent never got a prompt from the platform/),
+      failure('dispatch.post', /does not hold what was posted/),
+    ],
+  ]);
+});
+
+test('a verdict says when the framework ran the agent, and names what would run a missing check', async () => {
+  const queue = example('job-queue');
+  writeFiles(queue.dir, {
+    'e2e/driver.ts': queue.read('e2e/driver.ts').replace(/async dispatch\(.*?\n {8}},/s, ''),
+    'e2e/jobs.spec.ts': `import { test } from 'platform-e2e';
+      test('alone', async ({ orchestrator, agent }) => void (await agent.dispatch(await orchestrator.createRun('job', { inputs: ['hi'] }))));`,
+  });
+  const { exitCode, stdout } = await queue.cli([], NO_BROWSER);
+  expect(exitCode).toBe(1);
+  expect(stdout).toMatch(/^FAILED .*; the platform's own dispatch was not exercised$/m);
+  expect(stdout).toContain('3 required checks never ran');
+  expect(stdout).toContain('journal.replay, which expect(run).toReplayDeterministically() runs');
+});

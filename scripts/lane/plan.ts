@@ -10,7 +10,8 @@ import { requireRehearsal } from '../../drivers/agents/harnesses/harness-schema.
 import { readTranscript, transcriptFile } from '../../drivers/agents/mock/transcript.ts';
 import { os } from '../../drivers/core/os/index.ts';
 import { DEFAULT_LANE, LIVE_LANE, merge } from '../../drivers/config/resolve.ts';
-import { requireStage, requireSuiteStages } from '../../drivers/config/stages.ts';
+import { requireStockSuites } from '../../drivers/config/needs.ts';
+import { requireStage } from '../../drivers/config/stages.ts';
 import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
 import { requireSecrets } from '../../drivers/core/secret.ts';
 import { UsageError } from '../../drivers/core/errors.ts';
@@ -24,6 +25,7 @@ export interface RunFlags extends ConfigFlags {
   tarballs?: string;
   cache?: string;
   commit?: string;
+  corruptions?: boolean;
   ledger?: boolean;
   scale?: boolean;
   dispatchMode?: string;
@@ -57,7 +59,12 @@ async function chooseWithSource(flags: RunFlags): Promise<ChosenLane> {
   const mode = flags.rehearse ? 'verdaccio' : flags.mode;
   const agent = { harness: flags.harness, transcript: await transcriptFile(flags.transcript) };
   const install = { mode, commit: flags.commit, cache: flags.cache && path.resolve(flags.cache) };
-  const settings = { install, agent, ui: { scale: flags.scale }, journal: { ledger: flags.ledger } };
+  const settings = {
+    install,
+    agent,
+    ui: { scale: flags.scale },
+    journal: { corruptions: flags.corruptions, ledger: flags.ledger },
+  };
   const configured = await chooseLane(flags, settings);
   if (flags.tarballs === undefined) return configured;
   const { workspace, install: own } = configured.config;
@@ -98,11 +105,12 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
   if (config.testDir && !(await isDirectory(config.testDir))) {
     throw new UsageError(`${configFile}: testDir: ${config.testDir} is not a folder.`);
   }
-  if (!config.testDir) requireSuiteStages(config);
+  if (!config.testDir) requireStockSuites(config);
   if (flags.harness ?? flags.rehearse ?? flags.transcript)
     requireStage(config, 'dispatch', 'Each of --harness, --rehearse and --transcript');
   if (flags.scale) requireStage(config, 'ui', '--scale');
-  if (flags.ledger) requireStage(config, 'journal', '--ledger');
+  if (flags.corruptions ?? flags.ledger)
+    requireStage(config, 'journal', flags.ledger ? '--ledger' : '--corruptions');
   const { harness, transcript } = config.agent;
   const attaches = config.kind === 'cluster';
   if (
@@ -127,7 +135,18 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
   const command = [
     ...selfCommand(),
     'run',
-    ...typedFlags(flags, 'demo', 'config', 'lane', 'mode', 'tarballs', 'commit', 'ledger', 'scale'),
+    ...typedFlags(
+      flags,
+      'demo',
+      'config',
+      'lane',
+      'mode',
+      'tarballs',
+      'commit',
+      'corruptions',
+      'ledger',
+      'scale',
+    ),
     ...typedFlags(flags, 'harness', 'rehearse', 'refuse', 'transcript', 'dispatchMode'),
   ];
   const reproduce = (test?: TestRef): string => {

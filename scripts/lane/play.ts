@@ -3,7 +3,7 @@ import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { compiledFile } from '../../drivers/core/own-files.ts';
 import type { Tracer } from '../../drivers/core/tracer.ts';
-import { tearDownCluster } from '../../drivers/platforms/kradle/teardown.ts';
+import { tearDownCluster } from '../../drivers/platforms/kradle/created.ts';
 import type { Findings } from '../../drivers/lane/evidence.ts';
 import { appendRecord, housekeep, readMoments, readRecords } from '../../drivers/lane/records.ts';
 import { checkArtifacts, laneSecrets } from '../../drivers/lane/secrets.ts';

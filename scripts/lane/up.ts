@@ -6,6 +6,8 @@ import { requireUsable } from '../../drivers/install/preflight.ts';
 import { toInstallRequest } from '../../drivers/install/request.ts';
 import { requireLaunchable, startPlatform, type RunningPlatform } from '../../drivers/lane/launch.ts';
 import { concealSecrets } from '../../drivers/lane/secrets.ts';
+import { whyLacking, type Need } from '../../drivers/config/needs.ts';
+import { STOCK_PROCESSES } from '../../drivers/platforms/driver.ts';
 import type { LaneConfig } from '../../drivers/config/schema.ts';
 import { CheckFailure } from '../../drivers/core/errors.ts';
 import { closeTempRoot } from '../../drivers/teardown/clear-root.ts';
@@ -29,17 +31,19 @@ interface Addresses {
   urls: Record<string, string>;
 }
 
-/** Goes as far as the platform's stages do. The mock agent takes the run to its end, or to an approval. */
+/** Goes as far as the platform's stages and capabilities do. The mock agent takes the run to its end, or to an approval. */
 async function startRunAndUis(
   running: RunningPlatform,
-  { stages }: LaneConfig,
+  config: LaneConfig,
   process: string,
 ): Promise<Addresses> {
-  const run = stages.includes('create') ? await running.orchestrator.createRun(process) : undefined;
-  if (run && stages.includes('dispatch')) await running.agent.dispatch(run, { transcript: 'greets' });
+  const has = (...needs: Need[]): boolean => !whyLacking(config, ...needs);
+  const stock = STOCK_PROCESSES.filter((name) => name === process);
+  const run = has('create', ...stock) ? await running.orchestrator.createRun(process) : undefined;
+  if (run && has('dispatch', 'steps')) await running.agent.dispatch(run, { transcript: 'greets' });
   return {
     run: run && { id: run.id, dir: run.dir },
-    urls: stages.includes('ui') ? await running.serve() : {},
+    urls: has('ui') ? await running.serve() : {},
   };
 }
 

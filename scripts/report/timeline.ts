@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { momentSchema, type CheckResult, type Moment } from '../../drivers/core/tracer.ts';
-import { endingsOf, type Findings } from '../../drivers/lane/evidence.ts';
+import { listEndings, type Findings } from '../../drivers/lane/evidence.ts';
 
 /** For each test. They keep the page small enough to open and to attach. */
 const MOST = { screenshot: 24, frame: 200, event: 200 };
@@ -65,7 +65,7 @@ function toSpan(
 
 /** It links only what is still there, so it is called after the scan for secrets. */
 export function buildStories({ records, moments = [] }: Findings, out: string): Story[] {
-  return endingsOf(records).map(({ test, status, durationMs, at: endedAt }) => {
+  return listEndings(records).map(({ test, status, durationMs, at: endedAt }) => {
     const own = records.filter((record) => record.test.key === test.key);
     const begin = own.find((record) => record.type === 'begin');
     const at = begin?.at ?? (endedAt ?? 0) - durationMs;

@@ -13,12 +13,15 @@ export function formatTitle(
 }
 
 /** "5 of 6 tests passed, in 31.0 s" */
-export function formatScope({ tests, partial, durationMs, shards }: Evidence): string {
+export function formatScope({ tests, partial, durationMs, shards, stages }: Evidence): string {
   const passed = tests.filter(({ status }) => status === 'passed').length;
   const scope = tests.length
     ? `${passed} of ${count(tests.length, partial ? 'selected test' : 'test')} passed`
     : 'no test ran';
-  return `${scope}, in ${duration(durationMs)}${shards ? ` and ${count(shards, 'shard')}` : ''}`;
+  const bypassed = stages.some(({ via }) => via === 'acp')
+    ? "; the platform's own dispatch was not exercised"
+    : '';
+  return `${scope}, in ${duration(durationMs)}${shards ? ` and ${count(shards, 'shard')}` : ''}${bypassed}`;
 }
 
 /** A stage in words. What does not apply to it is empty. */

@@ -1,5 +1,5 @@
 import type { Page } from '@playwright/test';
-import type { RunRef } from '../../../drivers/lane/chain/truth.ts';
+import type { RunRef } from '../../../drivers/platforms/truth.ts';
 import { Unobservable } from '../../judge.ts';
 import { readPage } from '../read-page.ts';
 import { withId } from '../selectors.ts';

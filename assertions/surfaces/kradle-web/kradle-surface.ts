@@ -1,6 +1,6 @@
 import type { Page } from '@playwright/test';
-import { statusOfPhase } from '../../../drivers/platforms/kradle/phases.ts';
-import type { RunRef } from '../../../drivers/lane/chain/truth.ts';
+import { phaseToState } from '../../../drivers/platforms/kradle/phases.ts';
+import { toStatus, type RunRef } from '../../../drivers/platforms/truth.ts';
 import { FinalFailure } from '../../../drivers/core/errors.ts';
 import { Surface, type SurfaceOptions, type Traits } from '../surface.ts';
 import type { RunView } from '../view.ts';
@@ -20,7 +20,7 @@ export const KRADLE_TRAITS: Traits<KradleSelectors> = {
 };
 
 export function viewOf(label: string, phases: readonly string[]): RunView {
-  return { label, phases, statuses: phases.flatMap((phase) => statusOfPhase(phase) ?? []) };
+  return { label, phases, statuses: phases.flatMap((phase) => phaseToState(phase) ?? []).map(toStatus) };
 }
 
 /** What the pages of one org in kradle-web share. The page's browser context must be signed in. */

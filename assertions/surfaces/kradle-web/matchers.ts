@@ -1,9 +1,9 @@
 import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
-import type { ClusterRun } from '../../../drivers/platforms/kradle/cluster.ts';
-import type { RunRef } from '../../../drivers/lane/chain/truth.ts';
+import type { ClusterRun } from '../../../drivers/lane/chain/cluster.ts';
+import type { RunRef } from '../../../drivers/platforms/truth.ts';
 import { CheckFailure, FinalFailure } from '../../../drivers/core/errors.ts';
 import { Disproved, judge, Unobservable, type MatcherOptions } from '../../judge.ts';
-import { hasTruth, truthOf } from '../truth.ts';
+import { hasTruth, readTruth } from '../truth.ts';
 import type { KradleWeb } from './kradle-web.ts';
 import type { KradlePages } from './pages.ts';
 
@@ -18,7 +18,7 @@ async function rendersDetail(pages: KradlePages, run: RunRef): Promise<string> {
   });
   if (shown === undefined)
     throw new CheckFailure(`The detail page of ${run.id} says that there is no such run.`);
-  const { phase = shown } = hasTruth(run) ? await truthOf(run) : {};
+  const { phase = shown } = hasTruth(run) ? await readTruth(run) : {};
   if (shown === phase) return `the detail page shows ${shown}`;
   throw new CheckFailure(`The detail page shows the run as ${shown}, but its resource is ${phase}.`);
 }

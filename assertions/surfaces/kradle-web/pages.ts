@@ -1,5 +1,5 @@
 import type { Page } from '@playwright/test';
-import type { RunRef } from '../../../drivers/lane/chain/truth.ts';
+import type { RunRef } from '../../../drivers/platforms/truth.ts';
 import { CheckFailure } from '../../../drivers/core/errors.ts';
 import { inTransit } from '../read-page.ts';
 import { withId } from '../selectors.ts';

@@ -1,7 +1,8 @@
 import type { Page } from '@playwright/test';
 import { z } from 'zod';
-import type { Discovery } from '../../../drivers/lane/chain/discovery.ts';
-import type { RunRef, RunStatus } from '../../../drivers/lane/chain/truth.ts';
+import type { Discovery } from '../../../drivers/lane/chain/orchestrator.ts';
+import type { RunRef, RunStatus } from '../../../drivers/platforms/truth.ts';
+import type { RecordedTask } from '../../../drivers/platforms/record.ts';
 import { CheckFailure } from '../../../drivers/core/errors.ts';
 import { parseJson } from '../../../drivers/core/json.ts';
 import { excerpt, list } from '../../../drivers/core/text.ts';
@@ -10,7 +11,7 @@ import { inTransit, readPage, type Shown } from '../read-page.ts';
 import { withId } from '../selectors.ts';
 import { Surface, type SurfaceOptions } from '../surface.ts';
 import type { RunView } from '../view.ts';
-import { pendingQuestion, requireStoredAnswer } from './breakpoint.ts';
+import { findRecord } from '../truth.ts';
 import { observerSelectors, type ObserverSelectors } from './selectors.ts';
 
 /** The page fetches no more events than this. */
@@ -27,6 +28,10 @@ const updateSchema = z.object({
 const keyOf = ({ data }: Shown): string =>
   (data.testid ?? '').replace(/^(status-badge|step-card|event-item)-/, '');
 const pathOf = ({ id }: RunRef): string => `/runs/${encodeURIComponent(id)}`;
+
+async function listApprovals(run: RunRef): Promise<RecordedTask[]> {
+  return ((await findRecord(run))?.tasks ?? []).filter(({ kind }) => kind === 'approval');
+}
 
 /** The observer dashboard. */
 export class Observer extends Surface<ObserverSelectors> implements Discovery {
@@ -108,7 +113,7 @@ export class Observer extends Surface<ObserverSelectors> implements Discovery {
 
   protected async giveApproval(run: RunRef, answer: string): Promise<void> {
     const { approvalStep, breakpointQuestion, answerInput, approveButton } = this.selectors;
-    const question = run.dir ? await pendingQuestion(run.dir) : '';
+    const question = (await listApprovals(run)).find(({ status }) => status === 'requested')?.prompt ?? '';
     await this.#unfold();
     await this.click('step that needs an approval', this.page.locator(approvalStep).locator('button'));
     await this.find(
@@ -121,8 +126,16 @@ export class Observer extends Surface<ObserverSelectors> implements Discovery {
     await this.click('button to approve', this.page.locator(approveButton));
   }
 
-  protected override async confirmApproval({ dir }: RunRef, answer: string): Promise<void> {
-    if (dir) await requireStoredAnswer(dir, answer);
+  protected override async confirmApproval(run: RunRef, answer: string): Promise<void> {
+    const given = (await listApprovals(run)).findLast(({ status }) => status !== 'requested');
+    // A cluster's record has no values.
+    if (!given || !('value' in given)) return;
+    const expected = z.object({ approved: z.literal(true), answer: z.literal(answer) });
+    if (expected.safeParse(given.value).success) return;
+    throw new CheckFailure('The answer was not stored as it was given.', {
+      expected: JSON.stringify({ approved: true, answer }),
+      seen: JSON.stringify(given.value),
+    });
   }
 
   async discover(run: RunRef): Promise<string> {

@@ -5,7 +5,6 @@ import { z } from 'zod';
 import { listen } from '../../core/sandbox/loopback.ts';
 import { parseJson } from '../../core/json.ts';
 import type { Order, Receipt } from './control.ts';
-import { turnWitness } from './witness.ts';
 
 const receiptSchema: z.ZodType<Receipt> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('prompt'), text: z.string() }),
@@ -38,7 +37,6 @@ export class Controller implements Disposable {
   private constructor(server: Server, port: number) {
     this.#server = server;
     this.port = port;
-    turnWitness.getStore()?.(this.receipts);
     server.on('connection', (socket) => {
       this.#sockets.push(socket);
       let received = 0;

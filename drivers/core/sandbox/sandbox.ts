@@ -28,6 +28,13 @@ export interface SpawnOptions {
   secrets?: readonly string[];
 }
 
+export interface ExecOptions extends SpawnOptions {
+  timeoutMs: number;
+  /** Kills the command. */
+  signal?: AbortSignal;
+  onEnd?: (result: CommandResult) => void;
+}
+
 /** A throw-away machine for the platform: its own HOME, TMPDIR, project folder, npm set-up and environment. */
 export class Sandbox {
   readonly tempRoot: TempRoot;
@@ -90,12 +97,13 @@ export class Sandbox {
     return path.join(this.scratch, `${randomBytes(4).toString('hex')}-${name}`);
   }
 
-  /** Writes an executable `name` that runs `argv`, and returns the PATH on which it comes first. */
-  async shim(name: string, argv: Argv): Promise<Env> {
+  /** Writes an executable `name` that runs `argv`. In `env`, it comes first on PATH. */
+  async shim(name: string, argv: Argv): Promise<{ file: string; env: Env }> {
     const dir = this.scratchPath('bin');
+    const file = path.join(dir, os.binFileName(name));
     await mkdir(dir);
-    await writeFile(path.join(dir, os.binFileName(name)), os.shim(argv), { mode: 0o755 });
-    return { PATH: [dir, this.env.PATH].join(path.delimiter) };
+    await writeFile(file, os.shim(argv), { mode: 0o755 });
+    return { file, env: { PATH: [dir, this.env.PATH].join(path.delimiter) } };
   }
 
   spawn(argv: Argv, { cwd = this.project, env, piped, secrets }: SpawnOptions = {}): Child {
@@ -114,11 +122,16 @@ export class Sandbox {
   }
 
   /** Runs a command to its end, as a report step. */
-  exec(argv: Argv, options: SpawnOptions & { timeoutMs: number }): Promise<CommandResult> {
+  exec(argv: Argv, options: ExecOptions): Promise<CommandResult> {
     const name = [path.basename(argv[0]), ...argv.slice(1, 2)].join(' ');
-    return this.tracer.step(stepTitle(argv), (attach) =>
-      finish(this.spawn(argv, options), name, options.timeoutMs, attach),
-    );
+    return this.tracer.step(stepTitle(argv), async (attach) => {
+      options.signal?.throwIfAborted();
+      const child = this.spawn(argv, options);
+      options.signal?.addEventListener('abort', () => void child.kill());
+      const result = await finish(child, name, options.timeoutMs, attach);
+      options.onEnd?.(result);
+      return result;
+    });
   }
 }
 

@@ -1,6 +1,6 @@
 import type { AcpClient, ClientOptions } from '../../agents/acp/client.ts';
 import { installedCommand } from '../../install/installation.ts';
-import type { Target } from './cli.ts';
+import type { Target } from './target.ts';
 import type { Argv } from '../../core/sandbox/child.ts';
 import { attachOutcome, stepTitle } from '../../core/sandbox/command.ts';
 

@@ -1,59 +1,111 @@
-import type { Effect } from '../../platforms/babysitter/replies.ts';
-import type { Run } from './run.ts';
-import { check, type Tracer } from '../../core/tracer.ts';
-import { CheckFailure } from '../../core/errors.ts';
-import { iterate, pendingEffect, type Iteration } from './effects.ts';
+import type { TurnReport } from '../../agents/acp/prompt.ts';
+import { CheckFailure, runAll, UsageError } from '../../core/errors.ts';
+import { within } from '../../core/poll.ts';
+import { excerpt } from '../../core/text.ts';
+import { check } from '../../core/tracer.ts';
+import type { Task } from '../../platforms/record.ts';
+import { contradiction } from './contradiction.ts';
+import { toIteration, type Iteration } from './orchestrator.ts';
+import { chooseTask, findPending, iterate, toLocation, useCapability } from './steps.ts';
+import type { Run, Target } from './target.ts';
 import { Turn, type TurnOptions } from './turn.ts';
 
 const MAX_ITERATIONS = 100;
 
-/** Stage 3: runs agent sessions for a run's effects. */
+/** Stage 3: runs agent sessions for a run's tasks. */
 export class Agent implements AsyncDisposable {
+  readonly #target: Target;
   readonly #turns: Turn[] = [];
-  readonly #tracer: Tracer;
+  /** The tasks that have a turn under way. */
+  readonly #taken = new Set<string>();
+  /** Turns are started one after another, so that two calls of `start` never choose the same task. */
+  #starting: Promise<unknown> = Promise.resolve();
 
-  constructor(tracer: Tracer) {
-    this.#tracer = tracer;
+  constructor(target: Target) {
+    this.#target = target;
   }
 
   /** What the agent itself said in each turn that it finished, in order. Tests compare with this, never with wording. */
   get answers(): string[] {
-    return this.#turns.flatMap(({ receipts }) =>
-      receipts
-        .filter((receipt) => receipt.type === 'end')
-        .slice(-1)
-        .map(({ text }) => text),
+    return this.#target.turns.flatMap(
+      ({ receipts }) => receipts.findLast((receipt) => receipt.type === 'end')?.text ?? [],
     );
   }
 
-  /** Starts a turn for the agent effect that the run waits on, for a test that steers it step by step. */
-  async start(run: Run, options?: TurnOptions): Promise<Turn> {
-    return this.#begin(run, await pendingEffect(run, 'agent'), options);
+  /**
+   * Starts a turn for a test that steers it step by step. It takes the given task, or else the first agent task that
+   * has no turn yet. A run that waits on nothing is iterated first.
+   */
+  start(run: Run, { task, ...options }: TurnOptions & { task?: Task | string } = {}): Promise<Turn> {
+    const started = this.#starting.then(async () => {
+      await useCapability(run.target, 'steps', 'agent.start');
+      const free = this.#free(run, await findPending(run, 'agent'));
+      const wanted = task ?? free[0];
+      if (wanted) return this.#begin(run, chooseTask(free, wanted), options);
+      throw new UsageError(
+        'agent.start: every agent task of the run has a turn already.',
+        'Finish one first.',
+      );
+    });
+    this.#starting = started.catch(() => undefined);
+    return started;
   }
 
   /** Iterate, run the agent, post: until the run has ended, or waits on something other than an agent. */
   async dispatch(run: Run, options?: TurnOptions): Promise<Iteration> {
+    await useCapability(run.target, 'steps', 'agent.dispatch');
     for (let round = 0; round < MAX_ITERATIONS; round++) {
-      const iteration = await iterate(run);
-      const tasks = iteration.pending.filter((effect) => effect.kind === 'agent');
-      if (iteration.status !== 'waiting' || tasks.length === 0) return iteration;
-      for (const effect of tasks) await (await this.#begin(run, effect, options)).finish();
+      const progress = await iterate(run);
+      const tasks = this.#free(run, progress.tasks);
+      if (progress.status !== 'waiting' || tasks.length === 0) return toIteration(progress);
+      for (const task of tasks) await (await this.#begin(run, task, options)).finish();
     }
-    return check(this.#tracer, 'dispatch.iterate', () =>
-      Promise.reject(
-        new CheckFailure(`The run still asks for agent turns after ${MAX_ITERATIONS} iterations.`),
-      ),
-    );
+    return check(this.#target.sandbox.tracer, 'dispatch.iterate', () => {
+      throw new CheckFailure(`The run still asks for agent turns after ${MAX_ITERATIONS} iterations.`);
+    });
   }
 
-  async #begin(run: Run, effect: Effect, options?: TurnOptions): Promise<Turn> {
-    const turn = await Turn.start(run, effect, options);
+  /** Sends a prompt to a platform that starts the agent itself, and holds its report against the agent's receipts. */
+  async prompt(run: Run, text: string): Promise<TurnReport> {
+    const { target } = run;
+    const turns = await useCapability(target, 'turns', 'agent.prompt');
+    const link = await target.sharedAgent();
+    const talk = async (): Promise<TurnReport> => {
+      const earlier = link.controller.receipts.length;
+      const wait = {
+        reason: "the platform to end the agent's turn",
+        timeoutMs: target.config.timeouts.agentTurnMs,
+      };
+      const report = await within(wait, Promise.resolve(turns.prompt(toLocation(run), text)));
+      const receipts = link.controller.receipts.slice(earlier);
+      target.turns.push({ runId: run.id, receipts });
+      const failure = link.harnessFailure();
+      if (failure) throw failure;
+      const problem = contradiction('the platform', text, receipts, report);
+      if (problem) throw new CheckFailure(problem.message, problem);
+      return report;
+    };
+    return check(target.sandbox.tracer, 'dispatch.agent', talk, (told) => ({
+      note: told.ok ? `the agent said ${excerpt(told.text, 40)}` : 'the failed turn was reported',
+      facts: { via: 'driver', agent: target.config.agent.harness?.id ?? 'mock' },
+    }));
+  }
+
+  #free(run: Run, tasks: readonly Task[]): Task[] {
+    return tasks.filter(({ id, kind }) => kind === 'agent' && !this.#taken.has(`${run.id} ${id}`));
+  }
+
+  async #begin(run: Run, task: Task, options?: TurnOptions): Promise<Turn> {
+    const key = `${run.id} ${task.id}`;
+    const turn = await Turn.start(run, task, options, () => this.#taken.delete(key));
+    this.#taken.add(key);
     this.#turns.push(turn);
+    this.#target.turns.push({ runId: run.id, receipts: turn.receipts });
     return turn;
   }
 
   /** Ends the turns that a test left unfinished. */
-  async [Symbol.asyncDispose](): Promise<void> {
-    for (const turn of this.#turns) await turn[Symbol.asyncDispose]();
+  [Symbol.asyncDispose](): Promise<void> {
+    return runAll(...this.#turns.map((turn) => () => turn[Symbol.asyncDispose]()));
   }
 }

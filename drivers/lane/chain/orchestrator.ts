@@ -1,12 +1,74 @@
-import { findByCli, type Discovery } from './discovery.ts';
-import { whyNoDiscovery } from '../applicable.ts';
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { z } from 'zod';
+import { whyLacking } from '../../config/needs.ts';
 import { requireStage } from '../../config/stages.ts';
-import type { Target } from './cli.ts';
-import { createRun, type CreateOptions } from './create.ts';
-import type { Run } from './run.ts';
-import { iterate, pendingEffect, post, type Iteration } from './effects.ts';
+import { CheckFailure, UsageError } from '../../core/errors.ts';
+import { readTextIfPresent } from '../../core/json.ts';
+import { fixtureFile } from '../../core/own-files.ts';
+import { describeIssues, excerpt } from '../../core/text.ts';
+import { check } from '../../core/tracer.ts';
+import type { Created, Progress, Scenario, TaskResult } from '../../platforms/driver.ts';
+import type { RunRecord, Task } from '../../platforms/record.ts';
+import { readRecord } from './record.ts';
+import {
+  chooseTask,
+  findPending,
+  iterate,
+  listPending,
+  nameVerb,
+  post,
+  settle,
+  toLocation,
+  useCapability,
+} from './steps.ts';
+import type { Run, Target } from './target.ts';
 
-/** The installed orchestrator, as a test uses it. */
+/** A part of the platform that finds runs without being given their directory. */
+export interface Discovery {
+  /** Says how it found the run, or throws a `CheckFailure`. */
+  discover(run: Run): Promise<string>;
+  /** Why it cannot be asked, if so. */
+  readonly cannotDiscover?: string;
+}
+
+export interface Iteration extends Progress {
+  /** The same as `tasks`, in babysitter's words. */
+  pending: { effectId: string; kind: string; taskDefRef: string }[];
+}
+
+export function toIteration(progress: Progress): Iteration {
+  const pending = progress.tasks.map(({ id, kind, file = '' }) => ({
+    effectId: id,
+    kind: kind === 'approval' ? 'breakpoint' : kind,
+    taskDefRef: file,
+  }));
+  return { ...progress, pending };
+}
+
+const resultSchema = z.discriminatedUnion('status', [
+  z.object({ status: z.literal('ok'), value: z.json() }),
+  z.object({ status: z.literal('error'), error: z.object({ name: z.string(), message: z.string() }) }),
+]);
+
+async function placeProcess({ sandbox }: Target, process: string): Promise<string> {
+  const file = await fixtureFile('processes', process, '.js');
+  const source = await readTextIfPresent(file);
+  if (source === undefined) throw new UsageError(`${file}: no such process file.`);
+  return sandbox.writeProjectFile(`${path.parse(file).name}.mjs`, source);
+}
+
+function keepRun(target: Target, { id, dir = '.', approval }: Created): Run & Created {
+  const run = { id, dir: path.resolve(target.project, dir), ...(approval && { approval }), target };
+  if (!existsSync(run.dir))
+    throw new CheckFailure(
+      `The platform should have the run ${excerpt(id)}, but there is no folder ${run.dir}.`,
+    );
+  target.runs.push(run);
+  return run;
+}
+
+/** The platform's runs, as a test works them. */
 export class Orchestrator implements Discovery {
   /** @internal */
   readonly cannotDiscover?: string;
@@ -14,27 +76,92 @@ export class Orchestrator implements Discovery {
 
   constructor(target: Target) {
     this.#target = target;
-    this.cannotDiscover = whyNoDiscovery(target.config);
+    this.cannotDiscover = whyLacking(target.config, 'discovery');
   }
 
-  /** `process` is the name of a shipped process, or the path of a module that exports `process`. The config's own commands get it as it is. */
-  createRun(process: string, options?: CreateOptions): Promise<Run> {
-    return createRun(this.#target, process, options);
+  /** `process` is a stock process, or the path of a module that exports `process`. Another driver gets it as it is. */
+  async createRun(process: string, { inputs = {} }: { inputs?: unknown } = {}): Promise<Run> {
+    const target = this.#target;
+    const platform = await target.platform();
+    const given: Scenario = { process, inputs, entry: () => placeProcess(target, process) };
+    const scenario = (await platform.prepare?.(given)) ?? given;
+    return check(
+      target.sandbox.tracer,
+      'create.run',
+      async () => keepRun(target, await platform.create(scenario)),
+      ({ id }) => ({ note: `created ${path.parse(process).name} as ${id}` }),
+    );
   }
 
-  /** Lets the process run on to its next effects, or to its end. */
-  iterate(run: Run): Promise<Iteration> {
-    requireStage(this.#target.config, 'dispatch', 'orchestrator.iterate');
-    return iterate(run);
+  /** Takes up a run that was created in another way, such as by `cli.run`. Give `dir` if it is not in the usual place. */
+  async adoptRun(id: string, { dir }: { dir?: string } = {}): Promise<Run> {
+    const target = this.#target;
+    const platform = await target.platform();
+    const adopt = async (): Promise<Run> => {
+      const run = keepRun(target, { id, dir: dir ?? platform.locate?.(id) });
+      await readRecord(run);
+      return run;
+    };
+    return check(target.sandbox.tracer, 'create.run', adopt, () => ({ note: `adopted ${id}` }));
   }
 
-  /** Approves, through the CLI, the breakpoint that the run waits on. */
-  async approve(run: Run): Promise<void> {
+  /** The run as the platform's own store has it now. */
+  record(run: Run): Promise<RunRecord> {
+    requireStage(this.#target.config, 'journal', 'orchestrator.record');
+    return readRecord(run);
+  }
+
+  /** Lets the process run on to its next tasks, or to its end. */
+  async iterate(run: Run): Promise<Iteration> {
+    await this.#requireSteps('orchestrator.iterate');
+    return toIteration(await iterate(run));
+  }
+
+  /** The tasks that the run waits on. It does not move the run. */
+  async pending(run: Run): Promise<Task[]> {
+    await this.#requireSteps('orchestrator.pending');
+    return check(this.#target.sandbox.tracer, 'dispatch.iterate', () => listPending(run));
+  }
+
+  /** Gives a pending task any result, with no agent, and makes sure that the platform has recorded it. */
+  async post(run: Run, task: Task | string, result: TaskResult): Promise<void> {
+    const { error } = resultSchema.safeParse(result);
+    if (error)
+      throw new UsageError(
+        `orchestrator.post got no result: ${describeIssues(error)}.`,
+        "Write: { status: 'ok', value } or { status: 'error', error: { name, message } }",
+      );
+    await post(run, chooseTask(await this.pending(run), task).id, result);
+  }
+
+  /** Gives, by the platform's command, the approval that the run waits on. The default is the first one. */
+  async approve(run: Run, { task }: { task?: Task | string } = {}): Promise<void> {
     requireStage(this.#target.config, 'dispatch', 'orchestrator.approve');
-    await post(run, await pendingEffect(run, 'breakpoint'), { status: 'ok', value: { approved: true } });
+    const approvals = await useCapability(run.target, 'approvals', 'orchestrator.approve');
+    const pending = (await run.target.platform()).steps
+      ? await findPending(run, 'approval')
+      : ((await readRecord(run)).tasks ?? []).filter(
+          ({ kind, status }) => kind === 'approval' && status === 'requested',
+        );
+    const { id } = chooseTask(pending, task ?? pending[0] ?? 'of an approval');
+    await settle(run, id, { status: 'ok', value: { approved: true } }, () =>
+      approvals.approve(toLocation(run), id),
+    );
   }
 
-  discover(run: Run): Promise<string> {
-    return findByCli(this.#target, run);
+  /** The platform finds the run by its id alone, and shows the same events as its record holds. */
+  async discover(run: Run): Promise<string> {
+    const shown = await (await useCapability(this.#target, 'discovery')).events(run.id);
+    const [expected, seen] = [(await readRecord(run)).events ?? [], shown].map((events) =>
+      events.map(({ seq, type }) => `${seq} ${type}`).join(', '),
+    );
+    if (expected === seen) return 'the CLI finds the run by its id';
+    const verb = await nameVerb(this.#target, 'events');
+    throw new CheckFailure(`${verb} shows other events than the journal holds.`, { expected, seen });
+  }
+
+  async #requireSteps(user: string): Promise<void> {
+    requireStage(this.#target.config, 'dispatch', user);
+    await useCapability(this.#target, 'steps', user);
   }
 }

@@ -1,46 +1,49 @@
-import { z } from 'zod';
-import { FrameLog } from '../../agents/acp/frame-log.ts';
-import { check } from '../../core/tracer.ts';
-import { harnessFailure } from '../../agents/harnesses/classify.ts';
-import type { Receipt } from '../../agents/mock/control.ts';
-import { Controller } from '../../agents/mock/controller.ts';
-import type { Effect } from '../../platforms/babysitter/replies.ts';
-import { readRunFile } from '../../platforms/babysitter/run-file.ts';
-import type { Run } from './run.ts';
-import { attachOutcome, commandFailure, stepTitle, type CommandResult } from '../../core/sandbox/command.ts';
-import { CheckFailure } from '../../core/errors.ts';
-import { within } from '../../core/poll.ts';
-import { duration, excerpt } from '../../core/text.ts';
-import { contradiction } from './contradiction.ts';
-import { post } from './effects.ts';
 import type { TurnReport } from '../../agents/acp/prompt.ts';
-import type { Launch } from './route.ts';
-import { openAgentSource, type AgentSource } from '../../agents/source.ts';
-import { launchViaAcp } from './via-acp.ts';
-import { launchViaHarness } from '../../platforms/babysitter/harness-cli.ts';
+import type { Receipt } from '../../agents/mock/control.ts';
+import { CheckFailure } from '../../core/errors.ts';
+import { inTime, within } from '../../core/poll.ts';
+import { commandFailure } from '../../core/sandbox/command.ts';
+import { duration, excerpt } from '../../core/text.ts';
+import { check, type Attach, type CheckResult } from '../../core/tracer.ts';
+import type { TaskResult } from '../../platforms/driver.ts';
+import { readAnswer, type Task } from '../../platforms/record.ts';
+import { openAgentLink, type AgentLink } from './agent-link.ts';
+import { contradiction } from './contradiction.ts';
+import { launchAgent, type Launch } from './launch-agent.ts';
+import { readRecord } from './record.ts';
+import { post, settle } from './steps.ts';
+import type { Run } from './target.ts';
+
+const NOT_EXERCISED =
+  'The framework ran the agent itself. To test how the platform runs it, set dispatch.via, or give the driver steps.dispatch.';
 
 export interface TurnOptions {
   /** What the mock agent plays: the name of a shipped transcript, or a path. A real harness follows the prompt. */
   transcript?: string;
 }
 
-const taskSchema = z.object({
-  agent: z.object({
-    prompt: z.union([z.string(), z.object({ task: z.string() }).transform(({ task }) => task)]),
-  }),
-});
-
 interface TurnParts {
   run: Run;
-  effect: Effect;
-  prompt: string;
-  source: AgentSource;
-  controller: Controller;
+  task: Task & { prompt: string };
+  link: AgentLink;
   launch: Launch;
-  frames: FrameLog;
+  stopping: AbortController;
+  onFinish: () => void;
 }
 
-/** One agent session for one effect. The agent waits at each gate until it is released, killed or told to finish. */
+/** What came of a turn. `recorded` is there when the platform has stored the result by itself. */
+interface Ending {
+  report: TurnReport;
+  recorded?: TaskResult;
+}
+
+function toResult(report: TurnReport): TaskResult {
+  return report.ok
+    ? { status: 'ok', value: { text: report.text } }
+    : { status: 'error', error: { name: 'AgentError', message: report.reason } };
+}
+
+/** One agent session for one task. The agent waits at each gate until it is released, killed or told to finish. */
 export class Turn implements AsyncDisposable {
   readonly #parts: TurnParts;
 
@@ -48,131 +51,155 @@ export class Turn implements AsyncDisposable {
     this.#parts = parts;
   }
 
-  static async start(run: Run, effect: Effect, { transcript }: TurnOptions = {}): Promise<Turn> {
-    const { target } = run;
-    const source = await openAgentSource(target, transcript);
-    const controller = await Controller.listen();
-    const agent = source.command(controller.port);
-    const frames = new FrameLog(target.sandbox);
-    try {
-      const prompt = (await readRunFile(run.dir, effect.taskDefRef, taskSchema)).agent.prompt;
-      const { via, harness } = target.config.dispatch;
-      const launch = await (via === 'harness-cli' && harness
-        ? launchViaHarness(target, harness, frames.around(agent), prompt)
-        : launchViaAcp(target, agent, prompt));
-      return new Turn({ run, effect, prompt, source, controller, launch, frames });
-    } catch (error) {
-      controller[Symbol.dispose]();
-      await source[Symbol.asyncDispose]();
-      return check(target.sandbox.tracer, 'dispatch.agent', () => Promise.reject(error as Error));
-    }
+  /** @internal */
+  static async start(
+    run: Run,
+    given: Task,
+    options: TurnOptions | undefined,
+    onFinish: () => void,
+  ): Promise<Turn> {
+    const { id, prompt, file } = given;
+    if (prompt === undefined)
+      return check(run.target.sandbox.tracer, 'dispatch.agent', () => {
+        throw new CheckFailure(
+          `The task ${id} is for an agent, but has no prompt${file ? ` in ${file}` : ''}.`,
+        );
+      });
+    const [task, stopping] = [{ ...given, prompt }, new AbortController()];
+    const link = await openAgentLink(run.target, options?.transcript);
+    const launch = await launchAgent(run, task, link, stopping.signal);
+    return new Turn({ run, task, link, launch, stopping, onFinish });
+  }
+
+  /** The task that the agent works on. */
+  get task(): Task {
+    return this.#parts.task;
   }
 
   /** What the agent has told the test so far, past whatever stands between them. */
   get receipts(): readonly Receipt[] {
-    return this.#parts.controller.receipts;
+    return this.#parts.link.controller.receipts;
   }
 
   /** Waits until the agent stands at a gate. */
   async reached(gate: string): Promise<void> {
-    await this.#await(`reached the gate "${gate}"`, this.#parts.controller.reached(gate));
+    await this.#await(`reached the gate "${gate}"`, this.#parts.link.controller.reached(gate));
   }
 
   /** Waits for the agent's first receipt of a type. It is not let past a gate meanwhile. */
   received<Type extends Receipt['type']>(type: Type): Promise<Extract<Receipt, { type: Type }>> {
-    return this.#await(`gave a "${type}" receipt`, this.#parts.controller.received(type));
-  }
-
-  #await<T>(what: string, event: Promise<T>): Promise<T> {
-    const { run, launch } = this.#parts;
-    const { sandbox, config } = run.target;
-    return check(sandbox.tracer, 'dispatch.agent', async (attach) => {
-      const wait = { reason: `word that the agent ${what}`, timeoutMs: config.timeouts.agentTurnMs };
-      const first = await within(
-        wait,
-        Promise.race([event.then((value) => ({ value })), launch.child.exited]),
-      );
-      if ('value' in first) return first.value;
-      const outcome = await attachOutcome(launch.child, attach);
-      throw this.#harnessFailure() ?? commandFailure(`The turn ended before the agent ${what}.`, outcome);
-    });
+    return this.#await(`gave a "${type}" receipt`, this.#parts.link.controller.received(type));
   }
 
   /** Lets the agent go on from the gate where it stands. */
   release(): void {
-    this.#parts.controller.release();
+    this.#parts.link.controller.release();
   }
 
   /** Kills the agent with SIGKILL at the gate where it stands. */
   kill(): void {
-    this.#parts.controller.kill();
+    this.#parts.link.controller.kill();
   }
 
-  /** Lets the turn run to its end, and posts what came of it: the agent's text, or an error. */
+  /** Lets the turn run to its end, and has what came of it recorded: the agent's text, or an error. */
   async finish(): Promise<TurnReport> {
-    const { run, effect, controller } = this.#parts;
-    const { dispatch, agent } = run.target.config;
-    controller.openGates();
-    const report = await check(
+    const { run, task, link, onFinish } = this.#parts;
+    link.controller.openGates();
+    const { report, recorded } = await check(
       run.target.sandbox.tracer,
       'dispatch.agent',
-      () => this.#judge(),
-      (told) => ({
-        note: `via ${dispatch.via}: ${told.ok ? `${agent.harness?.title ?? 'the agent'} said ${excerpt(told.text, 40)}` : 'the failed turn was reported'}`,
-        facts: { via: dispatch.via, agent: agent.harness?.id ?? 'mock' },
-      }),
+      (attach) => this.#judge(attach),
+      (ending) => this.#describe(ending.report),
     );
-    await post(
-      run,
-      effect,
-      report.ok
-        ? { status: 'ok', value: { text: report.text } }
-        : { status: 'error', error: { name: 'AgentError', message: report.reason } },
-    );
+    await (recorded ? settle(run, task.id, recorded, () => undefined) : post(run, task.id, toResult(report)));
+    onFinish();
     return report;
   }
 
-  /** The mock fails when its transcript says so. A real harness must fail only when the test kills it. */
-  #harnessFailure(): CheckFailure | undefined {
-    const { run, controller } = this.#parts;
-    const { harness } = run.target.config.agent;
-    return harness && !controller.killed ? harnessFailure(harness.title, controller.receipts) : undefined;
-  }
-
-  async #judge(): Promise<TurnReport> {
-    const { run, prompt, controller, launch } = this.#parts;
-    const { tracer } = run.target.sandbox;
-    const result = await tracer.step(stepTitle(launch.argv), async (attach): Promise<CommandResult> => {
-      const ended = await launch.child.exitsWithin(launch.limitMs);
-      await attach(
-        'agent receipts',
-        controller.receipts.map((receipt) => JSON.stringify(receipt)).join('\n'),
-      );
-      await launch.child.kill();
-      const outcome = await attachOutcome(launch.child, attach);
-      const failure = this.#harnessFailure();
-      if (failure) throw failure;
-      if (ended) return outcome;
-      throw commandFailure(
-        `The agent's turn through ${launch.by} did not end within ${duration(launch.limitMs)}.`,
-        outcome,
-      );
+  #await<T>(what: string, event: Promise<T>): Promise<T> {
+    const { sandbox, config } = this.#parts.run.target;
+    return check(sandbox.tracer, 'dispatch.agent', async () => {
+      const wait = { reason: `word that the agent ${what}`, timeoutMs: config.timeouts.agentTurnMs };
+      const ended = Promise.allSettled([this.#parts.launch.ended]).then(() => undefined);
+      const first = await within(wait, Promise.race([event.then((value) => ({ value })), ended]));
+      if (first) return first.value;
+      // Where the platform ran no command, its own error is the only cause that there is.
+      if (!this.#parts.launch.command) await this.#parts.launch.ended;
+      throw this.#fail(`The turn ended before the agent ${what}.`);
     });
-    const report = await launch.report(result);
-    if (!report.ok)
-      await tracer.step('The turn failed', (attach) =>
-        attach('why', [report.reason, report.details].join('\n')),
+  }
+
+  #fail(message: string): CheckFailure {
+    const { link, launch } = this.#parts;
+    return (
+      link.harnessFailure() ??
+      (launch.command ? commandFailure(message, launch.command) : new CheckFailure(message))
+    );
+  }
+
+  /** Whether the launch ends in time. */
+  #ends(timeoutMs: number): Promise<boolean> {
+    return inTime(
+      within({ reason: 'the turn to end', timeoutMs }, Promise.allSettled([this.#parts.launch.ended])),
+    );
+  }
+
+  async #stop(): Promise<void> {
+    this.#parts.stopping.abort();
+    await this.#ends(this.#parts.run.target.config.timeouts.stopMs);
+  }
+
+  async #judge(attach: Attach): Promise<Ending> {
+    const { task, link, launch } = this.#parts;
+    const ended = await this.#ends(launch.limitMs);
+    await attach('agent receipts', this.receipts.map((receipt) => JSON.stringify(receipt)).join('\n'));
+    await this.#stop();
+    if (!ended || link.harnessFailure())
+      throw this.#fail(
+        `The agent's turn through ${launch.by} did not end within ${duration(launch.limitMs)}.`,
       );
-    const problem = contradiction(launch.by, prompt, controller.receipts, report);
-    if (problem) throw new CheckFailure(problem.message, { ...problem, command: result.commandLine });
-    return report;
+    const told = await launch.ended;
+    const ending = told ? { report: told } : await this.#readEnding();
+    const { report } = ending;
+    if (!report.ok) await attach('why the turn failed', [report.reason, report.details].join('\n'));
+    const problem = contradiction(launch.by, task.prompt, this.receipts, report);
+    if (problem)
+      throw new CheckFailure(problem.message, { ...problem, command: launch.command?.commandLine });
+    return ending;
+  }
+
+  /** For a platform whose worker reports to its own store. */
+  async #readEnding(): Promise<Ending> {
+    const { run, task, launch } = this.#parts;
+    const stored = (await readRecord(run)).tasks?.find(({ id }) => id === task.id);
+    if (!stored || stored.status === 'requested')
+      throw this.#fail(
+        `The dispatch through ${launch.by} has ended, but the record holds no result for ${task.id}.`,
+      );
+    if (stored.status === 'resolved')
+      return {
+        report: { ok: true, text: readAnswer(stored) ?? '' },
+        recorded: { status: 'ok', value: stored.value },
+      };
+    const report = { ok: false, reason: stored.error ?? `the task ended as ${stored.status}` } as const;
+    return { report, recorded: toResult(report) };
+  }
+
+  #describe(report: TurnReport): Pick<CheckResult, 'note' | 'facts' | 'warnings'> {
+    const { via } = this.#parts.launch;
+    const { harness } = this.#parts.run.target.config.agent;
+    const said = report.ok
+      ? `${harness?.title ?? 'the agent'} said ${excerpt(report.text, 40)}`
+      : 'the failed turn was reported';
+    return {
+      note: `via ${via}: ${said}`,
+      facts: { via, agent: harness?.id ?? 'mock' },
+      warnings: via === 'acp' ? [NOT_EXERCISED] : [],
+    };
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    const { launch, controller, source, frames } = this.#parts;
-    await launch.child.kill();
-    await frames[Symbol.asyncDispose]();
-    controller[Symbol.dispose]();
-    await source[Symbol.asyncDispose]();
+    await this.#stop();
+    await this.#parts.link[Symbol.asyncDispose]();
   }
 }

@@ -8,7 +8,7 @@ import path from 'node:path';
 import { glob } from 'tinyglobby';
 import { corrupt } from '../../platforms/babysitter/journal/corrupt.ts';
 import { fill } from '../../core/text.ts';
-import { created } from '../../platforms/babysitter/replies.ts';
+import { REPLIES } from '../../platforms/babysitter/cli.ts';
 import { parseJson } from '../../core/json.ts';
 import type { SideEffect } from './schema.ts';
 
@@ -29,7 +29,7 @@ async function leakDaemon(hidden: boolean): Promise<void> {
 }
 
 function findRunDir(args: readonly string[], stdout: string): string {
-  const reply = parseJson(stdout, created);
+  const reply = parseJson(stdout, REPLIES['run:create']);
   const dir = reply.ok ? reply.value.runDir : args.find((arg) => existsSync(path.join(arg, 'run.json')));
   if (dir === undefined) throw new Error('The wrapped call names no run directory.');
   return dir;

@@ -1,7 +1,7 @@
 // The stored form of a golden.
 import { parseDocument, stringify } from 'yaml';
 import { z } from 'zod';
-import { RUN_STATES } from '../chain/states.ts';
+import { RUN_STATES } from '../../platforms/record.ts';
 import type { GoldenSettings } from '../../config/goldens.ts';
 import { errorMessage, UsageError } from '../../core/errors.ts';
 import { readTextIfPresent } from '../../core/json.ts';

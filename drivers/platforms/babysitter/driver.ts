@@ -1,102 +1,122 @@
-// Babysitter's verbs, which a config without orchestrator.commands gets.
+// a5c-ai/babysitter and its forks: a command line that the caller steps, and a folder for each run.
 import { existsSync } from 'node:fs';
 import path from 'node:path';
-import { z } from 'zod';
 import { CheckFailure } from '../../core/errors.ts';
-import { writeJson } from '../../core/json.ts';
-import { callCli, runsDirOf, type Target } from '../../lane/chain/cli.ts';
-import type { OrchestratorCommands } from '../commands/commands.ts';
-import * as replies from './replies.ts';
-import { readRunFile } from './run-file.ts';
+import {
+  STOCK_PROCESSES,
+  type DriverContext,
+  type JournalFormat,
+  type Platform,
+  type PlatformDriver,
+} from '../driver.ts';
+import { verbCaller } from './cli.ts';
+import { corrupt, CORRUPTIONS, type Corruption } from './journal/corrupt.ts';
+import type { SigningSettings } from './journal/signing.ts';
+import { babysitterJournal, toTask } from './record.ts';
 
-/** `cwd` is a copy of the project, in a replay. */
-export type Place = Target & { cwd?: string };
+const CORRUPTION_SEED = 1;
 
-/** What a platform has kept of a post: the value, or the error's message. */
-export interface Kept {
-  where: string;
-  status: string;
-  result: unknown;
+export interface BabysitterSettings {
+  bin: string;
+  /** From the project. */
+  runsDir: string;
+  signing?: SigningSettings;
+  /** For a fork that keeps the verbs and has another format. */
+  journal?: JournalFormat;
 }
 
-const storedResult = z.object({
-  value: z.unknown().optional(),
-  error: z.looseObject({ message: z.string() }).optional(),
-});
+function open(settings: BabysitterSettings, { project, cli, jsonFile }: DriverContext): Platform {
+  const { bin, signing, journal = babysitterJournal(signing) } = settings;
+  const call = verbCaller(cli, bin);
+  // Always passed, and absolute: versions differ in their default, and in what a relative path means.
+  const runsDir = path.join(project, settings.runsDir);
+  const misplaced = new Set<string>();
 
-/** Absolute, since a relative path resolves against the run directory. */
-export async function jsonFile({ sandbox }: Target, name: string, value: unknown): Promise<string> {
-  const file = sandbox.scratchPath(name);
-  await writeJson(file, value);
-  return file;
-}
+  const steps: NonNullable<Platform['steps']> = {
+    async iterate({ dir }) {
+      const { status, nextActions } = await call('run:iterate', dir);
+      return { status, tasks: nextActions.map((effect) => toTask(dir, effect)) };
+    },
+    pending: async ({ dir }) =>
+      (await call('task:list', dir, '--pending')).tasks.map((effect) => toTask(dir, effect)),
+    async post({ dir }, taskId, result) {
+      const [flag, payload] = result.status === 'ok' ? ['--value', result.value] : ['--error', result.error];
+      await call('task:post', dir, taskId, '--status', result.status, flag, await jsonFile(payload));
+    },
+  };
 
-export const defaultCommands = {
-  async create(place, request) {
-    const entry = path.parse(await request.entry());
-    const { runId, runDir } = await callCli(place, {
-      // Versions differ in their default runs folder, and in what a relative one means.
-      args: [
+  const replay: NonNullable<Platform['replay']> = {
+    async rewind(run) {
+      await journal.rewind?.(run);
+      const kept = (await journal.read(run)).events?.length ?? 0;
+      const { seq } = (await call('run:rebuild-state', run.dir)).metadata.journalHead;
+      if (seq !== kept) throw new CheckFailure(`run:rebuild-state stopped at event ${seq} of ${kept}.`);
+    },
+    state: async ({ dir }) => (await call('run:status', dir)).state,
+  };
+
+  const corruptions: NonNullable<Platform['corruptions']> = {
+    kinds: CORRUPTIONS.filter((kind) => kind !== 'signature' || signing),
+    commands: ['run:status', 'run:events', 'run:rebuild-state', 'run:iterate'],
+    apply: ({ dir }, kind) => corrupt(dir, kind as Corruption, CORRUPTION_SEED, signing?.field),
+    accepts: async ({ dir }, verb) => (await cli.run(bin, [verb, dir, '--json'])).exitCode === 0,
+  };
+
+  return {
+    async prepare(scenario) {
+      // Ahead of create, since a wrong name is the test's mistake and not the platform's.
+      const entry = await scenario.entry();
+      return { ...scenario, entry: () => Promise.resolve(entry) };
+    },
+    async create(scenario) {
+      const { name, base } = path.parse(await scenario.entry());
+      const { runId: id, runDir } = await call(
         'run:create',
-        '--process-id',
-        `e2e/${entry.name}`,
-        '--entry',
-        `${entry.base}#process`,
-        '--inputs',
-        await jsonFile(place, 'inputs.json', request.inputs),
-        '--runs-dir',
-        runsDirOf(place),
-      ],
-      reply: replies.created,
-    });
-    const dir = path.resolve(place.sandbox.project, runDir);
-    if (existsSync(path.join(dir, 'run.json'))) return { id: runId, dir };
-    throw new CheckFailure(`run:create reported the run ${runId}, but there is no run.json in ${dir}.`);
-  },
+        ...['--process-id', `e2e/${name}`, '--entry', `${base}#process`],
+        ...['--inputs', await jsonFile(scenario.inputs), '--runs-dir', runsDir],
+      );
+      const dir = path.resolve(project, runDir);
+      if (!existsSync(path.join(dir, 'run.json')))
+        throw new CheckFailure(`run:create reported the run ${id}, but there is no run.json in ${dir}.`);
+      if (path.relative(path.join(runsDir, id), dir)) misplaced.add(dir);
+      return { id, dir };
+    },
+    locate: (id) => path.join(runsDir, id),
+    async record(run) {
+      const record = await journal.read(run);
+      if (misplaced.has(run.dir))
+        record.faults?.unshift(`The run is not where layout.runsDir says, but in ${run.dir}`);
+      return record;
+    },
+    steps,
+    approvals: {
+      approve: (run, taskId) => steps.post(run, taskId, { status: 'ok', value: { approved: true } }),
+    },
+    replay: journal.rewind && replay,
+    discovery: { events: async (id) => (await call('run:events', id, '--runs-dir', runsDir)).events },
+    corruptions: settings.journal ? undefined : corruptions,
+    verbs: {
+      iterate: 'run:iterate',
+      pending: 'task:list',
+      post: 'task:post',
+      events: 'run:events',
+      state: 'run:status',
+    },
+  };
+}
 
-  async iterate(place, { dir }) {
-    const { status, nextActions } = await callCli(place, {
-      args: ['run:iterate', dir],
-      reply: replies.iterated,
-      cwd: place.cwd,
-      exitsNonZero: (reply) => reply.status === 'halted' || reply.status === 'failed',
-    });
-    return { status, pending: nextActions };
-  },
-
-  async pending(place, { dir }) {
-    return (await callCli(place, { args: ['task:list', dir, '--pending'], reply: replies.pendingTasks }))
-      .tasks;
-  },
-
-  /** Returns a way to read back what was kept. */
-  async post(place, { dir }, effectId, result): Promise<() => Promise<Kept>> {
-    const [flag, payload] = result.status === 'ok' ? ['--value', result.value] : ['--error', result.error];
-    const file = await jsonFile(place, 'result.json', payload);
-    const { status, resultRef } = await callCli(place, {
-      args: ['task:post', dir, effectId, '--status', result.status, flag, file],
-      reply: replies.posted,
-      exitsNonZero: (reply) => reply.status === 'error',
-    });
-    return async () => {
-      const { value, error } = await readRunFile(dir, resultRef, storedResult);
-      return {
-        where: path.posix.normalize(resultRef),
-        status,
-        result: status === 'ok' ? value : error?.message,
-      };
-    };
-  },
-
-  async events(place, id) {
-    const args = ['run:events', id, '--runs-dir', runsDirOf(place)] as const;
-    return (await callCli(place, { args, reply: replies.events })).events;
-  },
-} satisfies OrchestratorCommands<Place, replies.Effect>;
-
-export const DEFAULT_VERBS = {
-  iterate: 'run:iterate',
-  pending: 'task:list',
-  post: 'task:post',
-  events: 'run:events',
-};
+export function babysitterDriver(settings: BabysitterSettings): PlatformDriver {
+  const { journal } = settings;
+  return {
+    capabilities: [
+      'steps',
+      'approvals',
+      'discovery',
+      ...(!journal || journal.rewind ? (['replay'] as const) : []),
+      ...(journal ? [] : (['corruptions'] as const)),
+    ],
+    lacks: { replay: 'journal.reader has no "rewind"' },
+    processes: STOCK_PROCESSES,
+    start: (context) => open(settings, context),
+  };
+}

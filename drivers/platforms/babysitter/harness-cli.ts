@@ -1,16 +1,22 @@
+// Dispatch through a harness CLI of babysitter's kind, which finds the agent on PATH under a name that it knows.
 import { z } from 'zod';
-import { installedCommand } from '../../install/installation.ts';
-import type { LaneConfig } from '../../config/schema.ts';
-import { fill } from '../../core/text.ts';
-import type { Target } from '../../lane/chain/cli.ts';
-import type { Argv } from '../../core/sandbox/child.ts';
-import { commandFailure, type CommandResult } from '../../core/sandbox/command.ts';
+import type { TurnReport } from '../../agents/acp/prompt.ts';
+import { binName, template } from '../../core/fields.ts';
 import { parseJson } from '../../core/json.ts';
 import { compiledFile } from '../../core/own-files.ts';
-import type { TurnReport } from '../../agents/acp/prompt.ts';
-import type { Launch } from '../../lane/chain/route.ts';
+import type { Argv } from '../../core/sandbox/child.ts';
+import { commandFailure, type CommandResult } from '../../core/sandbox/command.ts';
+import { fill } from '../../core/text.ts';
+import type { Dispatch, DriverContext } from '../driver.ts';
 
-type Harness = NonNullable<LaneConfig['dispatch']['harness']>;
+export const harnessCliSchema = z.strictObject({
+  command: z
+    .tuple([binName], template('agent', 'prompt', 'project'))
+    .refine((argv) => argv.some((arg) => arg.includes('{prompt}')), 'must pass {prompt}'),
+  /** The executable that the harness CLI looks for on PATH, and what it expects that to speak. */
+  agent: binName,
+  protocol: z.enum(['acp', 'hermes']),
+});
 
 const runResult = z.object({
   type: z.literal('run_result'),
@@ -40,30 +46,15 @@ export function readHarnessReport(bin: string, result: CommandResult): TurnRepor
     : { ok, reason: `the agent ${exitReason}${error ? `: ${error.message.trim()}` : ''}` };
 }
 
-/** The platform's own harness CLI starts the agent, which it finds on PATH under the name that it expects. */
-export async function launchViaHarness(
-  target: Target,
-  harness: Harness,
-  agent: Argv,
-  prompt: string,
-): Promise<Launch> {
-  const { sandbox, installation } = target;
-  const bridge: Argv = [
-    process.execPath,
-    compiledFile('drivers/platforms/babysitter/hermes-main.js'),
-    sandbox.root,
-    ...agent,
-    '--',
-  ];
-  const env = await sandbox.shim(harness.agent, harness.protocol === 'acp' ? agent : bridge);
-  const [bin, ...args] = harness.command;
-  const values = { agent: harness.agent, prompt, project: sandbox.project };
-  const argv = await installedCommand(installation, [bin, ...args.map((arg) => fill(arg, values))]);
-  return {
-    by: bin,
-    argv,
-    child: sandbox.spawn(argv, { env }),
-    limitMs: target.config.timeouts.agentTurnMs,
-    report: (result) => Promise.resolve(readHarnessReport(bin, result)),
-  };
+export async function dispatchByHarnessCli(
+  harness: z.output<typeof harnessCliSchema>,
+  { sandbox, project }: DriverContext,
+  { task, agent, cli }: Dispatch,
+): Promise<TurnReport> {
+  const hermes = compiledFile('drivers/platforms/babysitter/hermes-main.js');
+  const bridge: Argv = [process.execPath, hermes, sandbox.root, ...agent.argv, '--'];
+  const { env } = await sandbox.shim(harness.agent, harness.protocol === 'acp' ? agent.argv : bridge);
+  const [bin, ...templates] = harness.command;
+  const args = templates.map((arg) => fill(arg, { agent: harness.agent, prompt: task.prompt, project }));
+  return readHarnessReport(bin, await cli.exec(bin, args, { env }));
 }

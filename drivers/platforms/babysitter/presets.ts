@@ -1,5 +1,3 @@
-import type { PlatformSettings } from '../../config/schema.ts';
-
 /** a5c-ai/babysitter 6.0, from a built checkout. */
 export const babysitter = {
   name: 'babysitter',
@@ -39,4 +37,25 @@ export const babysitter = {
   },
   // Every command loads the whole SDK, and a test runs dozens of them.
   timeouts: { testMs: 300_000 },
-} satisfies PlatformSettings;
+} as const;
+
+const [, ...harnessArgs] = babysitter.dispatch.harness.command;
+
+/** A renamed fork of babysitter. The harness bin and the observer package are inferred from the other names. */
+export const fabric = {
+  ...babysitter,
+  name: 'fabric',
+  scopes: ['@fabricstack'],
+  packages: ['@fabricstack/orchestrator', '@fabricstack/harness-cli'],
+  install: {},
+  orchestrator: { bin: 'orchestrator' },
+  dispatch: {
+    ...babysitter.dispatch,
+    harness: { ...babysitter.dispatch.harness, command: ['harness', ...harnessArgs] },
+  },
+  layout: {
+    runsDir: '.fabric/runs',
+    allow: ['project/.fabric/package.json', 'project/node_modules/@fabricstack/*'],
+  },
+  observer: { ...babysitter.observer, package: '@fabricstack/observer-dashboard' },
+} as const;

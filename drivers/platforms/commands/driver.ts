@@ -1,123 +1,125 @@
-// A config's orchestrator.commands, in the form of the default ones.
+// A config's orchestrator.commands: a platform like babysitter, with other verbs.
 import path from 'node:path';
 import { z } from 'zod';
-import { installedCommand } from '../../install/installation.ts';
-import { journalOf, valueOf } from '../../lane/chain/journal-of.ts';
-import { callOwn } from '../../core/user-code.ts';
-import { describeExit } from '../../core/sandbox/child.ts';
-import { commandFailure, type CommandResult } from '../../core/sandbox/command.ts';
-import { CheckFailure } from '../../core/errors.ts';
-import { isDirectory } from '../../core/files.ts';
-import { parseJson } from '../../core/json.ts';
-import { excerpt, tail } from '../../core/text.ts';
-import { cliOf } from '../../lane/chain/bins.ts';
-import { orchestratorBin, runsDirOf } from '../../lane/chain/cli.ts';
-import type { EffectResult, OrchestratorCli, OrchestratorCommands } from './commands.ts';
-import { jsonFile, type defaultCommands, type Kept, type Place } from '../babysitter/driver.ts';
-import { iterated, type Effect } from '../babysitter/replies.ts';
-import type { RunLocation } from '../../lane/chain/run.ts';
+import { callOwn, methods, type Awaitable } from '../../core/user-code.ts';
+import type { CliOptions, CliResult } from '../cli.ts';
+import { RESULTS } from '../custom.ts';
+import {
+  STOCK_PROCESSES,
+  type DriverContext,
+  type JournalFormat,
+  type Platform,
+  type PlatformDriver,
+  type Progress,
+  type RunLocation,
+  type Scenario,
+  type TaskResult,
+} from '../driver.ts';
+import { effectSchema, effectToTask, type Effect } from './reader.ts';
 
-const effectsSchema = z.array(
-  z
-    .object({ effectId: z.string().min(1), kind: z.string(), prompt: z.string().optional() })
+/** The installed `orchestrator.bin`. Each call is a report step. */
+export interface OrchestratorCli {
+  /** The cwd of its calls. In a replay, this is a copy. */
+  project: string;
+  /** `layout.runsDir` in that project, as an absolute path. */
+  runsDir: string;
+  /** Its stdout. Any exit code but 0 fails the check. */
+  text(...args: string[]): Promise<string>;
+  /** The same, parsed. `T` is taken on trust. */
+  json<T = unknown>(...args: string[]): Promise<T>;
+  /** Writes a value to a JSON file outside the project, and gives its path. */
+  jsonFile(value: unknown): Promise<string>;
+  /** Any exit code is a result. */
+  run(args: readonly string[], options?: CliOptions): Promise<CliResult>;
+}
+
+/** How to work a platform's CLI. The checks around these are the same for every platform. */
+export interface OrchestratorCommands<Cli = OrchestratorCli, Pending = Effect & { prompt?: string }> {
+  /** The default `dir` is the folder `id` in `runsDir`. */
+  create(cli: Cli, request: Scenario): Awaitable<{ id: string; dir?: string }>;
+  /** Lets the run go on to its next effects, or to its end. The stage "dispatch" needs this and the next two. */
+  iterate?(cli: Cli, run: RunLocation): Awaitable<{ status: Progress['status']; pending: Pending[] }>;
+  /** What the run waits on. It must not move the run. */
+  pending?(cli: Cli, run: RunLocation): Awaitable<Pending[]>;
+  /** Gives an effect its result. An agent's is `{ text }`, and an approval `{ approved: true }`. */
+  post?(cli: Cli, run: RunLocation, effectId: string, result: TaskResult): Awaitable<unknown>;
+  /** Finds a run by its id alone. Without it, the CLI is not asked to discover runs. */
+  events?(cli: Cli, id: string): Awaitable<{ seq: number; type: string }[]>;
+}
+
+export const commandsSchema = methods<OrchestratorCommands>({
+  create: true,
+  iterate: false,
+  pending: false,
+  post: false,
+  events: false,
+});
+
+const pendingSchema = z.array(
+  effectSchema
+    .extend({ prompt: z.string().optional() })
     .refine(({ kind, prompt }) => kind !== 'agent' || prompt, {
       path: ['prompt'],
       error: 'an agent needs one',
-    }),
+    })
+    .transform(effectToTask),
 );
-const createdSchema = z.object({ id: z.string().min(1), dir: z.string().optional() });
-const progressSchema = z.object({ status: iterated.shape.status, pending: effectsSchema });
-const eventsSchema = z.array(z.object({ seq: z.number(), type: z.string() }));
+const progressSchema = z.object({ status: RESULTS['steps.iterate'].shape.status, pending: pendingSchema });
 
-function orchestratorCli(place: Place): OrchestratorCli {
-  const { config, installation, sandbox, cwd: project = sandbox.project } = place;
-  const bin = orchestratorBin(config);
-  const nameOf = (args: string[]): string => [bin, ...args.slice(0, 1)].join(' ');
-  const succeed = async (args: string[]): Promise<CommandResult> => {
-    const argv = await installedCommand(installation, [bin, ...args]);
-    const result = await sandbox.exec(argv, { cwd: project, timeoutMs: config.timeouts.commandMs });
-    if (result.code === 0) return result;
-    const complaint = /^\w*error\b.*$/im.exec(result.stderr)?.[0] ?? tail(result.stderr, 1);
-    const why = complaint ? `: ${excerpt(complaint)}` : '';
-    throw commandFailure(`${nameOf(args)} ${describeExit(result)}${why}.`, result, 'exit code 0');
+interface CommandsSettings {
+  bin: string;
+  runsDir: string;
+  commands: OrchestratorCommands;
+  journal: JournalFormat;
+}
+
+function open({ bin, runsDir, commands, journal }: CommandsSettings, context: DriverContext): Platform {
+  const cli: OrchestratorCli = {
+    project: context.project,
+    runsDir: path.join(context.project, runsDir),
+    text: (...args) => context.cli.text(bin, args),
+    json: (...args) => context.cli.json(bin, args),
+    run: (args, options) => context.cli.run(bin, args, options),
+    jsonFile: context.jsonFile,
   };
+  const verb = (name: keyof OrchestratorCommands): string => `orchestrator.commands.${name}`;
+  const locate = (id: string): string => path.join(cli.runsDir, id);
+  const post = (run: RunLocation, id: string, result: TaskResult): Promise<unknown> =>
+    callOwn(verb('post'), z.unknown(), () => commands.post?.(cli, run, id, result));
   return {
-    project,
-    runsDir: path.join(project, path.relative(sandbox.project, runsDirOf(place))),
-    text: async (...args) => (await succeed(args)).stdout,
-    async json<T>(...args: string[]) {
-      const result = await succeed(args);
-      const parsed = parseJson(result.stdout, z.unknown());
-      if (parsed.ok) return parsed.value as T;
-      throw commandFailure(`${nameOf(args)} printed no JSON.`, result, 'one JSON document on stdout');
+    async create(scenario) {
+      const { id, dir } = await callOwn(verb('create'), RESULTS.create, () => commands.create(cli, scenario));
+      return { id, dir: dir ?? locate(id) };
     },
-    jsonFile: (value) => jsonFile(place, 'value.json', value),
-    run: (args, options) =>
-      cliOf(place).run(bin, args, { ...options, cwd: path.resolve(project, options?.cwd ?? '.') }),
-  };
-}
-
-/** A turn reads its prompt from the file that an effect refers to. */
-function withTaskFiles(place: Place, effects: z.infer<typeof effectsSchema>): Promise<Effect[]> {
-  return Promise.all(
-    effects.map(async ({ effectId, kind, prompt }) => {
-      return { effectId, kind, taskDefRef: await jsonFile(place, 'task.json', { agent: { prompt } }) };
-    }),
-  );
-}
-
-/** Undefined where no journal tells of effects. What the journal does not hold of one is not compared. */
-async function keptInJournal(
-  place: Place,
-  run: RunLocation,
-  effectId: string,
-  sent: EffectResult,
-): Promise<Kept | undefined> {
-  if (!place.config.stages.includes('journal')) return undefined;
-  const { effects, knowsEffects } = await journalOf({ ...run, target: place });
-  if (!knowsEffects) return undefined;
-  const effect = effects.find((one) => one.effectId === effectId);
-  return {
-    where: 'The journal',
-    status: effect?.status === 'resolved' ? 'ok' : (effect?.status ?? 'absent'),
-    result: sent.status === 'ok' ? effect && (await valueOf(run.dir, effect)) : sent.error.message,
+    locate,
+    record: (run) => journal.read(run),
+    steps: {
+      async iterate(run) {
+        const progress = await callOwn(verb('iterate'), progressSchema, () => commands.iterate?.(cli, run));
+        return { status: progress.status, tasks: progress.pending };
+      },
+      pending: (run) => callOwn(verb('pending'), pendingSchema, () => commands.pending?.(cli, run)),
+      post,
+    },
+    approvals: { approve: (run, id) => post(run, id, { status: 'ok', value: { approved: true } }) },
+    replay: journal.rewind && { rewind: (run) => journal.rewind?.(run) },
+    discovery: commands.events && {
+      events: (id) => callOwn(verb('events'), RESULTS['discovery.events'], () => commands.events?.(cli, id)),
+    },
+    verbs: { iterate: verb('iterate'), pending: verb('pending'), post: verb('post'), events: verb('events') },
   };
 }
 
-export type Commands = Omit<typeof defaultCommands, 'post' | 'events'> & {
-  events(place: Place, id: string): Promise<z.infer<typeof eventsSchema>>;
-  post(...args: Parameters<typeof defaultCommands.post>): Promise<() => Promise<Kept | undefined>>;
-};
-
-export function adapted(own: OrchestratorCommands): Commands {
-  const call = <T>(name: keyof OrchestratorCommands, result: z.ZodType<T>, body: () => unknown): Promise<T> =>
-    callOwn(`orchestrator.commands.${name}`, result, body);
-  const located = ({ id, dir }: RunLocation): RunLocation => ({ id, dir });
+export function commandsDriver(settings: CommandsSettings): PlatformDriver {
   return {
-    async create(place, request) {
-      const cli = orchestratorCli(place);
-      const { id, dir: given } = await call('create', createdSchema, () => own.create(cli, request));
-      const dir = given === undefined ? path.join(cli.runsDir, id) : path.resolve(cli.project, given);
-      if (await isDirectory(dir)) return { id, dir };
-      throw new CheckFailure(`The platform reported the run ${excerpt(id)}, but there is no folder ${dir}.`);
-    },
-    async iterate(place, run) {
-      const { status, pending } = await call('iterate', progressSchema, () =>
-        own.iterate?.(orchestratorCli(place), located(run)),
-      );
-      return { status, pending: await withTaskFiles(place, pending) };
-    },
-    pending: async (place, run) =>
-      withTaskFiles(
-        place,
-        await call('pending', effectsSchema, () => own.pending?.(orchestratorCli(place), located(run))),
-      ),
-    async post(place, run, effectId, result) {
-      await call('post', z.unknown(), () =>
-        own.post?.(orchestratorCli(place), located(run), effectId, result),
-      );
-      return () => keptInJournal(place, run, effectId, result);
-    },
-    events: (place, id) => call('events', eventsSchema, () => own.events?.(orchestratorCli(place), id)),
+    capabilities: [
+      'steps',
+      'approvals',
+      ...(settings.journal.rewind ? (['replay'] as const) : []),
+      ...(settings.commands.events ? (['discovery'] as const) : []),
+    ],
+    lacks: { replay: 'journal.reader has no "rewind"', discovery: 'orchestrator.commands has no "events"' },
+    processes: STOCK_PROCESSES,
+    start: (context) => open(settings, context),
   };
 }

@@ -1,25 +1,32 @@
+// A config's journal.reader.
 import { z } from 'zod';
-import { methods, type Awaitable } from '../../core/user-code.ts';
-import type { RunLocation } from '../../lane/chain/run.ts';
-import { RUN_STATES, type RunState } from '../../lane/chain/states.ts';
+import { callOwn, methods, type Awaitable } from '../../core/user-code.ts';
+import type { JournalFormat, RunLocation } from '../driver.ts';
+import {
+  eventSchema,
+  RUN_STATES,
+  TASK_STATUSES,
+  withNumberingFaults,
+  type RecordedTask,
+  type RunRecord,
+  type Task,
+} from '../record.ts';
+
+/** What `commands` and `reader` call a task. An approval has the kind "breakpoint". */
+export interface Effect {
+  effectId: string;
+  kind: string;
+}
+
+export function effectToTask<T extends Effect>({ effectId, kind, ...rest }: T): Task & Omit<T, keyof Effect> {
+  return { ...rest, id: effectId, kind: kind === 'breakpoint' ? 'approval' : kind };
+}
 
 /** A run as its journal tells it. */
-export interface JournalReading {
-  /** Oldest first, numbered from 1. `recordedAt` is an ISO time. */
-  events: { seq: number; type: string; recordedAt: string; data?: Record<string, unknown> }[];
-  /** "created" also stands between a posted result and the next iteration. */
-  state: RunState;
-  /** With these, posts and approvals are held against the journal. `value` is what a resolved one was given. */
-  effects?: {
-    effectId: string;
-    kind: string;
-    status: 'requested' | 'resolved' | 'error' | 'cancelled';
-    value?: unknown;
-  }[];
-  /** What a completed run returned. */
-  output?: unknown;
-  /** The rules of its own format that the journal breaks, a clause each. */
-  faults?: string[];
+interface JournalReading extends Pick<RunRecord, 'state' | 'output' | 'faults'> {
+  events: NonNullable<RunRecord['events']>;
+  /** With these, posts and approvals are held against the journal. */
+  effects?: (Effect & Pick<RecordedTask, 'status' | 'value'>)[];
 }
 
 /** How to read a platform's journal. */
@@ -32,26 +39,27 @@ export interface JournalReader {
 
 export const readerSchema = methods<JournalReader>({ read: true, rewind: false });
 
-export const readingSchema = z.object({
-  events: z.array(
-    z.object({
-      seq: z.number(),
-      type: z.string().min(1),
-      recordedAt: z.string().refine((time) => !Number.isNaN(Date.parse(time)), 'must be an ISO time'),
-      data: z.record(z.string(), z.unknown()).default({}),
-    }),
-  ),
+export const effectSchema = z.object({ effectId: z.string().min(1), kind: z.string() });
+
+const readingSchema = z.object({
+  events: z.array(eventSchema),
   state: z.enum(RUN_STATES),
   effects: z
-    .array(
-      z.object({
-        effectId: z.string().min(1),
-        kind: z.string(),
-        status: z.enum(['requested', 'resolved', 'error', 'cancelled']),
-        value: z.unknown().optional(),
-      }),
-    )
+    .array(effectSchema.extend({ status: z.enum(TASK_STATUSES), value: z.unknown().optional() }))
     .optional(),
   output: z.unknown().optional(),
-  faults: z.array(z.string()).default([]),
+  faults: z.array(z.string()).optional(),
 }) satisfies z.ZodType<JournalReading>;
+
+export function readerJournal(reader: JournalReader): JournalFormat {
+  return {
+    async read(run) {
+      const { effects, ...reading } = await callOwn('journal.reader.read', readingSchema, () =>
+        reader.read(run),
+      );
+      return withNumberingFaults({ ...reading, tasks: effects?.map(effectToTask) });
+    },
+    rewind:
+      reader.rewind && ((run) => callOwn('journal.reader.rewind', z.unknown(), () => reader.rewind?.(run))),
+  };
+}

@@ -60,7 +60,7 @@ export function requireAccess(settings: ClusterSettings, env = process.env): Acc
   };
 }
 
-export function kubeconfigOf({ kubeconfig }: Access, tempRoot: TempRoot): string {
+export function resolveKubeconfig({ kubeconfig }: Access, tempRoot: TempRoot): string {
   if (kubeconfig)
     return kubeconfig
       .split(path.delimiter)

@@ -1,16 +1,17 @@
 // What a test has made in the cluster, on disk, so that whoever outlives the test can remove it.
 import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { rm } from 'node:fs/promises';
 import path from 'node:path';
 import { z } from 'zod';
-import type { Tracer } from '../../core/tracer.ts';
+import { check, type Tracer } from '../../core/tracer.ts';
 import type { TempRoot } from '../../core/sandbox/temp-root.ts';
-import { CheckFailure } from '../../core/errors.ts';
+import { CheckFailure, runAll } from '../../core/errors.ts';
 import { namesIn } from '../../core/files.ts';
 import { parseJson, readJsonInput, writeJson } from '../../core/json.ts';
 import { pollUntilItHolds } from '../../core/poll.ts';
 import { count, list } from '../../core/text.ts';
-import { kubectlFor, kubeSchema, namespaceOf, typeOf, type Kube, type Kubectl } from './kubectl.ts';
+import { kubectlFor, kubeSchema, orgNamespace, resourceType, type Kube, type Kubectl } from './kubectl.ts';
 
 const FILE = /^cluster-\w+\.json$/;
 /** Time for finalizers. */
@@ -32,7 +33,7 @@ const listSchema = z.object({
   items: z.array(z.object({ metadata: z.object({ name: z.string() }), spec: z.looseObject({}).default({}) })),
 });
 
-export class Created {
+export class CreatedResources {
   readonly file: string;
   readonly #record: z.infer<typeof recordSchema>;
 
@@ -42,7 +43,7 @@ export class Created {
   }
 
   /** Before the resource is made, wherever its name is known by then. */
-  async note(kind: string, name: string, namespace = namespaceOf(this.#record.kube.org)): Promise<void> {
+  async note(kind: string, name: string, namespace = orgNamespace(this.#record.kube.org)): Promise<void> {
     this.#record.resources.push(resourceSchema.parse({ kind, name, namespace }));
     await writeJson(this.file, this.#record);
   }
@@ -61,7 +62,7 @@ async function referringTo(
   names: readonly string[],
 ): Promise<string[]> {
   if (names.length === 0) return [];
-  const listed = parseJson(await kubectl(['get', typeOf(kind), '--output=json']), listSchema);
+  const listed = parseJson(await kubectl(['get', resourceType(kind), '--output=json']), listSchema);
   if (!listed.ok) throw new CheckFailure(`kubectl's list of ${kind} cannot be read: ${listed.why}.`);
   return listed.value.items
     .filter(({ spec }) => names.some((name) => spec[field] === name))
@@ -81,12 +82,12 @@ async function withOffspring(kubectl: Kubectl, resources: readonly Resource[]): 
   const approvals = await referringTo(kubectl, 'AgentApproval', 'dispatchRun', runs);
   const all = [
     ...runs.flatMap((run) => [
-      `${typeOf('Job')}/kradle-agent-${run}`,
-      `${typeOf('AgentSessionTranscript')}/transcript-${run}`,
-      `${typeOf('AgentDispatchRun')}/${run}`,
+      `${resourceType('Job')}/kradle-agent-${run}`,
+      `${resourceType('AgentSessionTranscript')}/transcript-${run}`,
+      `${resourceType('AgentDispatchRun')}/${run}`,
     ]),
-    ...approvals.map((name) => `${typeOf('AgentApproval')}/${name}`),
-    ...resources.map(({ kind, name }) => `${typeOf(kind)}/${name}`),
+    ...approvals.map((name) => `${resourceType('AgentApproval')}/${name}`),
+    ...resources.map(({ kind, name }) => `${resourceType(kind)}/${name}`),
   ];
   return [...new Set(all)];
 }
@@ -95,7 +96,7 @@ async function withOffspring(kubectl: Kubectl, resources: readonly Resource[]): 
 export async function removeCreated(file: string, tempRoot: TempRoot, tracer: Tracer): Promise<string[]> {
   const { kube, resources } = await readJsonInput(file, recordSchema);
   const kubectl = kubectlFor(kube, tempRoot, tracer);
-  const foreign = resources.filter(({ namespace }) => namespace !== namespaceOf(kube.org));
+  const foreign = resources.filter(({ namespace }) => namespace !== orgNamespace(kube.org));
   const wanted = await withOffspring(
     kubectl,
     resources.filter((resource) => !foreign.includes(resource)),
@@ -125,4 +126,22 @@ export async function removeCreated(file: string, tempRoot: TempRoot, tracer: Tr
   throw new CheckFailure(
     `The cluster put ${told}. That is not the lane's own org, ${kube.org}, so it is left there.`,
   );
+}
+
+/** Stage 6 for one test. When it fails its record stays: the test may be dying, and its kubectl with it. */
+export async function checkRemoved(file: string, tempRoot: TempRoot, tracer: Tracer): Promise<void> {
+  if (!existsSync(file)) return;
+  await check(
+    tracer,
+    'teardown.cluster',
+    () => removeCreated(file, tempRoot, tracer),
+    (removed) => ({ note: `${count(removed.length, 'resource')} removed, and gone` }),
+  );
+}
+
+/** The lane's last try, for whatever its tests left. What stays then has been reported. */
+export async function tearDownCluster(tempRoot: TempRoot, tracer: Tracer): Promise<void> {
+  const clear = (file: string) => () =>
+    checkRemoved(file, tempRoot, tracer).finally(() => rm(file, { force: true }));
+  await runAll(...(await createdFiles(tempRoot)).map(clear));
 }

@@ -10,10 +10,10 @@ import { excerpt, tail } from '../../core/text.ts';
 export const API_GROUP = 'kradle.a5c.ai';
 export const API_VERSION = `${API_GROUP}/v1alpha1`;
 
-export const namespaceOf = (org: string): string => `kradle-org-${org}`;
+export const orgNamespace = (org: string): string => `kradle-org-${org}`;
 
 /** As kubectl names a kind. */
-export const typeOf = (kind: string): string =>
+export const resourceType = (kind: string): string =>
   kind === 'Job' ? 'jobs.batch' : `${kind.toLowerCase()}s.${API_GROUP}`;
 
 export const kubeSchema = z.object({
@@ -33,7 +33,7 @@ export function kubectlFor(
   tracer: Tracer,
 ): Kubectl {
   return (given, input) => {
-    const args = [...given, `--namespace=${namespaceOf(org)}`];
+    const args = [...given, `--namespace=${orgNamespace(org)}`];
     const command = os.commandLine(['kubectl', ...args]);
     return tracer.step(`$ ${command}`, async (attach) => {
       const env = { KUBECONFIG: kubeconfig, KUBECACHEDIR: path.join(tempRoot.root, 'kube-cache') };

@@ -1,16 +1,16 @@
-import type { RunStatus } from '../../lane/chain/truth.ts';
+import type { RunState } from '../record.ts';
 
-const STATUSES: Record<string, RunStatus> = {
-  Pending: 'pending',
-  Queued: 'pending',
-  Running: 'waiting',
-  AwaitingApproval: 'waiting',
-  Completed: 'completed',
-  Succeeded: 'completed',
-  Failed: 'failed',
-  Cancelled: 'failed',
-};
+const STATES = new Map<string, RunState>([
+  ['Pending', 'created'],
+  ['Queued', 'created'],
+  ['Running', 'waiting'],
+  ['AwaitingApproval', 'waiting'],
+  ['Completed', 'completed'],
+  ['Succeeded', 'completed'],
+  ['Failed', 'failed'],
+  ['Cancelled', 'failed'],
+]);
 
-export function statusOfPhase(phase: string): RunStatus | undefined {
-  return Object.hasOwn(STATUSES, phase) ? STATUSES[phase] : undefined;
+export function phaseToState(phase: string): RunState | undefined {
+  return STATES.get(phase);
 }

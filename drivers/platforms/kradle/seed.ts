@@ -1,15 +1,14 @@
 import { randomBytes } from 'node:crypto';
-import { z } from 'zod';
 import { CheckFailure } from '../../core/errors.ts';
-import type { Created } from './created.ts';
-import { API_VERSION, namespaceOf, type Kubectl } from './kubectl.ts';
+import type { CreatedResources } from './created.ts';
+import { API_VERSION, orgNamespace, type Kubectl } from './kubectl.ts';
 import type { ClusterSettings } from './schema.ts';
-import { bodyOf, send, type Api } from './session.ts';
+import { readBody, send, type Api } from './session.ts';
 
 export interface Seeding {
   api: Api;
   kubectl: Kubectl;
-  created: Created;
+  created: CreatedResources;
   org: string;
   settings: ClusterSettings;
 }
@@ -17,16 +16,16 @@ export interface Seeding {
 /** The org stays for later runs: one that ran at the same time would lose it, and each org slows every page. */
 async function ensureOrg({ api, kubectl, org }: Seeding): Promise<void> {
   if (
-    (await kubectl(['get', `namespaces/${namespaceOf(org)}`, '--ignore-not-found', '--output=name'])).trim()
+    (await kubectl(['get', `namespaces/${orgNamespace(org)}`, '--ignore-not-found', '--output=name'])).trim()
   )
     return;
-  bodyOf(await send(api, '/api/orgs', { slug: org }), z.looseObject({}));
+  readBody(await send(api, '/api/orgs', { slug: org }));
 }
 
 /** Makes a stack that can be dispatched, under a name that no other run has. With `gated`, a dispatch needs an approval. */
 export async function seed(seeding: Seeding, gated: boolean): Promise<string> {
   const { api, kubectl, created, org, settings } = seeding;
-  const [name, namespace] = [`platform-e2e-${randomBytes(6).toString('hex')}`, namespaceOf(org)];
+  const [name, namespace] = [`platform-e2e-${randomBytes(6).toString('hex')}`, orgNamespace(org)];
   const resources = `/api/orgs/${org}/resources`;
   const make = async (
     kind: string,
@@ -40,10 +39,9 @@ export async function seed(seeding: Seeding, gated: boolean): Promise<string> {
       throw new CheckFailure(`kradle-web does not have the ${kind} ${name} that was just made.`, {
         fix: 'Check that the kubeconfig and the URL are of the same cluster.',
       });
-    bodyOf(stored, z.looseObject({}));
+    readBody(stored);
   };
-  const post = async (manifest: object): Promise<unknown> =>
-    bodyOf(await send(api, resources, manifest), z.looseObject({}));
+  const post = async (manifest: object): Promise<unknown> => readBody(await send(api, resources, manifest));
 
   await ensureOrg(seeding);
   // The API cannot make a grant. It comes first, so that nothing is made where this kubeconfig could not remove it.

@@ -46,7 +46,11 @@ export function send({ url, tracer, timeoutMs, cookie }: Api, route: string, bod
   });
 }
 
-export function bodyOf<T>({ status, text, to }: Answer, schema: z.ZodType<T>): T {
+/** Without a schema, any JSON object will do. */
+export function readBody<T = unknown>(
+  { status, text, to }: Answer,
+  schema = z.looseObject({}) as z.ZodType<T>,
+): T {
   if (status < 200 || status > 299) {
     const told = parseJson(text, z.object({ message: z.string() }));
     throw new CheckFailure(
@@ -82,7 +86,7 @@ export async function signIn(
       `${api.url} has no test session.`,
       'Check the URL, and deploy with auth.testSession.secret set.',
     );
-  const { org } = bodyOf(answer, z.object({ org: z.string() }));
+  const { org } = readBody(answer, z.object({ org: z.string() }));
   const cookies = answer.cookies.flatMap((header) => {
     const [, name, value] = /^([^=]+)=([^;]+)/.exec(header) ?? [];
     return name && value ? [{ name, value }] : [];

@@ -2,7 +2,11 @@ import { mkdirSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { install } from '../../../drivers/install/install.ts';
 import { installedCommand } from '../../../drivers/install/installation.ts';
-import { checksumOf, eventText, type Fields } from '../../../drivers/platforms/babysitter/journal/event.ts';
+import {
+  computeChecksum,
+  eventText,
+  type Fields,
+} from '../../../drivers/platforms/babysitter/journal/event.ts';
 import { INSTALL_MS, sourceSchema } from '../../../drivers/install/schema.ts';
 import type { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
 import { ownFile } from '../../../drivers/core/own-files.ts';
@@ -23,7 +27,7 @@ function writeRun(sandbox: Sandbox, events: number): string {
     const event = { type, recordedAt: new Date().toISOString(), data };
     write(`journal/${String(++seq).padStart(6, '0')}.${ulid(seq)}.json`, {
       ...event,
-      checksum: checksumOf(event),
+      checksum: computeChecksum(event),
     });
   };
   const run = {

@@ -1,5 +1,5 @@
-import { kubeconfigOf, requireAccess } from '../../../drivers/platforms/kradle/access.ts';
-import { kubectlFor, typeOf } from '../../../drivers/platforms/kradle/kubectl.ts';
+import { resolveKubeconfig, requireAccess } from '../../../drivers/platforms/kradle/access.ts';
+import { kubectlFor, resourceType } from '../../../drivers/platforms/kradle/kubectl.ts';
 import { send } from '../../../drivers/platforms/kradle/session.ts';
 import { silentTracer } from '../../../drivers/core/tracer.ts';
 import { openJob } from '../../../drivers/install/npm/client.ts';
@@ -63,11 +63,11 @@ async function checkCluster({ cluster, timeouts }: LaneConfig, tempRoot: TempRoo
     }),
     look('kubernetes', async () => {
       const kubectl = kubectlFor(
-        { ...access, kubeconfig: kubeconfigOf(access, tempRoot), timeoutMs },
+        { ...access, kubeconfig: resolveKubeconfig(access, tempRoot), timeoutMs },
         tempRoot,
         silentTracer,
       );
-      await kubectl(['get', typeOf('AgentDispatchRun'), '--output=json']).catch(
+      await kubectl(['get', resourceType('AgentDispatchRun'), '--output=json']).catch(
         blocked("Check the kubeconfig, and that its user may read the org's namespace."),
       );
       return "the org's runs can be read";

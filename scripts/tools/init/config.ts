@@ -1,7 +1,7 @@
 // The config that init proposes for a monorepo, and the TypeScript files that it writes for it.
 import { inspect } from 'node:util';
 import { babysitter } from '../../../drivers/platforms/babysitter/presets.ts';
-import { fabric } from '../../../drivers/platforms/babysitter/fabric.ts';
+import { fabric } from '../../../drivers/platforms/babysitter/presets.ts';
 import type { PlatformConfig } from '../../../drivers/config/resolve.ts';
 import { list } from '../../../drivers/core/text.ts';
 import type { Survey } from './survey.ts';

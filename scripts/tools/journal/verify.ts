@@ -3,7 +3,7 @@ import path from 'node:path';
 import { describeFinding } from '../../../drivers/platforms/babysitter/journal/event.ts';
 import { scanJournal } from '../../../drivers/platforms/babysitter/journal/read.ts';
 import { loadSigning, type Signing } from '../../../drivers/platforms/babysitter/journal/signing.ts';
-import { stateFault, type RunState } from '../../../drivers/lane/chain/states.ts';
+import { stateFault, type RunState } from '../../../drivers/platforms/record.ts';
 import { UsageError } from '../../../drivers/core/errors.ts';
 import { isDirectory, namesIn } from '../../../drivers/core/files.ts';
 import { count, list } from '../../../drivers/core/text.ts';

@@ -1,14 +1,17 @@
 // The generic faults are written for babysitter's verbs, its journal and its observer.
 import { whyNotApplicable, type Fault } from '../../../drivers/lane/faults/schema.ts';
+import { STOCK_PROCESSES } from '../../../drivers/platforms/driver.ts';
 import { PAGE_OBJECTS } from '../../../fixtures/page-objects.ts';
 import { laneChecks } from '../../../drivers/lane/applicable.ts';
 import type { LaneConfig } from '../../../drivers/config/schema.ts';
-import { SUITE_STAGES, whyWithout } from '../../../drivers/config/stages.ts';
+import { whyLacking } from '../../../drivers/config/needs.ts';
+import { whyWithout } from '../../../drivers/config/stages.ts';
 
 function whyForeign(config: LaneConfig): string | undefined {
+  if (config.driver) return "it spoils babysitter's verbs, and the config has a driver";
   if (config.orchestrator?.commands)
     return "it spoils babysitter's verbs, and the config has orchestrator.commands";
-  return whyWithout(config, ...SUITE_STAGES);
+  return whyLacking(config, 'runs', ...STOCK_PROCESSES);
 }
 
 /** Leaving something behind takes no verb, so on another platform every call of the bin does it. */
@@ -25,7 +28,7 @@ export function fitted(generic: Fault, config: LaneConfig): Fault {
 
 function whyNoGeneric({ stage, wrap }: Fault, config: LaneConfig): string | undefined {
   if (stage === 'teardown') return undefined;
-  if (wrap?.bin !== 'orchestrator') return whyWithout(config, ...SUITE_STAGES);
+  if (wrap?.bin !== 'orchestrator') return whyLacking(config, 'runs', ...STOCK_PROCESSES);
   if (wrap.after.length > 0 && config.journal.reader)
     return "it spoils babysitter's journal, and the config has journal.reader";
   return whyForeign(config);

@@ -8,7 +8,7 @@ import { checkBins } from '../../../drivers/install/bins.ts';
 import { assess, type Assessment, type Findings } from '../../../drivers/lane/evidence.ts';
 import { readRecords } from '../../../drivers/lane/records.ts';
 import { adoptInstall, sharedInstall } from '../../../drivers/lane/shared-install.ts';
-import { openTarget } from '../../../drivers/lane/target.ts';
+import { Target } from '../../../drivers/lane/chain/target.ts';
 import type { Timeouts } from '../../../drivers/config/schema.ts';
 import { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
 import { pickEnv } from '../../../drivers/core/sandbox/env.ts';
@@ -64,7 +64,7 @@ function installTrial(
     );
     const lane = { name: plan.lane, config, tempRoot };
     const installation = await sharedInstall(lane, tracer);
-    if (startsBins(fault)) await checkBins(await openTarget(lane, installation, tracer));
+    if (startsBins(fault)) await checkBins(await Target.open(lane, installation, tracer));
   });
 }
 

@@ -3,7 +3,7 @@ import { existsSync, readFileSync, renameSync, rmSync, writeFileSync } from 'nod
 import path from 'node:path';
 import { sha256 } from '../../../core/files.ts';
 import { readDocument } from './document.ts';
-import { checksumOf, eventText, textField, type Fields, type JournalEvent } from './event.ts';
+import { computeChecksum, eventText, textField, type Fields, type JournalEvent } from './event.ts';
 import { readJournal } from './read.ts';
 import { CACHE_FILE } from './tail.ts';
 
@@ -92,7 +92,7 @@ const DAMAGE: Record<Corruption, (scene: Scene) => string> = {
     const index = below(signature.length);
     signature.writeUInt8(signature.readUInt8(index) ^ 1, index);
     const forged = { ...fieldsOf(file), [signatureField]: signature.toString('base64') };
-    writeFileSync(at(file), eventText({ ...forged, checksum: checksumOf(forged) }));
+    writeFileSync(at(file), eventText({ ...forged, checksum: computeChecksum(forged) }));
     return `changed one bit of the signature in ${file}, and mended its checksum`;
   },
 };

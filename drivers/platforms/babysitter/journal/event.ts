@@ -26,7 +26,7 @@ export function eventText(event: Fields): string {
 }
 
 /** Of the event without its checksum. It covers neither the file name nor other events. */
-export function checksumOf(event: Fields): string {
+export function computeChecksum(event: Fields): string {
   return sha256(eventText({ ...event, checksum: undefined }));
 }
 

@@ -1,5 +1,5 @@
 import { textField, type Finding, type JournalEvent, type Rule } from './event.ts';
-import type { RunState } from '../../../lane/chain/states.ts';
+import type { RunState } from '../../record.ts';
 
 export interface EffectState {
   effectId: string;

@@ -3,7 +3,7 @@ import { namesIn } from '../../../core/files.ts';
 import { describeIssues } from '../../../core/text.ts';
 import { EVENT_LIMIT_MB, readDocument } from './document.ts';
 import {
-  checksumOf,
+  computeChecksum,
   EVENT_FILE,
   eventBodySchema,
   textField,
@@ -14,7 +14,7 @@ import {
 import { Lifecycle, type EffectState } from './lifecycle.ts';
 import { referenceFindings } from './references.ts';
 import { signatureFault, type Signing } from './signing.ts';
-import type { RunState } from '../../../lane/chain/states.ts';
+import type { RunState } from '../../record.ts';
 import { readWitnesses, tailFindings } from './tail.ts';
 
 export interface JournalSummary {
@@ -75,7 +75,7 @@ function readEvent(
   const body = eventBodySchema.safeParse(document.fields);
   if (!body.success)
     return void findings.push({ file, rule: 'readable', message: describeIssues(body.error) });
-  if (checksumOf(document.fields) !== body.data.checksum)
+  if (computeChecksum(document.fields) !== body.data.checksum)
     findings.push({ file, rule: 'checksum', message: 'the content does not match its checksum' });
   const forged = signing && signatureFault(document.fields, signing);
   if (forged) findings.push({ file, rule: 'signature', message: forged });

@@ -9,10 +9,12 @@ export interface Signing {
   field: string;
 }
 
-export async function loadSigning(declared?: {
+export interface SigningSettings {
   publicKey: string;
   field: string;
-}): Promise<Signing | undefined> {
+}
+
+export async function loadSigning(declared?: SigningSettings): Promise<Signing | undefined> {
   if (!declared) return undefined;
   const { publicKey, field } = declared;
   const pem = await readTextIfPresent(publicKey);

@@ -1,15 +1,27 @@
-import type { SurfaceSettings } from '../config/surface.ts';
-import { CheckFailure, UsageError } from '../core/errors.ts';
-import { freePort, LOOPBACK } from '../core/sandbox/loopback.ts';
-import { startService, type Service } from '../core/sandbox/service.ts';
-import { excerpt, fill, mapStrings } from '../core/text.ts';
-import { check } from '../core/tracer.ts';
-import { installedCommand, packageDir } from '../install/installation.ts';
-import { runsDirOf, type Target } from './chain/cli.ts';
+import type { LaneConfig } from '../../config/schema.ts';
+import type { Env } from '../../core/sandbox/env.ts';
+import type { Sandbox } from '../../core/sandbox/sandbox.ts';
+import type { SurfaceSettings } from '../../config/surface.ts';
+import { CheckFailure, UsageError } from '../../core/errors.ts';
+import { freePort, LOOPBACK } from '../../core/sandbox/loopback.ts';
+import { startService, type Service } from '../../core/sandbox/service.ts';
+import { excerpt, fill, mapStrings } from '../../core/text.ts';
+import { check } from '../../core/tracer.ts';
+import { installedCommand, packageDir, type Installation } from '../../install/installation.ts';
+
+/** What a server needs of the platform under test. */
+interface ServerHost {
+  config: LaneConfig;
+  installation: Installation;
+  sandbox: Sandbox;
+  project: string;
+  runsDir: string;
+  env: Env;
+}
 
 /** Starts a server of the installed platform on loopback. `ready` is its URL. */
 export async function startServer(
-  target: Target,
+  target: ServerHost,
   name: string,
   settings: NonNullable<SurfaceSettings['server']>,
 ): Promise<Service<string>> {
@@ -39,13 +51,13 @@ export async function startServer(
   };
 
   const cwd = packageDir(installation, settings.package);
-  const values = { port: String(port), project: sandbox.project, runsDir: runsDirOf(target), package: cwd };
+  const values = { port: String(port), project: target.project, runsDir: target.runsDir, package: cwd };
   const [bin, ...args] = settings.command;
   const service = await startService(sandbox, {
     name,
     argv: await installedCommand(installation, [bin, ...args.map((arg) => fill(arg, values))]),
     cwd,
-    env: mapStrings(settings.env, (value) => fill(value, values)),
+    env: { ...target.env, ...mapStrings(settings.env, (value) => fill(value, values)) },
     probe,
     startMs,
     stopMs,
@@ -57,7 +69,7 @@ export async function startServer(
 
 /** Starts the server of a UI, as the check "ui.start". */
 export function startSurface(
-  target: Target,
+  target: ServerHost,
   { name, field, server }: SurfaceSettings,
 ): Promise<Service<string>> {
   if (!server)

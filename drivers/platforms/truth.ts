@@ -1,3 +1,5 @@
+import { readAnswer, type RunRecord, type RunState } from './record.ts';
+
 /** What every UI can tell apart. A run that waits on an agent or on a person is "waiting". */
 export type RunStatus = 'pending' | 'waiting' | 'completed' | 'failed' | 'halted';
 
@@ -23,4 +25,23 @@ export interface RunRef {
   truth?: () => Promise<Truth>;
   /** The name of its approval, in a cluster. */
   approval?: string;
+}
+
+export function toStatus(state: RunState): RunStatus {
+  return state === 'created' ? 'pending' : state;
+}
+
+/** The part of a record that a UI can be compared with. */
+export function toTruth({ state, events, tasks, phase, source, changedAt }: RunRecord): Truth {
+  const last = events?.at(-1);
+  return {
+    source: source ?? 'the journal',
+    status: toStatus(state),
+    phase,
+    events,
+    changedAt: changedAt ?? (last && Date.parse(last.recordedAt)),
+    approvalPending: tasks?.some(({ kind, status }) => kind === 'approval' && status === 'requested'),
+    steps: tasks?.map(({ id, status }) => ({ effectId: id, status })),
+    answers: tasks?.flatMap((task) => (task.kind === 'agent' ? (readAnswer(task) ?? []) : [])),
+  };
 }

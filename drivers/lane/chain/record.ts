@@ -1,0 +1,54 @@
+// Reads a run's record, and holds it to what a test expects.
+import { isDeepStrictEqual } from 'node:util';
+import { CheckFailure } from '../../core/errors.ts';
+import { count, excerpt, list } from '../../core/text.ts';
+import { stateFault, type RunRecord, type RunState } from '../../platforms/record.ts';
+import type { Run, Target } from './target.ts';
+
+export async function readRecord({ id, dir, target }: Run): Promise<RunRecord> {
+  return (await target.platform()).record({ id, dir });
+}
+
+/** The run's record, once it breaks no rule. */
+export async function readValidRecord(run: Run): Promise<RunRecord> {
+  const record = await readRecord(run);
+  const { faults = [] } = record;
+  if (faults[0])
+    throw new CheckFailure(`The journal is invalid. ${faults[0]}.`, { seen: list(faults, '\n') });
+  return record;
+}
+
+export function describeValid({ events }: RunRecord): string {
+  return events ? count(events.length, 'valid event') : 'the record is valid';
+}
+
+export function requireState({ state, events }: RunRecord, expected: RunState): void {
+  const message = stateFault(state, expected);
+  if (!message) return;
+  const told = events?.slice(-6).map(({ type, data }) => type + (data?.status === 'error' ? ' (error)' : ''));
+  throw new CheckFailure(message, {
+    expected: `a run that is ${expected}`,
+    seen: told ? `the journal ends: ${told.join(', ')}` : `a run that is ${state}`,
+  });
+}
+
+export function requireOutput({ output }: RunRecord, expected: unknown): void {
+  if (isDeepStrictEqual(output, expected)) return;
+  throw new CheckFailure("The run's output is not what its results should give.", {
+    expected: JSON.stringify(expected),
+    seen: JSON.stringify(output ?? null),
+  });
+}
+
+/** Gives the tracer the events of each run of a test. They only illustrate, so a broken record fails nothing here. */
+export async function traceEvents({ config, sandbox: { tracer }, runs }: Target): Promise<void> {
+  if (!tracer.moment || !config.stages.includes('journal')) return;
+  for (const run of runs) {
+    const record = await readRecord(run).catch(() => undefined);
+    for (const { seq, type, recordedAt, data = {} } of record?.events ?? []) {
+      const at = Date.parse(recordedAt);
+      const detail = `Event ${seq} of run ${run.id}: ${excerpt(JSON.stringify(data), 300, false)}`;
+      if (Number.isFinite(at)) tracer.moment({ kind: 'event', at, label: type, detail });
+    }
+  }
+}

@@ -1,0 +1,133 @@
+import path from 'node:path';
+import { selectDriver } from '../../config/driver.ts';
+import type { LaneConfig } from '../../config/schema.ts';
+import type { Receipt } from '../../agents/mock/control.ts';
+import { runAll } from '../../core/errors.ts';
+import { writeJson } from '../../core/json.ts';
+import { redirections, type Env } from '../../core/sandbox/env.ts';
+import { Sandbox } from '../../core/sandbox/sandbox.ts';
+import type { TempRoot } from '../../core/sandbox/temp-root.ts';
+import type { Tracer } from '../../core/tracer.ts';
+import type { Installation } from '../../install/installation.ts';
+import { createCli, type Cli } from '../../platforms/cli.ts';
+import type { DriverContext, Platform, PlatformDriver, RunLocation } from '../../platforms/driver.ts';
+import { declaredFiles } from '../../teardown/teardown.ts';
+import { openAgentLink, type AgentLink } from './agent-link.ts';
+import { startServer } from './servers.ts';
+
+/** A run of the platform, as a test holds it. */
+export interface Run extends RunLocation {
+  /** @internal */
+  target: Target;
+}
+
+export interface TargetOptions {
+  config: LaneConfig;
+  installation: Installation;
+  sandbox: Sandbox;
+  /** The default is that of the installed platform. */
+  driver?: PlatformDriver;
+  /** Stand in for those of the sandbox, in a copy. */
+  project?: string;
+  home?: string;
+}
+
+/** The platform under test in one sandbox: what stages 2 to 5 work on. */
+export class Target implements AsyncDisposable {
+  readonly config: LaneConfig;
+  readonly installation: Installation;
+  readonly sandbox: Sandbox;
+  readonly driver: PlatformDriver;
+  readonly project: string;
+  readonly home: string;
+  /** On top of the sandbox's environment. */
+  readonly env: Env;
+  readonly cli: Cli;
+  /** Those that the test has created or adopted. */
+  readonly runs: Run[] = [];
+  /** The agent's turns, in the order in which they were started. */
+  readonly turns: { runId: string; receipts: readonly Receipt[] }[] = [];
+  readonly #started: Partial<AsyncDisposable>[] = [];
+  #platform?: Promise<Platform>;
+  #agent?: Promise<AgentLink>;
+
+  constructor({ config, installation, sandbox, driver, project, home }: TargetOptions) {
+    [this.config, this.installation, this.sandbox] = [config, installation, sandbox];
+    [this.project, this.home] = [project ?? sandbox.project, home ?? sandbox.home];
+    this.driver = driver ?? selectDriver({ ...config, kind: 'node' });
+    this.env = home
+      ? { ...redirections({ root: sandbox.root, tmp: sandbox.tmp, home }), ...sandbox.ownEnv }
+      : {};
+    this.cli = createCli(installation, sandbox, {
+      cwd: this.project,
+      env: this.env,
+      timeoutMs: config.timeouts.commandMs,
+    });
+  }
+
+  /** A fresh sandbox on the lane's install. */
+  static async open(
+    { config, tempRoot }: { config: LaneConfig; tempRoot: TempRoot },
+    installation: Installation,
+    tracer: Tracer,
+  ): Promise<Target> {
+    const options = {
+      prefix: installation.prefix,
+      env: config.env,
+      allow: declaredFiles(config.layout),
+      tracer,
+    };
+    return new Target({ config, installation, sandbox: await Sandbox.create(tempRoot, options) });
+  }
+
+  get runsDir(): string {
+    return path.join(this.project, this.config.layout.runsDir ?? '.');
+  }
+
+  /** Started on first use, so that a test of the bins alone starts no server. */
+  platform(): Promise<Platform> {
+    return (this.#platform ??= Promise.resolve(this.driver.start(this.#context())).then((one) =>
+      this.#keep(one),
+    ));
+  }
+
+  /** The one agent of a platform that starts it by itself. Nothing steers it, so its gates are open. */
+  sharedAgent(): Promise<AgentLink> {
+    return (this.#agent ??= openAgentLink(this).then((link) => {
+      link.controller.openGates();
+      return this.#keep(link);
+    }));
+  }
+
+  #keep<T extends Partial<AsyncDisposable>>(started: T): T {
+    this.#started.push(started);
+    return started;
+  }
+
+  #context(): DriverContext {
+    const { project, home, cli, sandbox } = this;
+    return {
+      project,
+      home,
+      cli,
+      sandbox,
+      async jsonFile(value) {
+        const file = sandbox.scratchPath('value.json');
+        await writeJson(file, value);
+        return file;
+      },
+      serve: async (name, plan) => this.#keep(await startServer(this, name, { env: {}, ...plan })).ready,
+      agent: async () => (await this.sharedAgent()).command,
+    };
+  }
+
+  /** Stops what was started, the latest first. Each gets its turn, and the first failure is thrown. */
+  async [Symbol.asyncDispose](): Promise<void> {
+    await runAll(
+      ...this.#started
+        .splice(0)
+        .reverse()
+        .map((started) => () => started[Symbol.asyncDispose]?.()),
+    );
+  }
+}

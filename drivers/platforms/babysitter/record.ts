@@ -1,0 +1,86 @@
+// Turns babysitter's run folder into the normal record.
+import { rm } from 'node:fs/promises';
+import path from 'node:path';
+import { z } from 'zod';
+import { CheckFailure } from '../../core/errors.ts';
+import { removeTree } from '../../core/files.ts';
+import { parseJson, readOutputIfPresent } from '../../core/json.ts';
+import type { JournalFormat } from '../driver.ts';
+import { hasEnded, type RecordedTask, type RunRecord, type Task } from '../record.ts';
+import { readDocument } from './journal/document.ts';
+import { describeFinding, textField } from './journal/event.ts';
+import { endsRun, type EffectState } from './journal/lifecycle.ts';
+import { readJournal } from './journal/read.ts';
+import { loadSigning, type Signing, type SigningSettings } from './journal/signing.ts';
+
+const promptSchema = z.union([
+  z.object({ agent: z.object({ prompt: z.string() }) }).transform(({ agent }) => agent.prompt),
+  z
+    .object({ agent: z.object({ prompt: z.object({ task: z.string() }) }) })
+    .transform(({ agent }) => agent.prompt.task),
+  z
+    .object({ metadata: z.object({ payload: z.object({ question: z.string() }) }) })
+    .transform(({ metadata }) => metadata.payload.question),
+]);
+
+const resultSchema = z.object({
+  value: z.unknown().optional(),
+  error: z.object({ message: z.string() }).optional().catch(undefined),
+});
+
+/** A file that cannot be read gives nothing here, since the journal's validation reports it. */
+function readField<T>(dir: string, ref: string | undefined, schema: z.ZodType<T>): T | undefined {
+  const document = ref === undefined ? undefined : readDocument(dir, ref);
+  return document?.ok ? schema.safeParse(document.fields).data : undefined;
+}
+
+export function toTask(dir: string, { effectId, kind = '', taskDefRef }: Omit<EffectState, 'status'>): Task {
+  return {
+    id: effectId,
+    kind: kind === 'breakpoint' ? 'approval' : kind,
+    prompt: readField(dir, taskDefRef, promptSchema),
+    file: taskDefRef,
+  };
+}
+
+function toRecordedTask(dir: string, effect: EffectState): RecordedTask {
+  const { value, error } = readField(dir, effect.resultRef, resultSchema) ?? {};
+  return { ...toTask(dir, effect), status: effect.status, value, error: error?.message };
+}
+
+export async function readRunFolder(dir: string, signing?: Signing): Promise<RunRecord> {
+  const { events, state, effects, findings } = await readJournal(dir, signing);
+  const completed = events.find((event) => event.type === 'RUN_COMPLETED');
+  const outputRef = completed && textField(completed, 'outputRef');
+  const outputText = outputRef && (await readOutputIfPresent(path.resolve(dir, outputRef)));
+  return {
+    state,
+    events,
+    tasks: effects.map((effect) => toRecordedTask(dir, effect)),
+    faults: findings.map(describeFinding),
+    outline: events
+      .filter((event) => /^(RUN_|EFFECT_(REQUESTED|RESOLVED|CANCELLED))/.test(event.type) || endsRun(event))
+      .map((event) => [event.type, textField(event, 'invocationKey')].filter(Boolean).join(' ')),
+    // A getter, so that a lost output fails only the checks that ask for it.
+    get output() {
+      if (!outputRef) return undefined;
+      if (outputText === undefined)
+        throw new CheckFailure(`The run refers to ${outputRef}, which does not exist.`);
+      const parsed = parseJson(outputText, z.unknown());
+      if (parsed.ok) return parsed.value;
+      throw new CheckFailure(`The run's ${outputRef} cannot be read: ${parsed.why}.`);
+    },
+  };
+}
+
+export function babysitterJournal(signing?: SigningSettings): JournalFormat {
+  return {
+    read: async ({ dir }) => readRunFolder(dir, await loadSigning(signing)),
+    async rewind({ dir }) {
+      const { state, events } = await readJournal(dir);
+      const ending = hasEnded(state) ? events.slice(events.findLastIndex(endsRun)) : [];
+      await removeTree(path.join(dir, 'state'));
+      for (const { file } of ending) await rm(path.join(dir, file));
+    },
+  };
+}

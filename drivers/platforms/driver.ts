@@ -1,0 +1,192 @@
+// The one interface between the framework and a platform. Suites and matchers see nothing else of it.
+import type { TurnReport } from '../agents/acp/prompt.ts';
+import type { Argv } from '../core/sandbox/child.ts';
+import type { Sandbox } from '../core/sandbox/sandbox.ts';
+import type { Awaitable } from '../core/user-code.ts';
+import type { Cli } from './cli.ts';
+import type { RunRecord, RunState, Task } from './record.ts';
+
+/** The members of `Platform` that a driver may have. */
+export const CAPABILITIES = [
+  'steps',
+  'turns',
+  'approvals',
+  'replay',
+  'discovery',
+  'corruptions',
+  'restart',
+  'completion',
+  'tenants',
+] as const satisfies (keyof Platform)[];
+
+export type Capability = (typeof CAPABILITIES)[number];
+
+/** The processes that the stock suites run. */
+export const STOCK_PROCESSES = ['echo', 'one-task', 'approval', 'fan-out'] as const;
+
+export type StockProcess = (typeof STOCK_PROCESSES)[number];
+
+/** Teaches the framework one platform. */
+export interface PlatformDriver {
+  /** What `start` will return. It is declared here because suites and checks are chosen before anything is installed. */
+  capabilities: readonly Capability[];
+  /** Why a capability is missing, for the report. */
+  lacks?: Partial<Record<Capability, string>>;
+  /** The stock processes that `create` can run. A stock suite that needs another is not applicable. */
+  processes?: readonly StockProcess[];
+  /** Called once for each test that uses the platform, and once for each copy of a run. It may start servers. */
+  start(context: DriverContext): Awaitable<Platform>;
+}
+
+/** What a driver works with. In a replay, the folders are copies. */
+export interface DriverContext {
+  /** The working folder of the platform's commands. */
+  project: string;
+  /** Their HOME. */
+  home: string;
+  /** Runs the installed bins. */
+  cli: Cli;
+  /** Writes a value to a JSON file outside the project, and gives its path. */
+  jsonFile: (value: unknown) => Promise<string>;
+  /** Starts a server from an installed package, and gives its URL once it answers. It is stopped when the test ends. */
+  serve: (name: string, server: ServerPlan) => Promise<string>;
+  /** The agent, for a platform with `turns`. It is in place from this call until the test ends. */
+  agent: () => Promise<AgentCommand>;
+  /** @internal */
+  sandbox: Sandbox;
+}
+
+/** `{port}`, `{project}` and `{package}` are filled in, in the command and in the environment. */
+export interface ServerPlan {
+  package: string;
+  command: [bin: string, ...args: string[]];
+  env?: Record<string, string>;
+}
+
+/** How to start the lane's agent, which speaks ACP on stdin and stdout. */
+export interface AgentCommand {
+  /** An executable that needs no arguments. */
+  path: string;
+  /** The same agent as a program and its arguments. */
+  argv: Argv;
+}
+
+export interface Scenario {
+  /** As the test named it. */
+  process: string;
+  inputs: unknown;
+  /** For a platform that runs JavaScript processes: copies that module into the project, and gives its path. */
+  entry: () => Promise<string>;
+}
+
+export interface RunLocation {
+  id: string;
+  /** The file or folder in which the platform keeps the run. Without one, it is the project. */
+  dir: string;
+}
+
+export interface Created {
+  id: string;
+  /** The file or folder in which the platform keeps the run, which must exist. It may be anywhere, and shared. */
+  dir?: string;
+  /** The approval that the run needs before it starts, if any. */
+  approval?: string;
+}
+
+export interface Progress {
+  status: Exclude<RunState, 'created'>;
+  /** What a waiting run waits on. */
+  tasks: Task[];
+}
+
+export type TaskResult =
+  { status: 'ok'; value: unknown } | { status: 'error'; error: { name: string; message: string } };
+
+export interface Dispatch {
+  run: RunLocation;
+  task: Task & { prompt: string };
+  agent: AgentCommand;
+  /** Its commands may run as long as the agent's turn does, where those of the context have a shorter limit. */
+  cli: Cli;
+}
+
+/** A platform in one test's sandbox. Each optional member named in `CAPABILITIES` is a capability. */
+export interface Platform extends Partial<AsyncDisposable> {
+  /** Sets up what a run needs. A failure here is not one of `create`. */
+  prepare?(scenario: Scenario): Awaitable<Scenario>;
+  create(scenario: Scenario): Awaitable<Created>;
+  /** The `dir` of a run that the test did not create. */
+  locate?(id: string): string;
+  /** Reads the run from the platform's own durable store. */
+  record(run: RunLocation): Awaitable<RunRecord>;
+
+  /** The caller drives the run. */
+  steps?: {
+    /** Lets the run go on to its next tasks, or to its end. */
+    iterate(run: RunLocation): Awaitable<Progress>;
+    /** What the run waits on. It must not move the run. */
+    pending(run: RunLocation): Awaitable<Task[]>;
+    post(run: RunLocation, taskId: string, result: TaskResult): Awaitable<unknown>;
+    /**
+     * Has the platform run the agent for one task. It returns the platform's report, which the framework then
+     * posts, or nothing if the platform records the result itself. Without it, the framework runs the agent.
+     */
+    dispatch?(request: Dispatch): Awaitable<TurnReport | undefined> | Awaitable<void>;
+  };
+  /** The platform starts the agent, and a person talks to it. */
+  turns?: {
+    /** Resolves when the turn has ended, with what the platform says of it. */
+    prompt(run: RunLocation, text: string): Awaitable<TurnReport>;
+    cancel?(run: RunLocation): Awaitable<unknown>;
+    close?(run: RunLocation): Awaitable<unknown>;
+  };
+  approvals?: {
+    approve(run: RunLocation, taskId: string): Awaitable<unknown>;
+  };
+  replay?: {
+    /** Takes the ending, and any cache, from a run. It is called only on a copy. */
+    rewind(run: RunLocation): Awaitable<unknown>;
+    /** The state as the platform's own command reports it, which must be the record's after a replay. */
+    state?(run: RunLocation): Awaitable<string>;
+  };
+  discovery?: {
+    /** Finds a run by its id alone, through the platform's own command. */
+    events(id: string): Awaitable<{ seq: number; type: string }[]>;
+  };
+  /** Damages copies of a run, to see whether the platform notices. */
+  corruptions?: {
+    kinds: readonly string[];
+    commands: readonly string[];
+    /** Returns what it did, in words. */
+    apply(run: RunLocation, kind: string): Awaitable<string>;
+    accepts(run: RunLocation, command: string): Awaitable<boolean>;
+  };
+  /** Stops the platform's servers and starts them again. */
+  restart?(): Awaitable<unknown>;
+  /** The platform runs its own agents, out of the test's sight. */
+  completion?: {
+    /** What ends a run, for messages. */
+    by: string;
+    timeoutMs: number;
+    /** Does what the test must do for the run to complete. */
+    request(run: RunLocation): Awaitable<unknown>;
+  };
+  /** The platform is signed in to, and keeps orgs apart. */
+  tenants?: {
+    url: string;
+    org: string;
+    otherOrg: string;
+    cookies: { name: string; value: string }[];
+    /** Whether the API hands out the run under another org, or without a session. */
+    isServedTo(run: RunLocation, asker: { org?: string; signedOut?: boolean }): Awaitable<boolean>;
+  };
+
+  /** What messages call the platform's commands. */
+  verbs?: Partial<Record<'iterate' | 'pending' | 'post' | 'dispatch' | 'events' | 'state', string>>;
+}
+
+/** How a platform that is worked by commands stores its runs. */
+export interface JournalFormat {
+  read(run: RunLocation): Promise<RunRecord>;
+  rewind?(run: RunLocation): Promise<unknown>;
+}

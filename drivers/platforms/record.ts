@@ -1,0 +1,103 @@
+// The normal form of a run, whatever the platform stores. Every check and every UI is held against it.
+import { z } from 'zod';
+
+export const RUN_STATES = ['created', 'waiting', 'completed', 'failed', 'halted'] as const;
+
+/** A run is also "created" between a posted result and the next iteration. */
+export type RunState = (typeof RUN_STATES)[number];
+
+export const TASK_STATUSES = ['requested', 'resolved', 'error', 'cancelled'] as const;
+
+/** Something that a run asks for and waits on. */
+export interface Task {
+  id: string;
+  /** An "agent" task gets a turn of the agent, and an "approval" gets a decision. Other kinds are left to the test. */
+  kind: string;
+  /** What the agent or the person is asked. */
+  prompt?: string;
+  /** The file that defines it, from the run's folder, where the platform has one. */
+  file?: string;
+}
+
+/** A task as the record holds it. */
+export interface RecordedTask extends Task {
+  status: (typeof TASK_STATUSES)[number];
+  /** What a resolved task was given: `{ text }` by an agent, and `{ approved: true }` by an approval. */
+  value?: unknown;
+  /** The message that a failed task was given. */
+  error?: string;
+}
+
+export interface RunEvent {
+  seq: number;
+  type: string;
+  /** An ISO time. */
+  recordedAt: string;
+  data?: Record<string, unknown>;
+}
+
+/** A run as the platform's own durable store has it. What the platform does not keep is left out, and is not compared. */
+export interface RunRecord {
+  state: RunState;
+  /** Oldest first, and numbered from 1. */
+  events?: RunEvent[];
+  tasks?: RecordedTask[];
+  /** What a completed run returned. */
+  output?: unknown;
+  /** The rules of the platform's own format that the record breaks, one clause each. */
+  faults?: string[];
+  /** What the run did, without ids and times. Two executions must agree on it. The default is the event types. */
+  outline?: string[];
+  /** The platform's own word for the state, where its UIs show that. */
+  phase?: string;
+  /** Why the run failed, in the platform's words. */
+  failure?: string;
+  /** When the run last changed, in milliseconds since the epoch. The default is the time of the last event. */
+  changedAt?: number;
+  /** What messages call it. The default is "the journal". */
+  source?: string;
+}
+
+export const taskSchema = z.object({
+  id: z.string().min(1),
+  kind: z.string(),
+  prompt: z.string().optional(),
+});
+
+export const eventSchema = z.object({
+  seq: z.number(),
+  type: z.string().min(1),
+  recordedAt: z.string().refine((time) => !Number.isNaN(Date.parse(time)), 'must be an ISO time'),
+  data: z.record(z.string(), z.unknown()).optional(),
+});
+
+function findNumberingFaults(events: readonly RunEvent[]): string[] {
+  if (events.length === 0) return ['There are no events'];
+  const index = events.findIndex(({ seq }, position) => seq !== position + 1);
+  return index < 0 ? [] : [`Event ${events[index]?.seq ?? 0} stands where event ${index + 1} belongs`];
+}
+
+/** Adds the faults that any format can have, for a record that the config's own code has read. */
+export function withNumberingFaults(record: RunRecord): RunRecord {
+  const { events, faults = [] } = record;
+  return { ...record, faults: [...(events ? findNumberingFaults(events) : []), ...faults] };
+}
+
+export function hasEnded(state: RunState): boolean {
+  return state !== 'created' && state !== 'waiting';
+}
+
+/** Why a run in this state is not as expected. */
+export function stateFault(state: RunState, expected: RunState): string | undefined {
+  if (state === expected) return undefined;
+  return !hasEnded(state) && hasEnded(expected)
+    ? `The run should have ended as ${expected}, but its journal has no terminal event.`
+    : `The journal leaves the run ${state}, not ${expected}.`;
+}
+
+const answerSchema = z.object({ text: z.string() });
+
+/** What the agent said, as the record holds it. */
+export function readAnswer({ value }: RecordedTask): string | undefined {
+  return answerSchema.safeParse(value).data?.text;
+}
