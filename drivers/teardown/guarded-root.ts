@@ -20,6 +20,9 @@ const ownerSchema = z.object({
 });
 type Owner = z.infer<typeof ownerSchema>;
 
+/** The temp roots that this process has opened. `prove` has several at a time, and none of them is abandoned. */
+const opened = new Set<string>();
+
 export function claimTempRoot(tempRoot: TempRoot): Promise<void> {
   const owner: Owner = { schemaVersion: 1, pidSpace: os.pidSpace(), pid: process.pid, aliveAt: os.now() };
   return writeJson(tempRoot.owner, owner);
@@ -47,7 +50,9 @@ export async function clearAbandonedTempRoots(beside: TempRoot): Promise<void> {
     .map((name) => path.join(parent, name));
   // Another run's remains are no reason for this one to fail.
   await Promise.allSettled(
-    roots.filter((root) => root !== beside.root).map((root) => clearIfAbandoned(tempRootAt(root))),
+    roots
+      .filter((root) => root !== beside.root && !opened.has(root))
+      .map((root) => clearIfAbandoned(tempRootAt(root))),
   );
 }
 
@@ -68,6 +73,7 @@ export async function openTempRoot(): Promise<GuardedTempRoot> {
   );
   const exited = once(watchdog, 'exit');
   watchdog.unref();
+  opened.add(tempRoot.root);
   await claimTempRoot(tempRoot);
   await clearAbandonedTempRoots(tempRoot);
   return {

@@ -1,4 +1,5 @@
 // Stands in the place of an installed bin: WRAP_FILE REAL_BIN ARGS...
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { listen } from '../../core/sandbox/loopback.ts';
@@ -8,19 +9,23 @@ const [spec = '', real = '', ...args] = process.argv.slice(2);
 const wrap = JSON.parse(readFileSync(spec, 'utf8')) as Wrap;
 const spoiled = wrap.when === undefined || args.includes(wrap.when);
 
+/** Loading execa takes longer than most calls do, so only Windows uses it, where a bin is a .cmd file. */
+async function runRealBin(): Promise<{ stdout: string; exitCode?: number | null }> {
+  const stdio = ['inherit', 'pipe', 'inherit'] as const;
+  if (process.platform === 'win32')
+    return (await import('execa')).execa(real, args, { stdio, stripFinalNewline: false, reject: false });
+  const result = spawnSync(real, args, { stdio: [...stdio], encoding: 'utf8', maxBuffer: Infinity });
+  if (result.error) throw result.error;
+  return { stdout: result.stdout, exitCode: result.status };
+}
+
 if (spoiled && wrap.hang) {
-  // Something to wait on for good.
+  // An open port keeps this process alive.
   await listen(createServer());
 } else if (spoiled && wrap.reply !== undefined) {
   console.log(typeof wrap.reply === 'string' ? wrap.reply : JSON.stringify(wrap.reply));
 } else {
-  const { execa } = await import('execa');
-  const { stdout, exitCode } = await execa(real, args, {
-    stdin: 'inherit',
-    stderr: 'inherit',
-    stripFinalNewline: false,
-    reject: false,
-  });
+  const { stdout, exitCode } = await runRealBin();
   if (spoiled && wrap.after.length > 0 && new RegExp(wrap.ifOutput ?? '').test(stdout))
     await (await import('./side-effects.ts')).causeAll(wrap.after, args, stdout);
   process.stdout.write(

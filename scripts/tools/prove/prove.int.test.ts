@@ -1,5 +1,9 @@
 // The shipped controls all run in `npm test`. These are the ways in which a proof does not hold.
+import { existsSync, readFileSync, symlinkSync } from 'node:fs';
+import path from 'node:path';
 import { expect, test } from 'vitest';
+import { ownFile } from '../../../drivers/core/own-files.ts';
+import { pollUntil } from '../../../drivers/core/poll.ts';
 import { writeFiles } from '../../../drivers/testing/files.ts';
 import { machine, platformCopy } from '../../testing/cli.ts';
 
@@ -10,19 +14,43 @@ const own = (id: string, patch: object) => ({
   patches: [{ package: '@e2e-reference/sdk', file: 'index.js', ...patch }],
 });
 
-async function prove(faults: { id: string }[], config = platformCopy().config) {
-  const host = machine();
+/** A fault that makes the harness CLI run this line first, and the tests that should see it. */
+const inHarness = (id: string, pattern: string, line: string, find = 'const HELP') => ({
+  ...own(id, { package: '@e2e-reference/harness-cli', file: 'cli.js', find, replace: `${line};\n${find}` }),
+  stage: 'teardown',
+  checks: ['teardown.files'],
+  test: pattern,
+});
+
+const SPEC = `import { expect, test } from 'platform-e2e';
+  for (const [bin, flag] of [['harness', '--help'], ['harness', '--version'], ['orchestrator', '--version']])
+    test(bin + ' ' + flag, async ({ cli }) => expect((await cli.run(bin, [flag])).stdout).not.toBe(''));`;
+
+/** The cheapest lane: an install from tarballs, and tests that need no browser. */
+function smallPlatform() {
+  const platform = platformCopy({
+    install: { mode: 'tarball' },
+    stages: ['install', 'teardown'],
+    testDir: 'specs',
+  });
+  writeFiles(platform.dir, {
+    'specs/bins.spec.js': SPEC,
+    'specs/package.json': { type: 'module' },
+    'specs/node_modules/.keep': '',
+  });
+  symlinkSync(ownFile(), path.join(platform.dir, 'specs/node_modules/platform-e2e'), 'junction');
+  return platform;
+}
+
+function startProve(host: ReturnType<typeof machine>, faults: { id: string }[], config: string) {
   writeFiles(host.cwd, { 'my faults.json': { schemaVersion: 1, faults } });
-  const { exitCode, stdout } = await host.cli([
-    'prove',
-    '--json',
-    '--config',
-    config,
-    '--faults',
-    'my faults.json',
-    '--only',
-    ...faults.map(({ id }) => id),
-  ]);
+  const flags = ['--json', '--config', config, '--faults', 'my faults.json', '--out', 'out'];
+  // The spec is JavaScript, and a worker starts sooner without Playwright's loader.
+  return host.cli(['prove', ...flags, '--only', ...faults.map(({ id }) => id)], { PW_DISABLE_TS_ESM: '1' });
+}
+
+async function prove(faults: { id: string }[], config: string, host = machine()) {
+  const { exitCode, stdout } = await startProve(host, faults, config);
   await host.expectNothingLeft();
   return { exitCode, ...JSON.parse(stdout) };
 }
@@ -32,36 +60,74 @@ const postinstall = (script: string) => ({
   merge: { scripts: { postinstall: script } },
 });
 
-test("a user's faults survive, fail elsewhere or do not apply", async () => {
+test("a user's faults are caught, survive, fail elsewhere, do not apply or have no green baseline", async () => {
+  const { dir, config } = smallPlatform();
+  writeFiles(dir, { 'packages/orchestrator/cli.js': '#!/usr/bin/env node\n' });
+  const litter = "(await import('node:fs')).writeFileSync(process.argv[2] + '.log', '')";
   const faults = [
-    own('harmless', { content: '' }),
     own('elsewhere', { remove: true }),
     own('outdated', { find: 'gone', replace: '' }),
+    inHarness('litters', 'HARNESS', litter),
+    // A pattern does not match the id of its fault.
+    inHarness('no-such-test', 'no-such-test', litter),
+    inHarness('harmless', 'HARNESS', ''),
+    inHarness('outdated-too', 'HARNESS', '', 'gone'),
+    inHarness('red-already', 'orchestrator', litter),
   ];
-  expect(await prove(faults)).toMatchObject({
+  const host = machine();
+  const proof = await prove(faults, config, host);
+  const unknown = (reason: string) => ({ status: 'unknown', reason: expect.stringContaining(reason) });
+  expect(proof).toMatchObject({
     exitCode: 1,
     originalUntouched: true,
     controls: [
-      { id: 'harmless', stage: 'install', status: 'survived' },
-      { id: 'elsewhere', status: 'unknown', reason: expect.stringContaining('install.pack failed instead') },
-      { id: 'outdated', status: 'unknown', reason: expect.stringContaining('does not apply') },
+      { id: 'elsewhere', stage: 'install', ...unknown('install.pack failed instead') },
+      unknown('does not apply'),
+      { status: 'caught' },
+      unknown('is not green'),
+      { status: 'survived' },
+      unknown('does not apply'),
+      unknown('is not green'),
     ],
   });
+  expect(proof.baselines).toContainEqual({
+    name: 'no-such-test',
+    verdict: 'failed',
+    reason: expect.stringContaining('No test ran'),
+  });
+  // Its second test ran in a new worker, and its log holds no other control's test.
+  const log = readFileSync(path.join(host.cwd, 'out/controls/litters/playwright.log'), 'utf8');
+  expect(log.match(/^\w+: harness \S+/gm)).toEqual(['failed: harness --help', 'failed: harness --version']);
 });
 
-test('a platform that is red already catches nothing', async () => {
-  const { dir, config } = platformCopy();
-  writeFiles(dir, { 'packages/orchestrator/cli.js': '#!/usr/bin/env node\n' });
-  const fault = { ...own('mute', { content: '' }), stage: 'create', checks: ['create.run'], test: 'replay' };
-  expect(await prove([fault], config)).toMatchObject({
-    exitCode: 1,
-    baselines: [{ verdict: 'failed' }],
-    controls: [{ status: 'unknown' }],
-  });
-});
+test.runIf(process.platform !== 'win32')(
+  'Ctrl-C during a test judges nothing and leaves nothing',
+  async () => {
+    const host = machine();
+    const flag = path.join(host.cwd, 'stuck');
+    const { dir, config } = smallPlatform();
+    const hang = `#!/usr/bin/env node
+    (await import('node:fs')).writeFileSync(${JSON.stringify(flag)}, '');
+    (await import('node:net')).createServer().listen(0, '127.0.0.1')`;
+    writeFiles(dir, { 'packages/harness-cli/cli.js': hang });
+    const running = startProve(host, [inHarness('any', 'harness --help', '')], config);
+    await Promise.race([
+      running,
+      pollUntil({ reason: 'the baseline to hang', timeoutMs: 120_000 }, () => existsSync(flag)),
+    ]);
+    running.kill('SIGINT');
+    const { exitCode, stdout } = await running;
+    expect({ exitCode, ...JSON.parse(stdout) }).toMatchObject({
+      exitCode: 130,
+      baselines: [],
+      controls: [{ status: 'unknown', reason: 'The run was interrupted.' }],
+    });
+    await host.expectNothingLeft();
+  },
+);
 
 test('a fault that reaches the original fails the proof, though it was caught', async () => {
-  const { dir, config } = platformCopy();
+  const { dir, config } = smallPlatform();
   expect(
     await prove(
       [own('reaches-out', postinstall(`echo // >> "${dir}/packages/sdk/run.js" && exit 1`))],
