@@ -2,11 +2,12 @@
 import { expect, test } from 'vitest';
 import { tempDir, writeFiles } from '../../drivers/testing/files.ts';
 import { commitAll } from '../../drivers/testing/monorepo.ts';
-import { machine, platformCopy } from '../testing/cli.ts';
+import { platformCopy } from '../testing/cli.ts';
+import { inProcessMachine } from '../testing/in-process.ts';
 import { published } from '../testing/registry.ts';
 
 async function expectLanePasses(mode: string, args: string[], env = {}) {
-  const host = machine();
+  const host = inProcessMachine();
   const { stdout } = await host.cli(['run', '--json', ...args, '--', '--grep=happy path'], env);
   const held = { checks: expect.arrayContaining([expect.objectContaining({ status: 'passed' })]) };
   expect(JSON.parse(stdout)).toMatchObject({
@@ -28,12 +29,12 @@ test('the tarball form, from a folder that was packed once, until the checkout m
   const { dir, config } = platformCopy();
   commitAll(dir);
   const out = tempDir();
-  await machine().cli(['pack', '--config', config, '--out', out]);
+  await inProcessMachine().cli(['pack', '--config', config, '--out', out]);
   const args = ['--config', config, '--mode', 'tarball', '--tarballs', out];
   await expectLanePasses('tarball', args);
 
   commitAll(writeFiles(dir, { 'packages/sdk/new.js': '' }));
-  expect(await machine().cli(['run', ...args])).toMatchObject({
+  expect(await inProcessMachine().cli(['run', ...args])).toMatchObject({
     exitCode: 1,
     stdout: expect.stringMatching(/is from commit \w+, but \w+ is under test/),
   });

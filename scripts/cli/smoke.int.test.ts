@@ -1,11 +1,12 @@
 import { expect, test } from 'vitest';
 import { writeFiles } from '../../drivers/testing/files.ts';
 import { expectValidEvidence } from '../report/testing/runs.ts';
-import { expectNoStackTrace, machine, platformCopy, statuses } from '../testing/cli.ts';
+import { expectNoStackTrace, platformCopy, statuses } from '../testing/cli.ts';
+import { inProcessMachine } from '../testing/in-process.ts';
 import { published } from '../testing/registry.ts';
 
 async function smoke(args: string[], env = {}) {
-  const host = machine();
+  const host = inProcessMachine();
   const { exitCode, stdout, stderr } = await host.cli(['smoke', '--json', ...args], {
     PLATFORM_E2E_BROWSER: '/no/browser',
     ...env,

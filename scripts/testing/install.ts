@@ -1,29 +1,21 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect } from 'vitest';
 import { os } from '../../drivers/core/os/index.ts';
-import { ownFile } from '../../drivers/core/own-files.ts';
 import { tempDir } from '../../drivers/testing/files.ts';
-import { expectNoStackTrace, machine } from './cli.ts';
+import { expectNoStackTrace } from './cli.ts';
+import { inProcessMachine, type Machine } from './in-process.ts';
 
-type Env = Record<string, string | undefined>;
-
-/** The environment of a user whose npm is the machine's own, or npm 10. */
-export const NPMS = {
-  'this npm': (): Env => ({}),
-  'npm 10': (): Env => {
-    const cli = ownFile('.cache/npm-10/package/bin/npm-cli.js');
-    expect(existsSync(cli), 'run "npm run setup:tests" first').toBe(true);
-    const dir = tempDir();
-    writeFileSync(path.join(dir, os.binFileName('npm')), os.shim([process.execPath, cli]), { mode: 0o755 });
-    return { PATH: [dir, process.env.PATH].join(path.delimiter) };
-  },
-};
+interface Options {
+  env?: Record<string, string | undefined>;
+  host?: Machine;
+  prefix?: string;
+}
 
 /** Runs `platform-e2e install --json` into a new prefix. */
 export async function runInstall(
   args: string[],
-  { env = {}, host = machine(), prefix = path.join(tempDir(), 'prefix') } = {},
+  { env = {}, host = inProcessMachine(), prefix = path.join(tempDir(), 'prefix') }: Options = {},
 ) {
   const { exitCode, stdout, stderr } = await host.cli(
     ['install', '--json', '--prefix', prefix, ...args],

@@ -40,19 +40,20 @@ onLinux('after a download that cannot connect, the next installer is tried', asy
   const browser = path.join(tempDir(), 'chromium');
   const find = () => findBrowser({ env: { PATH: path.dirname(browser) }, downloaded: () => '' });
   const said: string[] = [];
+  const say = (line: string) => said.push(line);
 
-  await expect(
-    provideBrowser(find, browserInstallers(false), (line) => said.push(line)),
-  ).rejects.toMatchObject({
+  await expect(provideBrowser(find, [{ title: 'Nothing', commands: [] }], say)).rejects.toMatchObject({
     problem: { kind: 'blocked', fix: expect.stringContaining('npx playwright install --with-deps chromium') },
   });
-  expect(said).toEqual([expect.stringContaining('Downloading'), expect.stringContaining('ECONNREFUSED')]);
 
   const system = {
     title: 'System',
     commands: [node(`fs.writeFileSync(process.argv[1], '#!/bin/sh', { mode: 0o755 })`, browser)],
   };
-  expect(await provideBrowser(find, [...browserInstallers(false), system], () => undefined)).toBe(browser);
+  expect(await provideBrowser(find, [...browserInstallers(false), system], say)).toBe(browser);
+  expect(said).toEqual(
+    ['Nothing', 'Downloading', 'ECONNREFUSED', 'System'].map((word) => expect.stringContaining(word)),
+  );
 });
 
 onLinux('only root is offered the system package', () => {

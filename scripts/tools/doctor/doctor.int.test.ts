@@ -9,10 +9,10 @@ import { freePort } from '../../../drivers/core/sandbox/loopback.ts';
 import { tempDir, writeFiles } from '../../../drivers/testing/files.ts';
 import { monorepo } from '../../../drivers/testing/monorepo.ts';
 import { expectNoStackTrace, machine, platformCopy } from '../../testing/cli.ts';
+import { inProcessMachine, type Machine } from '../../testing/in-process.ts';
 import { published, TOKEN } from '../../testing/registry.ts';
 
-async function doctor(args: string[], env = {}) {
-  const user = machine();
+async function doctor(args: string[], env = {}, user: Machine = inProcessMachine()) {
   const { exitCode, stdout, all } = await user.cli(['doctor', '--json', ...args], env);
   await user.expectNothingLeft();
   expectNoStackTrace(all);
@@ -36,10 +36,8 @@ const saying = (messages: Record<string, string>) =>
 
 test('a lane that the config does not name is told of, and blocks only when asked for', async () => {
   const env = { ANTHROPIC_API_KEY: '', KRADLE_E2E_URL: '' };
-  const [all, cluster] = await Promise.all([
-    doctor(['--demo'], env),
-    doctor(['--demo', '--lane', 'cluster'], env),
-  ]);
+  const all = await doctor(['--demo'], env);
+  const cluster = await doctor(['--demo', '--lane', 'cluster'], env);
   expect([all.exitCode, Object.keys(all.problems)]).toEqual([
     0,
     ['product-live registry', 'product-live credential', 'cluster access'],
@@ -95,12 +93,8 @@ test('a broken config is a usage error, beside what else is wrong', async () => 
 test("the registry is asked whether it takes the token, and no credential's value is shown", async () => {
   const { config, env } = await published(platformCopy().config);
   const key = 'canary-key-0123456789';
-  const ask = (more = {}) =>
-    doctor(['--config', config, '--lane', 'product-live'], {
-      ...env,
-      HARNESS_CLAUDE_CODE_API_KEY: key,
-      ...more,
-    });
+  const args = ['--config', config, '--lane', 'product-live'];
+  const ask = (more = {}) => doctor(args, { ...env, HARNESS_CLAUDE_CODE_API_KEY: key, ...more }, machine());
   const [good, refused] = await Promise.all([ask(), ask({ ARTIFACT_REGISTRY_TOKEN: 'an-expired-token' })]);
   expect([good.exitCode, good.all]).toEqual([
     0,
@@ -126,10 +120,8 @@ test('the cluster must answer, on the web and through kubectl', async () => {
       KUBE_CONFIG: btoa('apiVersion: v1'),
     });
   };
-  const [up, down] = await Promise.all([
-    ask((server.address() as AddressInfo).port, ''),
-    ask(await freePort(), "console.error('Unauthorized'); process.exit(1)"),
-  ]);
+  const up = await ask((server.address() as AddressInfo).port, '');
+  const down = await ask(await freePort(), "console.error('Unauthorized'); process.exit(1)");
   expect([up.exitCode, down.exitCode]).toEqual([0, 3]);
   expect(down.problems).toEqual(
     saying({ 'cluster kradle-web': 'ECONNREFUSED', 'cluster kubernetes': 'Unauthorized' }),

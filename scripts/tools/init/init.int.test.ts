@@ -8,6 +8,7 @@ import { ownFile } from '../../../drivers/core/own-files.ts';
 import { SAVED_AS, tempDir, writeFiles } from '../../../drivers/testing/files.ts';
 import { monorepo } from '../../../drivers/testing/monorepo.ts';
 import { expectNoStackTrace, machine, statuses } from '../../testing/cli.ts';
+import { inProcessMachine } from '../../testing/in-process.ts';
 
 const withBin = (name: string, code = "console.log('usage')") => ({
   bin: { [name]: 'cli.js' },
@@ -25,15 +26,8 @@ const fork = (files = {}) =>
 const read = (dir: string, file: string) => readFileSync(path.join(dir, file), 'utf8');
 
 async function init(dir: string, ...flags: string[]) {
-  const { exitCode, stdout, stderr } = await machine().cli(['init', dir, '--json', ...flags]);
+  const { exitCode, stdout, stderr } = await inProcessMachine().cli(['init', dir, '--json', ...flags]);
   return { exitCode, told: stderr, ...JSON.parse(stdout) };
-}
-
-async function runIn(dir: string) {
-  writeFiles(dir, { 'node_modules/.keep': '' });
-  symlinkSync(ownFile(), path.join(dir, 'node_modules/platform-e2e'), 'junction');
-  const config = path.join(dir, 'platform.config.ts');
-  return JSON.parse((await machine().cli(['run', '--json', '--config', config])).stdout);
 }
 
 test('a fork gets its preset with its own names, and workflows for its package manager', async () => {
@@ -64,7 +58,7 @@ test('a fork gets its preset with its own names, and workflows for its package m
       new Set(['uses: ./.github/actions/platform-e2e-setup']),
     );
   }
-  const gate = await machine().cli([
+  const gate = await inProcessMachine().cli([
     'gate',
     'matrix',
     '--matrix',
@@ -97,34 +91,51 @@ test("a user's files stay, and init says what to add to them", async () => {
   expect(advice[1]).toContain("testIgnore: ['e2e-tests/platform/**']");
 });
 
-test('any other monorepo gets a lane that runs as written, and that catches a broken bin', async () => {
+test('any other monorepo gets a spec that catches a broken bin, or else a package that does not load', async () => {
+  const libraries = { loads: {}, throws: { contents: { 'index.js': 'throw new Error("no")' } } };
   const dir = monorepo({
+    ...libraries,
     core: {},
     good: {
       ...withBin('good', "console.log(require('@acme/core'))"),
       dependencies: { '@acme/core': '1.0.0' },
     },
     bad: withBin('bad', "require('@acme/core')"),
-    tempRoot: { private: true, ...withBin('tempRoot') },
+    internal: { private: true, ...withBin('internal') },
   });
   writeFiles(dir, { 'package.json': { name: "it's `odd`", private: true, workspaces: ['packages/*'] } });
   expect((await init(dir)).config).toMatchObject({
     scopes: ['@acme'],
     packages: ['@acme/bad', '@acme/good'],
   });
-  const evidence = await runIn(dir);
+  const withoutBins = monorepo(libraries);
+  const { packages } = (await init(withoutBins)).config;
+
+  // One lane runs both specs, with the first config as it was written and the entry packages of the second.
+  writeFiles(dir, {
+    'e2e-tests/platform/without-bins.spec.ts': read(withoutBins, 'e2e-tests/platform/platform.spec.ts'),
+    'both.config.ts': `import written from './platform.config.ts';
+      export default { ...written, packages: [...written.packages, ...${JSON.stringify(packages)}] };`,
+    'node_modules/.keep': '',
+  });
+  symlinkSync(ownFile(), path.join(dir, 'node_modules/platform-e2e'), 'junction');
+  const { stdout } = await machine().cli(['run', '--json', '--config', path.join(dir, 'both.config.ts')]);
+  const evidence = JSON.parse(stdout);
+  const ended = (title: string, status: string) => ({ title: expect.stringContaining(title), status });
   expect(evidence).toMatchObject({
     platform: "it's `odd`",
-    tests: [{ status: 'failed' }, { title: expect.stringContaining('good'), status: 'passed' }],
-    failures: [{ message: expect.stringContaining('bad --help failed') }],
+    tests: [
+      ended('bad answers', 'failed'),
+      ended('good answers', 'passed'),
+      ended('@acme/loads loads', 'passed'),
+      ended('@acme/throws loads', 'failed'),
+    ],
+    failures: [
+      { message: expect.stringContaining('bad --help failed') },
+      { message: expect.stringContaining('@acme/throws does not load') },
+    ],
   });
   expect(statuses(evidence)).toMatchObject({ install: 'passed', ui: 'not-applicable', teardown: 'passed' });
-});
-
-test('without a bin, the spec loads the packages', async () => {
-  const dir = monorepo({ good: {}, bad: { contents: { 'index.js': 'throw new Error("no")' } } });
-  await init(dir);
-  expect((await runIn(dir)).tests).toMatchObject([{ status: 'failed' }, { status: 'passed' }]);
 });
 
 test.each([

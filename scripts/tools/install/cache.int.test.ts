@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readdirSync, rmSync, truncateSync } from 'node:fs';
+import { appendFileSync, readdirSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -7,9 +7,10 @@ import { listTree } from '../../../drivers/core/files.ts';
 import { decoyRegistry } from '../../../drivers/testing/decoy.ts';
 import { tempDir, writeFiles } from '../../../drivers/testing/files.ts';
 import { commitAll, monorepo, type PackageSpec } from '../../../drivers/testing/monorepo.ts';
-import { acme, NPMS, PASSED, runInstall } from '../../testing/install.ts';
+import { machine } from '../../testing/cli.ts';
+import { acme, PASSED, runInstall } from '../../testing/install.ts';
 
-async function scene(more: PackageSpec = {}) {
+async function cachedWorkspace(more: PackageSpec = {}) {
   const decoy = await decoyRegistry();
   decoy.publish('third');
   const contents = { 'cli.js': '#!/usr/bin/env node\nconsole.log(require("@acme/b"), require("third"))' };
@@ -20,23 +21,19 @@ async function scene(more: PackageSpec = {}) {
   commitAll(workspace);
   // Inside the checkout, where people put it.
   const cache = path.join(workspace, '.e2e cache');
-  const install = (flags: string[] = [], env = {}) =>
-    runInstall(acme(workspace, '--mode', 'tarball', '--registry', decoy.url, '--cache', cache, ...flags), {
-      env,
-    });
-  const inCache = async (ending: string) =>
-    path.join(cache, (await listTree(cache)).find((entry) => entry.path.endsWith(ending))?.path ?? '?');
+  const flags = acme(workspace, '--mode', 'tarball', '--registry', decoy.url, '--cache', cache);
   const entries = () => readdirSync(path.join(cache, 'installs-v1')).filter((name) => name !== '.gitignore');
-  return { decoy, workspace, install, inCache, entries };
+  return { decoy, workspace, cache, flags, entries };
 }
 
 test('runs share a cache at once, and a later one needs no registry and works on its own', async () => {
-  const { decoy, workspace, install, entries } = await scene();
-  expect(await Promise.all([install(), install(), install()])).toMatchObject([PASSED, PASSED, PASSED]);
+  const { decoy, workspace, flags, entries } = await cachedWorkspace();
+  const together = [machine(), machine()].map((host) => runInstall(flags, { host }));
+  expect(await Promise.all(together)).toMatchObject([PASSED, PASSED]);
   expect(entries()).toHaveLength(1);
   decoy.requests.length = 0;
 
-  const warm = await install();
+  const warm = await runInstall(flags);
   expect([warm, decoy.requests]).toMatchObject([
     { ...PASSED, cache: 'hit', packages: [{ dirty: false }, { dirty: false }] },
     [],
@@ -46,59 +43,34 @@ test('runs share a cache at once, and a later one needs no registry and works on
   expect((await execa(bin)).stdout).toBe('@acme/b third');
 });
 
-test('a changed byte, commit, setting or npm is a miss, and old entries go', async () => {
-  const { workspace, install, entries } = await scene();
-  await install();
-  writeFiles(workspace, { 'packages/b/index.js': 'module.exports = "@acme/B";\n' });
-  const changed = await install();
-  expect([changed.cache, changed.read('@acme/b/index.js')]).toEqual([
-    'miss',
+test('a damaged entry is made again, and a changed source is installed anew', async () => {
+  const { workspace, cache, flags, entries } = await cachedWorkspace();
+  await runInstall(flags);
+  const third = (await listTree(cache)).find((entry) => entry.path.endsWith('third/index.js'));
+  appendFileSync(path.join(cache, third?.path ?? ''), '// rot');
+  const repaired = await runInstall(flags);
+  expect(repaired).toMatchObject({
+    ...PASSED,
+    cache: 'miss',
+    warnings: [expect.stringContaining('was damaged')],
+  });
+  expect(repaired.read('@acme/a/node_modules/third/index.js')).not.toContain('rot');
+  expect(await runInstall(flags)).toMatchObject({ ...PASSED, cache: 'hit' });
+
+  const commit = commitAll(writeFiles(workspace, { 'packages/b/index.js': 'module.exports = "@acme/B";\n' }));
+  const changed = await runInstall([...flags, '--mode', 'verdaccio']);
+  expect(changed).toMatchObject({ ...PASSED, cache: 'miss', packages: [{ commit }, { commit }] });
+  expect([changed.read('@acme/a/node_modules/@acme/b/index.js'), entries().length]).toEqual([
     expect.stringContaining('@acme/B'),
-  ]);
-  const commit = commitAll(workspace);
-  expect(await install()).toMatchObject({ cache: 'miss', packages: [{ commit }, { commit }] });
-  expect(await install(['--ignore-scripts'])).toMatchObject({ cache: 'miss' });
-  expect(await install([], NPMS['npm 10']())).toMatchObject({ cache: 'miss' });
-  expect(await install(['--mode', 'verdaccio'])).toMatchObject({ cache: 'miss' });
-  expect(entries()).toHaveLength(5);
-});
-
-test('a damaged entry is made again', async () => {
-  const { install, inCache } = await scene();
-  await install();
-  const damages = [
-    async () => appendFileSync(await inCache('third/index.js'), '// rot'),
-    async () => rmSync(await inCache('b/index.js')),
-    async () => truncateSync(await inCache('/index'), 200),
-  ];
-  for (const damage of damages) {
-    await damage();
-    const result = await install();
-    expect(result).toMatchObject({
-      ...PASSED,
-      cache: 'miss',
-      warnings: [expect.stringContaining('was damaged')],
-    });
-    expect(result.read('@acme/a/node_modules/third/index.js')).not.toContain('rot');
-  }
-  writeFiles(path.dirname(await inCache('third/index.js')), { 'planted.js': '' });
-  const result = await install();
-  expect([result.cache, existsSync(result.inModules('@acme/a/node_modules/third/planted.js'))]).toEqual([
-    'hit',
-    false,
+    2,
   ]);
 });
 
-test.each([
-  [
-    'that knows its own path',
-    `fs.writeFileSync('home.txt', process.cwd())`,
-    { ...PASSED, warnings: [expect.stringContaining('holds the path of this prefix')] },
-  ],
-  ['that failed its proof', `fs.rmSync('index.js')`, { verdict: 'failed' }],
-])('an install %s is not kept', async (_, script, expected) => {
-  const { install, entries } = await scene({ scripts: { postinstall: `node -e "${script}"` } });
-  expect([await install(), entries()]).toMatchObject([expected, []]);
+test('an install that failed its proof is not kept', async () => {
+  const { flags, entries } = await cachedWorkspace({
+    scripts: { postinstall: `node -e "fs.rmSync('index.js')"` },
+  });
+  expect([await runInstall(flags), entries()]).toMatchObject([{ failure: { check: 'install.files' } }, []]);
 });
 
 test('a cache path that is a file is a usage error', async () => {

@@ -5,86 +5,12 @@ import { bearer } from '../../../drivers/install/registry/guarded.ts';
 import { decoyRegistry } from '../../../drivers/testing/decoy.ts';
 import { tempDir, writeFiles } from '../../../drivers/testing/files.ts';
 import { commitAll } from '../../../drivers/testing/monorepo.ts';
-import { platformCopy } from '../../testing/cli.ts';
-import { failedAt, NPMS, PASSED, runInstall } from '../../testing/install.ts';
+import { machine, platformCopy } from '../../testing/cli.ts';
+import { failedAt, PASSED, runInstall } from '../../testing/install.ts';
 import { published, TOKEN } from '../../testing/registry.ts';
 
-test.each(Object.entries(NPMS))(
-  '%s: the release comes only from the guarded registry, and is recorded',
-  async (_, npm) => {
-    const source = platformCopy();
-    const commit = commitAll(source.dir);
-    const decoy = await decoyRegistry();
-    const { config, env, packages, registry } = await published(source.config, {
-      install: { registry: decoy.url },
-    });
-    // The user's own npmrc must not get a say.
-    const npmrc = `@e2e-reference:registry=${decoy.url}\n${registry.url.replace('http:', '')}:_authToken=stale-token\n`;
-    const userconfig = path.join(writeFiles(tempDir(), { npmrc }), 'npmrc');
-    const result = await runInstall(['--config', config, '--commit', commit], {
-      env: { ...env, ...npm(), npm_config_userconfig: userconfig },
-    });
-
-    expect(result).toMatchObject({
-      ...PASSED,
-      mode: 'routed',
-      origin: { url: registry.url, logs: ['npm', 'origin'] },
-    });
-    expect(new Set(result.packages)).toEqual(
-      new Set(packages.map(({ name, version, integrity }) => ({ name, version, integrity }))),
-    );
-    expect(result.checks).toContainEqual(
-      expect.objectContaining({
-        id: 'install.pack',
-        status: 'not-applicable',
-        reason: expect.stringContaining('routed'),
-      }),
-    );
-    expect(readFileSync(registry.requestLog, 'utf8')).toContain(
-      'GET /PROJECT/REPO/@e2e-reference/sdk/-/sdk-1.0.0.tgz 200',
-    );
-    expect(decoy.requests).toEqual([]);
-  },
-);
-
-test('no token blocks; a refusal of metadata or of a tarball is an auth failure; nothing falls back', async () => {
-  const decoy = await decoyRegistry();
-  for (const name of ['orchestrator', 'harness-cli', 'observer']) decoy.publish(`@e2e-reference/${name}`);
-  let refuse: (url: string) => number | undefined = () => undefined;
-  const { config, env, registry } = await published(platformCopy().config, {
-    guard: (request) => bearer(TOKEN)(request) ?? refuse(request.url ?? ''),
-    install: { registry: decoy.url },
-  });
-  const install = (token?: string) =>
-    runInstall(['--config', config], { env: { ARTIFACT_REGISTRY_TOKEN: token } });
-  const refused = (message: RegExp) => ({
-    exitCode: 1,
-    failure: { class: 'auth-expired', message: expect.stringMatching(message) },
-  });
-
-  for (const unset of [undefined, ' '])
-    expect(await install(unset)).toMatchObject({
-      exitCode: 3,
-      verdict: 'blocked',
-      output: expect.stringContaining('ARTIFACT_REGISTRY_TOKEN is not set'),
-    });
-  expect(readFileSync(registry.requestLog, 'utf8')).toBe('');
-  expect(await install('expired-token')).toMatchObject(refused(/HTTP 401 for @e2e-reference\/[\w-]+ /));
-  refuse = () => 403;
-  expect(await install(env.ARTIFACT_REGISTRY_TOKEN)).toMatchObject(
-    refused(/HTTP 403 for @e2e-reference\/[\w-]+ /),
-  );
-  for (const status of [401, 403]) {
-    refuse = (url) => (url.endsWith('journal-1.0.0.tgz') ? status : undefined);
-    expect(await install(TOKEN)).toMatchObject(
-      refused(new RegExp(`HTTP ${status} for .*journal-1\\.0\\.0\\.tgz`)),
-    );
-  }
-  expect(decoy.requests).toEqual([]);
-});
-
-/** A registry whose answers a test can bend, with a platform of three empty packages and a config routed to it. */
-async function bendable(routed: object = {}, options = {}) {
+/** A registry whose answers a test can bend, with a platform of two empty packages and a config routed to it. */
+async function bendable(routed: object = {}, options: Parameters<typeof decoyRegistry>[0] = {}) {
   const registry = await decoyRegistry(options);
   for (const name of ['a', 'b']) registry.publish(`@acme/${name}`);
   const { config } = platformCopy({
@@ -97,9 +23,81 @@ async function bendable(routed: object = {}, options = {}) {
   });
   return {
     registry,
+    config,
     install: (...flags: string[]) => runInstall(['--config', config, ...flags], { env: { MY_TOKEN: TOKEN } }),
   };
 }
+
+test('the release comes only from the guarded registry, and is recorded', async () => {
+  const source = platformCopy();
+  const commit = commitAll(source.dir);
+  const decoy = await decoyRegistry();
+  const { config, env, packages, registry } = await published(source.config, {
+    install: { registry: decoy.url },
+  });
+  // The user's own npmrc must not get a say.
+  const npmrc = `@e2e-reference:registry=${decoy.url}\n${registry.url.replace('http:', '')}:_authToken=stale-token\n`;
+  const userconfig = path.join(writeFiles(tempDir(), { npmrc }), 'npmrc');
+  const result = await runInstall(['--config', config, '--commit', commit], {
+    env: { ...env, npm_config_userconfig: userconfig },
+  });
+
+  expect(result).toMatchObject({
+    ...PASSED,
+    mode: 'routed',
+    origin: { url: registry.url, logs: ['npm', 'origin'] },
+  });
+  expect(new Set(result.packages)).toEqual(
+    new Set(packages.map(({ name, version, integrity }) => ({ name, version, integrity }))),
+  );
+  expect(result.checks).toContainEqual(
+    expect.objectContaining({
+      id: 'install.pack',
+      status: 'not-applicable',
+      reason: expect.stringContaining('routed'),
+    }),
+  );
+  expect(readFileSync(registry.requestLog, 'utf8')).toContain(
+    'GET /PROJECT/REPO/@e2e-reference/sdk/-/sdk-1.0.0.tgz 200',
+  );
+  expect(decoy.requests).toEqual([]);
+  expect((await fetch(`${registry.url}@e2e-reference%2fsdk`)).status).toBe(401);
+});
+
+test('no token blocks; a refusal of metadata or of a tarball is an auth failure; nothing falls back', async () => {
+  const decoy = await decoyRegistry();
+  for (const name of ['a', 'b']) decoy.publish(`@acme/${name}`);
+  let refuse: (url: string) => number | undefined = () => undefined;
+  const { registry, config } = await bendable(
+    { tokenEnv: undefined },
+    {
+      refuse: (request) => bearer(TOKEN)(request) ?? refuse(request.url ?? ''),
+    },
+  );
+  registry.publish('@acme/a', { dependencies: { '@acme/b': '1' } });
+  const install = (token?: string) =>
+    runInstall(['--config', config, '--registry', decoy.url], { env: { ARTIFACT_REGISTRY_TOKEN: token } });
+  const refused = (message: RegExp) => ({
+    exitCode: 1,
+    failure: { class: 'auth-expired', message: expect.stringMatching(message) },
+  });
+
+  for (const unset of [undefined, ' '])
+    expect(await install(unset)).toMatchObject({
+      exitCode: 3,
+      verdict: 'blocked',
+      output: expect.stringContaining('ARTIFACT_REGISTRY_TOKEN is not set'),
+    });
+  expect(registry.requests).toEqual([]);
+  expect(await install('expired-token')).toMatchObject(refused(/HTTP 401 for @acme\/a /));
+  refuse = () => 403;
+  expect(await install(TOKEN)).toMatchObject(refused(/HTTP 403 for @acme\/a /));
+  for (const status of [401, 403]) {
+    refuse = (url) => (url.endsWith('b-1.0.0.tgz') ? status : undefined);
+    expect(await install(TOKEN)).toMatchObject(refused(new RegExp(`HTTP ${status} for .*b-1\\.0\\.0\\.tgz`)));
+  }
+  expect(decoy.requests).toEqual([]);
+});
 
 test('a download may be redirected to storage, but metadata may not point elsewhere', async () => {
   const { registry, install } = await bendable({ version: '1.0.0' });
@@ -152,10 +150,10 @@ test('an unknown version, another commit and a silent request log each fail by n
 });
 
 test('a script that prints the token does not get it into the output', async () => {
-  const { registry, install } = await bendable();
+  const { registry, config } = await bendable();
   const postinstall = `node -e "console.log('got', process.env.PLATFORM_E2E_REGISTRY_TOKEN); process.exit(1)"`;
   registry.publish('@acme/a', { scripts: { postinstall } });
-  const { output } = await install();
+  const { output } = await runInstall(['--config', config], { host: machine(), env: { MY_TOKEN: TOKEN } });
   expect(output).toContain('got ***');
   expect(output).not.toContain(TOKEN);
 });

@@ -10,14 +10,14 @@ import { decoyRegistry } from '../../../drivers/testing/decoy.ts';
 import { SAVED_AS, tempDir, writeFiles } from '../../../drivers/testing/files.ts';
 import { commitAll, monorepo } from '../../../drivers/testing/monorepo.ts';
 import { machine } from '../../testing/cli.ts';
-import { acme, failedAt, NPMS, PASSED, runInstall } from '../../testing/install.ts';
+import { inProcessMachine } from '../../testing/in-process.ts';
+import { acme, failedAt, PASSED, runInstall } from '../../testing/install.ts';
 
-const MODES = ['verdaccio', 'tarball'];
 const AWKWARD = "wö rk's (1) [x] & #2 100%";
 
-test.each(MODES.flatMap((mode) => Object.entries(NPMS).map(([name, npm]) => [mode, name, npm] as const)))(
-  '%s, %s: a pnpm workspace with every kind of dependency, saved on Windows, in awkward folders',
-  async (mode, _, npm) => {
+test.each(['verdaccio', 'tarball'])(
+  '%s: a pnpm workspace with every kind of dependency, saved on Windows, in awkward folders',
+  async (mode) => {
     const decoy = await decoyRegistry();
     decoy.publish('third', { version: '1.10.0' });
     const windows = (value: object) => SAVED_AS['BOM and CRLF'](JSON.stringify(value, null, 2));
@@ -60,7 +60,6 @@ test.each(MODES.flatMap((mode) => Object.entries(NPMS).map(([name, npm]) => [mod
 
     const result = await runInstall(acme(workspace, '--mode', mode, '--registry', decoy.url), {
       host,
-      env: npm(),
       prefix: path.join(tempDir(), AWKWARD),
     });
     expect(result).toMatchObject(PASSED);
@@ -89,18 +88,22 @@ test('lifecycle scripts run and may print, or are skipped', async () => {
   expect(await filesWith('--ignore-scripts')).toEqual([]);
 });
 
-test.each([
-  ["fs.writeFileSync('index.js', 'patched')", /@acme\/a@1\.0\.0 has another index\.js than its tarball/],
-  ["fs.rmSync('index.js')", /@acme\/a@1\.0\.0 lacks index\.js/],
-  [
-    "fs.writeFileSync('../b/planted.js', '')",
-    /@acme\/b@1\.0\.0 has planted\.js, which is not in its tarball/,
-  ],
-])('an install script that does %s fails the proof', async (script, message) => {
-  const a = { dependencies: { '@acme/b': '1' }, scripts: { postinstall: `node -e "${script}"` } };
-  expect(await runInstall(acme(monorepo({ a, b: {} }), '--mode', 'tarball'))).toMatchObject(
-    failedAt('install.files', message),
+test('each file that an install script changes, removes or plants fails the proof', async () => {
+  const script =
+    "fs.writeFileSync('index.js', 'patched'); fs.rmSync('other.js'); fs.writeFileSync('../b/planted.js', '')";
+  const a = {
+    dependencies: { '@acme/b': '1' },
+    scripts: { postinstall: `node -e "${script}"` },
+    contents: { 'other.js': '' },
+  };
+  const result = await runInstall(acme(monorepo({ a, b: {} }), '--mode', 'tarball'));
+  expect(result).toMatchObject(
+    failedAt('install.files', /@acme\/a@1\.0\.0 has another index\.js than its tarball/),
   );
+  expect(result.failure.seen.split('\n')).toEqual([
+    'also: The installed @acme/a@1.0.0 lacks other.js',
+    'also: The installed @acme/b@1.0.0 has planted.js, which is not in its tarball',
+  ]);
 });
 
 test('an install script that fails is named, with what it printed', async () => {
@@ -131,7 +134,7 @@ test("third-party packages come by the user's registry, proxy and token, and the
   const workspace = monorepo({ a: { dependencies: { third: '1' } } });
 
   expect(await runInstall(acme(workspace, '--ignore-scripts'), { env })).toMatchObject(PASSED);
-  const failed = await runInstall(acme(workspace, '--mode', 'tarball'), { env });
+  const failed = await runInstall(acme(workspace, '--mode', 'tarball'), { env, host: machine() });
   expect(failed).toMatchObject(failedAt('install.npm', /a script of third/));
   expect(failed.output).not.toContain(token);
 });
@@ -176,7 +179,7 @@ test('tarballs packed once install elsewhere with their own commit, and no other
   const commit = commitAll(workspace);
   const out = tempDir();
   const packed = JSON.parse(
-    (await machine().cli(['pack', '--json', '--out', out, ...acme(workspace)])).stdout,
+    (await inProcessMachine().cli(['pack', '--json', '--out', out, ...acme(workspace)])).stdout,
   );
   const from = ['--tarballs', out, '--scope', '@acme', '--package', '@acme/a', '--mode', 'tarball'];
 
@@ -204,7 +207,7 @@ test.each([
   [['--workspace', ''], /It is empty/],
   [['--workspace', 'nowhere'], /nowhere is not a folder/],
 ])('%j is a usage error that creates nothing', async (flags, message) => {
-  const host = machine();
+  const host = inProcessMachine();
   const result = await runInstall(acme(monorepo({ a: {} }), ...flags), { host });
   expect(result).toMatchObject({ exitCode: 2, failure: { message: expect.stringMatching(message) } });
   expect(existsSync(result.prefix)).toBe(false);

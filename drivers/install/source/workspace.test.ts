@@ -1,0 +1,29 @@
+import { expect, test } from 'vitest';
+import { monorepo } from '../../testing/monorepo.ts';
+import { readWorkspace } from './workspace.ts';
+
+const onlyA = { workspaces: ['packages/a'] };
+const onlyB = { 'pnpm-workspace.yaml': 'packages: [packages/b]' };
+
+test.each([
+  ['npm before pnpm', { 'package.json': onlyA, ...onlyB }, ['@acme/a']],
+  [
+    'pnpm when it is named',
+    { 'package.json': { ...onlyA, packageManager: 'pnpm@10' }, ...onlyB },
+    ['@acme/b'],
+  ],
+  ['Lerna', { 'package.json': {}, 'lerna.json': { packages: ['packages\\b\\'] } }, ['@acme/b']],
+  ['npm before Lerna', { 'package.json': onlyA, 'lerna.json': 'not read' }, ['@acme/a']],
+  ['a lone package', { 'package.json': { name: '@acme/root' } }, ['@acme/root']],
+])('the members are those of %s', async (_, root, names) => {
+  expect([...(await readWorkspace(monorepo({ a: {}, b: {} }, root))).members.keys()]).toEqual(names);
+});
+
+test.each([
+  [{ 'pnpm-workspace.yaml': 'packages: [' }, /pnpm-workspace\.yaml: not valid YAML/],
+  [{ 'pnpm-workspace.yaml': 'packages: all' }, /pnpm-workspace\.yaml: packages: /],
+  [{ 'packages/broken/package.json': '{' }, /broken.package\.json: not valid JSON/],
+  [{ 'packages/twin/package.json': { name: '@acme/a' } }, /Two workspace packages are named @acme\/a/],
+])('%j is named as the mistake', async (root, message) => {
+  await expect(readWorkspace(monorepo({ a: {} }, root))).rejects.toThrow(message);
+});
