@@ -45,7 +45,11 @@ test('a published release passes without a browser or a checkout, and is blocked
 });
 
 test("every broken bin is named, a dependency's too, unless the config skips it", async () => {
-  const { dir, config } = platformCopy({ smoke: { skipBins: ['observer'] } });
+  const { dir, config } = platformCopy({
+    consoleWeb: undefined,
+    cluster: undefined,
+    smoke: { skipBins: ['observer'] },
+  });
   writeFiles(dir, {
     'packages/harness-cli/cli.js': '#!/usr/bin/env node\nimport "undeclared";',
     'packages/observer/cli.js': '#!/usr/bin/env node\nprocess.exit(1)',
@@ -77,7 +81,11 @@ test("every broken bin is named, a dependency's too, unless the config skips it"
 });
 
 test('a platform that only installs is asked for no run', async () => {
-  const { config } = platformCopy({ stages: ['install', 'teardown'] });
+  const { config } = platformCopy({
+    stages: ['install', 'teardown'],
+    packages: ['@e2e-reference/orchestrator'],
+    cluster: undefined,
+  });
   expect(await smoke(['--config', config, '--rehearse'])).toMatchObject({
     exitCode: 0,
     stages: { install: 'passed', create: 'not-applicable', journal: 'not-applicable', teardown: 'passed' },

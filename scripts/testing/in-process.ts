@@ -1,11 +1,10 @@
 import { format } from 'node:util';
 import { vi } from 'vitest';
 import { compiledFile } from '../../drivers/core/own-files.ts';
+import { reportError, runProgram } from '../cli/program.ts';
 import { machine } from './cli.ts';
 
 type Env = Record<string, string | undefined>;
-
-let loads = 0;
 
 function setEnv(values: Env) {
   for (const [name, value] of Object.entries(values))
@@ -30,9 +29,7 @@ async function runCli(args: string[], cwd: string, env: Env) {
     process.argv = [process.execPath, compiledFile('scripts/cli.js'), ...args];
     process.chdir(cwd);
     setEnv(env);
-    // The query makes the entry run again. All that it imports is loaded only once.
-    const entry = `../cli.ts?load=${++loads}`;
-    await import(entry);
+    await runProgram(args[0]).catch((error: unknown) => (process.exitCode = reportError(error)));
     return { ...result, exitCode: Number(process.exitCode ?? 0) };
   } finally {
     process.exitCode = undefined;

@@ -5,8 +5,14 @@ import { writeFiles } from '../../../drivers/testing/files.ts';
 import { platformCopy } from '../../testing/cli.ts';
 import { failedAt, PASSED, runInstall } from '../../testing/install.ts';
 
+const ONE_PACKAGE = {
+  packages: ['@e2e-reference/journal'],
+  stages: ['install', 'teardown'],
+  cluster: undefined,
+};
+
 function withInstaller(edit: (script: string) => string, installer: object = {}) {
-  const { dir, config } = platformCopy({ install: { mode: 'installer', installer } });
+  const { dir, config } = platformCopy({ ...ONE_PACKAGE, install: { mode: 'installer', installer } });
   const file = path.join(dir, 'install.sh');
   writeFileSync(file, edit(readFileSync(file, 'utf8')));
   return { dir, install: () => runInstall(['--config', config]) };
@@ -21,18 +27,6 @@ describe.runIf(process.platform !== 'win32')('install.sh', () => {
       /accepted an archive that does not match its checksum/,
     ],
     [
-      'leaves its download',
-      ['  exit 1', '  trap - EXIT; exit 1'],
-      'install.refusal',
-      /refused a corrupted archive, but left tmp\/.*archive/,
-    ],
-    [
-      'leaves an empty bin folder',
-      ['cd "$work"', 'cd "$work"; mkdir -p "$prefix/bin"'],
-      'install.refusal',
-      /but left prefix\/bin/,
-    ],
-    [
       'ignores the channel',
       ['${INSTALL_CHANNEL:-stable}', 'stable'],
       'install.npm',
@@ -44,6 +38,17 @@ describe.runIf(process.platform !== 'win32')('install.sh', () => {
   ] as const)('one that %s fails', async (_, [from, to], check, message) => {
     const { install } = withInstaller((script) => script.replace(from, () => to), { channel: 'next' });
     expect(await install()).toMatchObject(failedAt(check, message));
+  });
+
+  test('one that leaves its download and an empty bin folder fails', async () => {
+    const { install } = withInstaller((script) =>
+      script.replace('  exit 1', '  mkdir -p "$prefix/bin"; trap - EXIT; exit 1'),
+    );
+    const result = await install();
+    expect(result).toMatchObject(
+      failedAt('install.refusal', /refused a corrupted archive, but left tmp\/.*archive/),
+    );
+    expect(result.failure.seen).toMatch(/^prefix\/bin$/m);
   });
 
   test("a platform's own release layout, flags and package folder are config", async () => {

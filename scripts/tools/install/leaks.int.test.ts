@@ -71,15 +71,17 @@ test.each(['verdaccio', 'tarball'])(
   },
 );
 
-test("a foreign package at an in-scope path, by a third party's alias, fails", async () => {
+test("a third party's alias at an in-scope path and its bundled copy fail, though nothing was asked of the remote", async () => {
   const { decoy, install } = await withDecoy();
   decoy.publish('other');
-  decoy.publish('third', { dependencies: { '@acme/b': 'npm:other@1' } });
-  const result = await install({ a: { dependencies: { third: '1' } } });
+  decoy.publish('aliases', { dependencies: { '@acme/b': 'npm:other@1' } });
+  decoy.publish('bundles', bundling(FOREIGN));
+  const result = await install({ a: { dependencies: { aliases: '1', bundles: '1' } } });
   expect(result).toMatchObject(
-    failedAt('install.stamp', /other@1\.0\.0 as @acme\/b .*through an alias in third/),
+    failedAt('install.stamp', /other@1\.0\.0 as @acme\/b .*through an alias in aliases/),
   );
-  expect(existsSync(result.prefix)).toBe(false);
+  expect(result.failure.seen).toMatch(/@acme\/b@1\.0\.0 under @acme\/a > bundles .*bundled in bundles/);
+  expect([decoy.scoped(), existsSync(result.prefix)]).toEqual([[], false]);
 });
 
 test("a third party's URL dependency fails, under any folder name", async () => {
@@ -111,15 +113,6 @@ test('a remote copy with the right stamp and bytes is caught by the logs', async
       /@acme\/b was asked of http.*, not of loopback Verdaccio.*shrinkwrap of third/,
     ),
   );
-});
-
-test("a third party's bundled copy fails, though nothing was asked of the remote", async () => {
-  const { decoy, install } = await withDecoy();
-  decoy.publish('third', bundling(FOREIGN));
-  expect(await install({ a: { dependencies: { third: '1' } } }, '--mode', 'tarball')).toMatchObject(
-    failedAt('install.stamp', /@acme\/b@1\.0\.0 under @acme\/a > third .*bundled in third/),
-  );
-  expect(decoy.scoped()).toEqual([]);
 });
 
 test('a stale bundled sibling fails, and a true one passes', async () => {

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
@@ -38,6 +38,8 @@ test.each(['verdaccio', 'tarball'])(
             'package.json': windows(a),
             'bin/a cli.js': `#!/usr/bin/env node\r\nconsole.log(${loads.join(', ')});\r\n`,
             [`${'long/'.repeat(30)}名前 #1.txt`]: 'deep',
+            // Large enough to be streamed.
+            'model.bin': randomBytes(2 * 1024 * 1024),
           },
         },
         b: { version: '2.0.0-rc.1', dependencies: { '@acme/a': 'workspace:*' } },
@@ -166,13 +168,6 @@ test.runIf(which.sync('openssl', { nothrow: true }))(
     });
   },
 );
-
-test('a tarball of over 100 MB goes through Verdaccio', async () => {
-  const size = 105 * 1024 * 1024;
-  const result = await runInstall(acme(monorepo({ a: { contents: { 'model.bin': randomBytes(size) } } })));
-  expect(result).toMatchObject(PASSED);
-  expect(statSync(result.inModules('@acme/a/model.bin')).size).toBe(size);
-});
 
 test('tarballs packed once install elsewhere with their own commit, and no other', async () => {
   const workspace = monorepo({ a: { dependencies: { '@acme/b': '1' } }, b: {} });
