@@ -39,7 +39,7 @@ test('--help loads only Commander, and a command loads no other command', async 
   );
 });
 
-test('the mock agent plays a whole turn with no package, and with few files', async () => {
+test('the mock agent plays a whole turn from one file, with no package', async () => {
   using controller = await Controller.listen();
   controller.openGates();
   const transcript = ownFile('fixtures/transcripts/every-update.json');
@@ -50,6 +50,6 @@ test('the mock agent plays a whole turn with no package, and with few files', as
   ]) {
     const { stdout, packages, files } = await traceLoads(argv, WHOLE_TURN.join('\n'));
     expect([stdout, packages]).toEqual([expect.stringContaining('end_turn'), []]);
-    expect(files.length, files.join(' ')).toBeLessThanOrEqual(16);
+    expect(files.length, files.join(' ')).toBeLessThanOrEqual(2);
   }
 });

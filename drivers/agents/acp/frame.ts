@@ -1,5 +1,5 @@
 // The mock agent loads this file as it starts, so it does without zod and without the SDK's code.
-import { appendFileSync } from 'node:fs';
+import { openSync, writeSync } from 'node:fs';
 import type { PromptRequest, SessionNotification, SessionUpdate } from '@agentclientprotocol/sdk';
 import { excerpt } from '../../core/text.ts';
 import type { Moment } from '../../core/tracer.ts';
@@ -92,6 +92,7 @@ export function splitLogFlag(args: string[]): [logFile: string | undefined, ...o
 export class Conversation {
   readonly #open: Record<Side, Map<Frame['id'], string>> = { agent: new Map(), client: new Map() };
   readonly #logFile?: string;
+  #log?: number;
 
   constructor(logFile?: string) {
     this.#logFile = logFile;
@@ -110,7 +111,11 @@ export class Conversation {
     else if (frame.id !== undefined) this.#open[from].set(frame.id, frame.method);
     try {
       // Written at once, since the agent may be killed at any time.
-      if (this.#logFile) appendFileSync(this.#logFile, `${JSON.stringify(toMoment(frame, from, method))}\n`);
+      if (this.#logFile)
+        writeSync(
+          (this.#log ??= openSync(this.#logFile, 'a')),
+          `${JSON.stringify(toMoment(frame, from, method))}\n`,
+        );
     } catch {
       // A log that cannot be written must not change what the agent does.
     }

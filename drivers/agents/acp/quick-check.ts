@@ -26,7 +26,8 @@ export interface JsonSchema {
 /** Each `$ref` is the key of one of these. */
 export type Schemas = Record<string, JsonSchema | undefined>;
 
-function hasType(value: unknown, type: string): boolean {
+function hasType(value: unknown, type: string | string[]): boolean {
+  if (Array.isArray(type)) return type.some((one) => hasType(value, one));
   if (type === 'integer') return Number.isInteger(value);
   if (typeof value === 'number') return type === 'number' && Number.isFinite(value);
   return type === (value === null ? 'null' : Array.isArray(value) ? 'array' : typeof value);
@@ -41,16 +42,13 @@ export function quickCheck(schemas: Schemas, name: string, root: unknown): boole
     if (Array.isArray(value)) return value.length >= minItems && value.every((item) => fits(items, item));
     if (typeof value !== 'object' || value === null) return true;
     const { required = [], properties = {}, additionalProperties, propertyNames } = schema;
-    // JSON leaves out a field that is undefined.
-    const fields = Object.entries(value).filter(([, field]) => field !== undefined);
-    return (
-      required.every((key) => fields.some(([name]) => name === key)) &&
-      fields.every(
-        ([key, field]) =>
-          fits(propertyNames, key) &&
-          fits(Object.hasOwn(properties, key) ? properties[key] : additionalProperties, field),
-      )
-    );
+    const fields = value as Record<string, unknown>;
+    for (const key in fields) {
+      const known = Object.hasOwn(properties, key) ? properties[key] : additionalProperties;
+      // JSON leaves out a field that is undefined.
+      if (fields[key] !== undefined && !(fits(propertyNames, key) && fits(known, fields[key]))) return false;
+    }
+    return required.every((key) => fields[key] !== undefined);
   }
 
   function fits(schema: JsonSchema | boolean | undefined, value: unknown): boolean {
@@ -58,7 +56,7 @@ export function quickCheck(schemas: Schemas, name: string, root: unknown): boole
     const { $ref, type, allOf, anyOf, oneOf, not } = schema;
     const accepts = (part: JsonSchema): boolean => fits(part, value);
     return (
-      (!type || [type].flat().some((one) => hasType(value, one))) &&
+      (!type || hasType(value, type)) &&
       (schema.const === undefined || schema.const === value) &&
       (!schema.enum || schema.enum.includes(value)) &&
       fitsOwnKind(schema, value) &&

@@ -1,4 +1,5 @@
 // The SDK's root schema accepts nearly anything. Only the definition that belongs to a method rejects nonsense.
+import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { Ajv2020, ErrorObject } from 'ajv/dist/2020.js';
 import type { Frame } from './frame.ts';
@@ -6,10 +7,10 @@ import { quickCheck, type JsonSchema, type Schemas } from './quick-check.ts';
 
 type Definitions = Record<string, JsonSchema & { 'x-method'?: string }>;
 
-const require = createRequire(import.meta.url);
+const load = (id: string): unknown => createRequire(import.meta.url)(id);
 
 export function readDefinitions(): Definitions {
-  return (require('@agentclientprotocol/sdk/schema/v1/schema.json') as { $defs: Definitions }).$defs;
+  return (load('@agentclientprotocol/sdk/schema/v1/schema.json') as { $defs: Definitions }).$defs;
 }
 
 /** The schemas for each method and each kind of update, by names such as "session/new result" and "update plan". */
@@ -29,7 +30,8 @@ let slow: { ajv: Ajv2020; schemas: Schemas } | undefined;
 /** What scripts/dev/setup/compact-schemas.ts made. The source tree has none, so there everything goes the slow way. */
 function readCompacted(): Schemas {
   try {
-    return require('./schemas.json') as Schemas;
+    // The path also holds in ../mock, where the build puts copies of this code.
+    return JSON.parse(readFileSync(new URL('../acp/schemas.json', import.meta.url), 'utf8')) as Schemas;
   } catch {
     return {};
   }
@@ -41,7 +43,7 @@ export function isSurelyValid(name: string, value: unknown): boolean {
 }
 
 function loadAjv(): NonNullable<typeof slow> {
-  const Ajv = (require('ajv/dist/2020.js') as { Ajv2020: typeof Ajv2020 }).Ajv2020;
+  const Ajv = (load('ajv/dist/2020.js') as { Ajv2020: typeof Ajv2020 }).Ajv2020;
   const ajv = new Ajv({ strict: false, validateSchema: false, validateFormats: false, meta: false });
   const schemas = { ...readDefinitions(), ...listParts(readDefinitions()) };
   // As definitions, so that each is compiled only when it is used.

@@ -1,6 +1,5 @@
 import { connect } from 'node:net';
 import { LOOPBACK } from '../../core/sandbox/loopback.ts';
-import { readLines } from '../acp/frame.ts';
 
 /** What the agent tells the test, on a socket of its own: whatever stands between them cannot touch it. */
 export type Receipt =
@@ -27,17 +26,17 @@ export function reportTo(port: number, beforeDeath: () => Promise<void> = () => 
   // A gate can be held while later receipts are answered, so each order names its receipt by number.
   const waiting = new Map<string, () => void>();
   let sent = 0;
-  const obey = async (): Promise<void> => {
-    for await (const { text } of readLines(socket)) {
-      const [order, number = ''] = text.split(' ');
-      if (order !== ('continue' satisfies Order)) return;
-      waiting.get(number)?.();
-    }
-  };
+  let unfinished = '';
   // It kills itself, since its own pid cannot have been reused. A test that has gone away counts as that order.
-  void obey()
-    .then(beforeDeath, beforeDeath)
-    .finally(() => process.kill(process.pid, 'SIGKILL'));
+  const die = (): void => void beforeDeath().finally(() => process.kill(process.pid, 'SIGKILL'));
+  socket.on('close', die).on('data', (chunk) => {
+    const lines = (unfinished + chunk.toString()).split('\n');
+    unfinished = lines.pop() ?? '';
+    for (const [order, number = ''] of lines.map((line) => line.split(' '))) {
+      if (order === ('continue' satisfies Order)) waiting.get(number)?.();
+      else die();
+    }
+  });
   return (receipt) =>
     new Promise((resolve) => {
       waiting.set(String(++sent), resolve);

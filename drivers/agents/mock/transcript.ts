@@ -1,4 +1,5 @@
 import { readFileSync } from 'node:fs';
+import path from 'node:path';
 import { isSurelyValid } from '../acp/schema.ts';
 import type { Transcript } from './transcript-schema.ts';
 
@@ -30,5 +31,7 @@ export async function readTranscript(file?: string): Promise<Transcript> {
 
 export async function transcriptFile(nameOrPath?: string): Promise<string | undefined> {
   if (nameOrPath === undefined) return undefined;
+  // The mock agent starts sooner without the code that looks up a name.
+  if (path.extname(nameOrPath)) return path.resolve(nameOrPath);
   return (await import('../../core/own-files.ts')).fixtureFile('transcripts', nameOrPath, '.json');
 }

@@ -17,14 +17,16 @@ export function compact(schema: unknown): unknown {
   if (Array.isArray(schema)) return schema.map(compact);
   const kept: Record<string, unknown> = {};
   for (const [keyword, value] of Object.entries(schema) as [string, unknown][]) {
-    if (ANNOTATION.test(keyword) || (keyword === 'unevaluatedProperties' && value === true)) continue;
+    if (ANNOTATION.test(keyword) || (keyword.endsWith('Properties') && value === true)) continue;
     if (PLAIN.test(keyword)) kept[keyword] = value;
     else if (NESTED.test(keyword)) kept[keyword] = compact(value);
     else if (keyword === 'properties') kept[keyword] = mapValues(value as object, compact);
     else if (keyword === '$ref') kept[keyword] = String(value).replace('#/$defs/', '');
     else throw new Error(`quickCheck does not know the keyword "${keyword}".`);
   }
-  return kept;
+  // The protocol wraps each reference like this, only to give it a description.
+  const { allOf, ...others } = kept as JsonSchema;
+  return allOf?.length === 1 && Object.keys(others).length === 0 ? allOf[0] : kept;
 }
 
 /** JSON Schema has no refinements, so each must come with a `meta` that says the same, or something stricter. */

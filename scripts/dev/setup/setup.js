@@ -102,7 +102,7 @@ unlessDone({
     const status = run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json']);
     if (status !== 0) return status;
     writeCommonJsEntries();
-    return run(process.execPath, ['dist/scripts/dev/setup/compact-schemas-main.js']);
+    return run(process.execPath, ['dist/scripts/dev/setup/mock-agent-main.js']);
   },
   failure: 1,
 });
