@@ -67,14 +67,14 @@ test.each([
 
 test('CI is cold unless a flag names the cache', () => {
   const config = { preset: 'fabric', workspace: '.', install: { cache: 'cache' } };
-  const cacheOf = (env: NodeJS.ProcessEnv, settings = {}) =>
+  const resolveCache = (env: NodeJS.ProcessEnv, settings = {}) =>
     selectLane(resolveConfig(config, file, { lane: 'product-mock', settings }, env), 'product-mock').install
       .cache;
   const flagged = path.resolve('/flagged');
   expect([
-    cacheOf({}),
-    cacheOf({ CI: 'true' }),
-    cacheOf({ CI: 'true' }, { install: { cache: flagged } }),
+    resolveCache({}),
+    resolveCache({ CI: 'true' }),
+    resolveCache({ CI: 'true' }, { install: { cache: flagged } }),
   ]).toEqual([path.resolve('/repo/e2e/cache'), undefined, flagged]);
 });
 

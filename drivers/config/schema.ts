@@ -1,7 +1,7 @@
 import picomatch from 'picomatch';
 import validRange from 'semver/ranges/valid.js';
 import { z } from 'zod';
-import { CHECK_IDS, checkStage, type Stage } from '../core/checks.ts';
+import { CHECK_IDS, checkStage, STAGES, type Stage } from '../core/checks.ts';
 import { harnessCliSchema } from '../platforms/babysitter/harness-cli.ts';
 import { driverSchema } from '../platforms/custom.ts';
 import type { PlatformDriver } from '../platforms/driver.ts';
@@ -10,11 +10,38 @@ import { readerSchema, type JournalReader } from '../platforms/commands/reader.t
 import { agentSchema } from '../agents/schema.ts';
 import { commandsSchema, type OrchestratorCommands } from '../platforms/commands/driver.ts';
 import { listSurfaces, surfaceSchema, type SurfaceSettings } from './surface.ts';
-import { budgetsSchema } from './budgets.ts';
 import { binName, innerPath, pattern, serviceSchema, text } from '../core/fields.ts';
-import { goldensSchema } from './goldens.ts';
 import { checkSource, inScope, INSTALL_MS, requireInScope, sourceFields } from '../install/schema.ts';
 import { stagesSchema, whyWithout } from './stages.ts';
+
+const goldensSchema = z
+  .strictObject({
+    /** The corpus: the goldens and their manifest. */
+    dir: text.optional(),
+    /** A corpus must have been captured at this commit or before it. */
+    cutoff: text.optional(),
+    /** Event types that are neither stored nor compared. */
+    ignoreEvents: z.array(text).default([]),
+    /** The same for fields of an event's data: `field`, or `TYPE.field`. */
+    ignoreFields: z.array(text).default([]),
+  })
+  .refine(({ dir, cutoff }) => dir !== undefined || cutoff === undefined, {
+    path: ['dir'],
+    error: 'is missing, so goldens.cutoff would guard nothing',
+  });
+
+export type GoldenSettings = z.output<typeof goldensSchema>;
+
+const error = 'must be a whole number of milliseconds above 0, such as 30000';
+
+const budgetsSchema = z.strictObject({
+  /** Milliseconds, by stage: the most that its checks may take, over all tests. */
+  stages: z.partialRecord(z.enum(STAGES), z.int({ error }).positive({ error })).default({}),
+  /** A stage over its budget fails the lane, where it would else be a warning. */
+  gating: z.boolean().default(false),
+});
+
+export type Budgets = z.output<typeof budgetsSchema>;
 
 const milliseconds = z
   .number()

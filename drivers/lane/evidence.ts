@@ -1,13 +1,11 @@
 import { CHECK_IDS, CHECKS, checkStage, STAGES, type CheckId, type Stage } from '../core/checks.ts';
 import type { CheckResult } from '../core/tracer.ts';
-import type { Budgets } from '../config/budgets.ts';
-import type { LaneConfig } from '../config/schema.ts';
+import type { Budgets, LaneConfig } from '../config/schema.ts';
 import type { Secret } from '../core/secret.ts';
 import type { Problem } from '../core/errors.ts';
 import { count, list } from '../core/text.ts';
 import { findCall, type CheckPlan } from './applicable.ts';
-import { chargeBudget, type Budget } from './budgets.ts';
-import { busyMs, type CheckRecord } from './busy.ts';
+import { chargeBudget, busyMs, type Budget, type CheckRecord } from './timing.ts';
 import type { LaneRecord, Location, TestMoment, TestRef } from './records.ts';
 
 export type Verdict = 'passed' | 'failed' | 'blocked';

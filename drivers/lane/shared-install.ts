@@ -9,12 +9,38 @@ import { toInstallRequest } from '../install/request.ts';
 import type { LaneConfig } from '../config/schema.ts';
 import { Sandbox } from '../core/sandbox/sandbox.ts';
 import type { TempRoot } from '../core/sandbox/temp-root.ts';
-import { hasCode } from '../core/errors.ts';
+import { hasCode, Blocked } from '../core/errors.ts';
 import { readJsonInput, writeJson } from '../core/json.ts';
 import { pollUntil } from '../core/poll.ts';
 import { snapshotTree } from '../core/files.ts';
 import { tearDown } from '../teardown/teardown.ts';
-import { requireInstallable } from './prerequisites.ts';
+import satisfies from 'semver/functions/satisfies.js';
+import { requireToken } from '../install/npm/route.ts';
+import type { RoutedSettings } from '../install/schema.ts';
+
+/** The platform runs on the Node that runs the lane. */
+export function requireNode({ name, node }: LaneConfig, version = process.versions.node): void {
+  if (node && !satisfies(version, node, { includePrerelease: true })) {
+    throw new Blocked(
+      `${name} needs Node ${node}, and this is Node ${version}.`,
+      `Run the lane with Node ${node}, or change "node" in the config.`,
+    );
+  }
+}
+
+export function requireRoute({ install }: LaneConfig): RoutedSettings {
+  if (install.routed) return install.routed;
+  throw new Blocked(
+    'This lane installs a published release, and the config names no registry for it.',
+    'Set install.routed.registry.',
+  );
+}
+
+/** What would block stage 1, known before anything is started. */
+export function requireInstallable(config: LaneConfig): void {
+  requireNode(config);
+  if (config.install.mode === 'routed') requireToken(requireRoute(config));
+}
 
 export interface Lane {
   name: string;
@@ -27,7 +53,7 @@ const noteSchema = z.object({
   installation: z.object({ prefix: z.string(), modules: z.string() }).optional(),
 });
 
-function filesOf({ tempRoot, name }: Lane): Record<'lock' | 'note' | 'snapshot', string> {
+function installFiles({ tempRoot, name }: Lane): Record<'lock' | 'note' | 'snapshot', string> {
   const base = path.join(tempRoot.root, `install-${name}`);
   return { lock: `${base}.lock`, note: `${base}.json`, snapshot: `${base}.snapshot.json` };
 }
@@ -44,7 +70,7 @@ async function takeLock(lock: string): Promise<boolean> {
 
 /** Makes what lies in this sandbox's prefix the lane's install. */
 export async function adoptInstall(lane: Lane, sandbox: Sandbox, installation: Installation): Promise<void> {
-  const files = filesOf(lane);
+  const files = installFiles(lane);
   await writeJson(files.snapshot, await snapshotTree(installation.prefix));
   await writeJson(files.note, { sandbox: sandbox.root, installation });
 }
@@ -52,7 +78,7 @@ export async function adoptInstall(lane: Lane, sandbox: Sandbox, installation: I
 /** The lane's one install. Whichever worker asks first makes it; the others find its note. */
 export async function sharedInstall(lane: Lane, tracer: Tracer): Promise<Installation> {
   const { config, tempRoot } = lane;
-  const files = filesOf(lane);
+  const files = installFiles(lane);
   await pollUntil({ reason: "another worker's install", timeoutMs: config.timeouts.installMs }, () =>
     takeLock(files.lock),
   );
@@ -73,7 +99,7 @@ export async function sharedInstall(lane: Lane, tracer: Tracer): Promise<Install
 
 /** Stage 6 for the install itself: what its scripts left, and what was written to the prefix since. */
 export async function tearDownInstall(lane: Lane, tracer: Tracer): Promise<void> {
-  const files = filesOf(lane);
+  const files = installFiles(lane);
   if (!existsSync(files.note)) return;
   const { sandbox: root, installation } = await readJsonInput(files.note, noteSchema);
   const installed = installation

@@ -247,8 +247,9 @@ test("a broken worker fails the dispatch, and a test's own mistakes are told as 
         await refused(orchestrator.adoptRun('ghost'), 'has no job ghost');
       });`,
   });
-  const { exitCode, failures } = await queue.run(['broken.spec', '--workers=1'], NO_BROWSER);
-  expect([exitCode, failures]).toMatchObject([
+  // Not by queue.run, which takes the worker's stack trace for one of ours.
+  const { exitCode, stdout } = await queue.cli(['--json', '--', 'broken.spec', '--workers=1'], NO_BROWSER);
+  expect([exitCode, JSON.parse(stdout).failures]).toMatchObject([
     1,
     [
       failure('dispatch.agent', /^jobq work exited with 1: "Error: no worker"/),

@@ -3,7 +3,7 @@ import { requireAccess } from '../../drivers/platforms/kradle/access.ts';
 import { PAGE_OBJECTS } from '../../fixtures/page-objects.ts';
 import { laneChecks } from '../../drivers/lane/applicable.ts';
 import type { Findings } from '../../drivers/lane/evidence.ts';
-import { requireInstallable } from '../../drivers/lane/prerequisites.ts';
+import { requireInstallable } from '../../drivers/lane/shared-install.ts';
 import { requireCredential } from '../../drivers/agents/harnesses/credentials.ts';
 import { ProblemError } from '../../drivers/core/errors.ts';
 import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { rename, rm, writeFile } from 'node:fs/promises';
 import path from 'node:path';
-import { firstCause } from '../../drivers/lane/cause.ts';
+import { firstCause } from '../../drivers/lane/failures.ts';
 import type { Evidence } from '../../drivers/lane/evidence-schema.ts';
 import { assess, type Assessment, type Findings, type Observed } from '../../drivers/lane/evidence.ts';
 import { housekeep, type LaneRecord } from '../../drivers/lane/records.ts';

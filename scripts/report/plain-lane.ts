@@ -9,7 +9,7 @@ import type {
 } from '@playwright/test/reporter';
 import { PAGE_OBJECTS } from '../../fixtures/page-objects.ts';
 import { laneChecks } from '../../drivers/lane/applicable.ts';
-import { problemIn } from '../../drivers/lane/ending.ts';
+import { problemIn } from '../../drivers/lane/failures.ts';
 import type { Findings, Verdict } from '../../drivers/lane/evidence.ts';
 import { housekeep, readMoments, readRecords } from '../../drivers/lane/records.ts';
 import { checkArtifacts, concealSecrets, laneSecrets } from '../../drivers/lane/secrets.ts';

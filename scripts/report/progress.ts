@@ -1,6 +1,6 @@
 import { checkStage, STAGES, type Stage } from '../../drivers/core/checks.ts';
 import type { CheckResult } from '../../drivers/core/tracer.ts';
-import { busyMs, type CheckRecord } from '../../drivers/lane/busy.ts';
+import { busyMs, type CheckRecord } from '../../drivers/lane/timing.ts';
 import type { LaneRecord, TestRef } from '../../drivers/lane/records.ts';
 import { duration } from '../../drivers/core/text.ts';
 import type { Style, Terminal } from './terminal.ts';

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import type { FullConfig, Suite, TestCase, TestResult } from '@playwright/test/reporter';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
-import { locationIn } from '../../drivers/lane/ending.ts';
+import { locationIn } from '../../drivers/lane/failures.ts';
 import { appendRecord } from '../../drivers/lane/records.ts';
 import { tempRootAt } from '../../drivers/core/sandbox/temp-root.ts';
 import { ownFile } from '../../drivers/core/own-files.ts';

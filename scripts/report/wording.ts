@@ -1,5 +1,5 @@
 // What every form of the report says, so that they agree.
-import { firstCause } from '../../drivers/lane/cause.ts';
+import { firstCause } from '../../drivers/lane/failures.ts';
 import type { Evidence, StoredFailure, StoredStage } from '../../drivers/lane/evidence-schema.ts';
 import { count, duration } from '../../drivers/core/text.ts';
 

@@ -1,5 +1,5 @@
 import type { Page } from '@playwright/test';
-import { phaseToState } from '../../../drivers/platforms/kradle/phases.ts';
+import { phaseToState } from '../../../drivers/platforms/kradle/schema.ts';
 import { toStatus, type RunRef } from '../../../drivers/platforms/truth.ts';
 import { FinalFailure } from '../../../drivers/core/errors.ts';
 import { Surface, type SurfaceOptions, type Traits } from '../surface.ts';

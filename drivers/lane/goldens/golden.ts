@@ -2,7 +2,7 @@
 import { parseDocument, stringify } from 'yaml';
 import { z } from 'zod';
 import { RUN_STATES } from '../../platforms/record.ts';
-import type { GoldenSettings } from '../../config/goldens.ts';
+import type { GoldenSettings } from '../../config/schema.ts';
 import { errorMessage, UsageError } from '../../core/errors.ts';
 import { readTextIfPresent } from '../../core/json.ts';
 import { describeIssues } from '../../core/text.ts';

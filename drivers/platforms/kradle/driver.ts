@@ -10,8 +10,7 @@ import type { RunRecord } from '../record.ts';
 import { requireAccess, resolveKubeconfig } from './access.ts';
 import { checkRemoved, CreatedResources } from './created.ts';
 import { kubectlFor, type Kube } from './kubectl.ts';
-import { phaseToState } from './phases.ts';
-import type { ClusterSettings } from './schema.ts';
+import { phaseToState, type ClusterSettings } from './schema.ts';
 import { seed } from './seed.ts';
 import { readBody, send, signIn, type Api, type Session } from './session.ts';
 

@@ -4,7 +4,7 @@ import { send } from '../../../drivers/platforms/kradle/session.ts';
 import { silentTracer } from '../../../drivers/core/tracer.ts';
 import { openJob } from '../../../drivers/install/npm/client.ts';
 import { toInstallRequest } from '../../../drivers/install/request.ts';
-import { requireNode, requireRoute } from '../../../drivers/lane/prerequisites.ts';
+import { requireNode, requireRoute } from '../../../drivers/lane/shared-install.ts';
 import { requireCredential } from '../../../drivers/agents/harnesses/credentials.ts';
 import type { Harness } from '../../../drivers/agents/harnesses/harness-schema.ts';
 import { provideHarness } from '../../../drivers/agents/harnesses/install.ts';

@@ -4,7 +4,7 @@ import { copyFile, mkdir, mkdtemp } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
-import { firstCause } from '../../../drivers/lane/cause.ts';
+import { firstCause } from '../../../drivers/lane/failures.ts';
 import { namesIn, removeTree } from '../../../drivers/core/files.ts';
 import { readJsonInput, writeJson } from '../../../drivers/core/json.ts';
 import { count, describeIssues, tail } from '../../../drivers/core/text.ts';

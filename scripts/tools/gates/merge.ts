@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { chargeBudget } from '../../../drivers/lane/budgets.ts';
-import { firstCause } from '../../../drivers/lane/cause.ts';
+import { chargeBudget } from '../../../drivers/lane/timing.ts';
+import { firstCause } from '../../../drivers/lane/failures.ts';
 import { list } from '../../../drivers/core/text.ts';
 import { selectsTests } from '../../playwright-args.ts';
 import type { StoredEvidence } from './evidence.ts';

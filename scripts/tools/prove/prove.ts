@@ -1,7 +1,7 @@
 import { availableParallelism } from 'node:os';
 import path from 'node:path';
 import type { Verdict } from '../../../drivers/lane/evidence.ts';
-import { requireInstallable } from '../../../drivers/lane/prerequisites.ts';
+import { requireInstallable } from '../../../drivers/lane/shared-install.ts';
 import {
   describeProblem,
   ProblemError,

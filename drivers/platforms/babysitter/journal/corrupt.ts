@@ -18,13 +18,13 @@ export const CORRUPTIONS = [
 ] as const;
 export type Corruption = (typeof CORRUPTIONS)[number];
 
-interface Scene {
+interface DamageTools {
   events: JournalEvent[];
   signatureField: string;
   at: (file: string) => string;
   pick: <T>(choices: readonly T[]) => T;
   below: (limit: number) => number;
-  fieldsOf: (file: string) => Fields;
+  readFields: (file: string) => Fields;
 }
 
 /** The run has nothing that this kind of corruption could work on. */
@@ -34,15 +34,15 @@ const altered = (value: unknown): unknown =>
   typeof value === 'string' ? `${value}x` : { was: value ?? null };
 
 /** Each returns what it did. */
-const DAMAGE: Record<Corruption, (scene: Scene) => string> = {
-  tamper({ events, pick, at, fieldsOf }) {
+const DAMAGE: Record<Corruption, (tools: DamageTools) => string> = {
+  tamper({ events, pick, at, readFields }) {
     const { file, data } = pick(events);
     // Not a field that replay follows, so that only the checksum stands in the way.
     const key = pick([
       ...Object.keys(data).filter((name) => !/(Id|Key|Ref|^status|^kind)$/.test(name)),
       'note',
     ]);
-    writeFileSync(at(file), eventText({ ...fieldsOf(file), data: { ...data, [key]: altered(data[key]) } }));
+    writeFileSync(at(file), eventText({ ...readFields(file), data: { ...data, [key]: altered(data[key]) } }));
     return `changed data.${key} in ${file}`;
   },
   truncate({ events, pick, below, at }) {
@@ -57,9 +57,9 @@ const DAMAGE: Record<Corruption, (scene: Scene) => string> = {
     rmSync(at(file));
     return `removed ${file}`;
   },
-  'drop-tail'({ events, pick, at, fieldsOf }) {
+  'drop-tail'({ events, pick, at, readFields }) {
     const head = existsSync(at(CACHE_FILE))
-      ? (fieldsOf(CACHE_FILE).journalHead as { seq?: number } | null)
+      ? (readFields(CACHE_FILE).journalHead as { seq?: number } | null)
       : null;
     const witnessed = events.findLastIndex((event) => {
       const ref = textField(event, 'resultRef') ?? textField(event, 'outputRef');
@@ -76,9 +76,9 @@ const DAMAGE: Record<Corruption, (scene: Scene) => string> = {
     renameSync(at(later.file), at(earlier.file.replace(earlier.ulid, later.ulid)));
     return `swapped the sequence numbers of events ${earlier.seq} and ${later.seq}`;
   },
-  drift({ events, pick, at, fieldsOf }) {
+  drift({ events, pick, at, readFields }) {
     const file = pick(events.flatMap((event) => textField(event, 'resultRef') ?? []));
-    const result = fieldsOf(file);
+    const result = readFields(file);
     const change =
       'result' in result
         ? { value: altered(result.value) }
@@ -86,12 +86,14 @@ const DAMAGE: Record<Corruption, (scene: Scene) => string> = {
     writeFileSync(at(file), eventText({ ...result, ...change }));
     return `changed the ${Object.keys(change).join()} in ${file}`;
   },
-  signature({ events, signatureField, pick, below, at, fieldsOf }) {
-    const { file } = pick(events.filter((event) => typeof fieldsOf(event.file)[signatureField] === 'string'));
-    const signature = Buffer.from(String(fieldsOf(file)[signatureField]), 'base64');
+  signature({ events, signatureField, pick, below, at, readFields }) {
+    const { file } = pick(
+      events.filter((event) => typeof readFields(event.file)[signatureField] === 'string'),
+    );
+    const signature = Buffer.from(String(readFields(file)[signatureField]), 'base64');
     const index = below(signature.length);
     signature.writeUInt8(signature.readUInt8(index) ^ 1, index);
-    const forged = { ...fieldsOf(file), [signatureField]: signature.toString('base64') };
+    const forged = { ...readFields(file), [signatureField]: signature.toString('base64') };
     writeFileSync(at(file), eventText({ ...forged, checksum: computeChecksum(forged) }));
     return `changed one bit of the signature in ${file}, and mended its checksum`;
   },
@@ -118,7 +120,7 @@ export async function corrupt(
         throw new NothingToCorrupt(`The run has nothing for the corruption "${kind}".`);
       return choice;
     },
-    fieldsOf(file) {
+    readFields(file) {
       const document = readDocument(runDir, file);
       if (!document.ok) throw new NothingToCorrupt(`${file}: ${document.message}.`);
       return document.fields;

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { firstCause } from './cause.ts';
+import { firstCause } from './failures.ts';
 
 /** "test:stage", where either may be missing. */
 const failure = (text: string) => {
