@@ -68,7 +68,7 @@ export function listCells({ harnesses }: Matrix, now: number): Cell[] {
   );
 }
 
-interface MatrixLane extends Pick<Cell, 'harness' | 'os' | 'tier'> {
+export interface MatrixLane extends Pick<Cell, 'harness' | 'os' | 'tier'> {
   id: string;
   mode: string;
 }
