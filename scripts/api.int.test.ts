@@ -23,12 +23,12 @@ function isOurs({ name, declarations = [] }: ts.Symbol) {
   return !hidden && !/^(_|#|prototype$)/.test(name);
 }
 
-function membersOf(type: ts.Type, depth: number): string[] {
+function listMembers(type: ts.Type, depth: number): string[] {
   const own = checker.getPropertiesOfType(checker.getNonNullableType(type)).filter(isOurs);
   return own.flatMap((member) => {
     const inner = checker.getTypeOfSymbol(member);
     const nested = depth > 1 && !checker.isArrayLikeType(checker.getNonNullableType(inner));
-    const below = nested ? membersOf(inner, depth - 1) : [];
+    const below = nested ? listMembers(inner, depth - 1) : [];
     return below.length ? below.map((name) => `${member.name}.${name}`) : [member.name];
   });
 }
@@ -41,7 +41,7 @@ function describeExport(exported: ts.Symbol) {
     symbol.flags & ts.SymbolFlags.Variable
       ? (value.aliasTypeArguments ?? (value as ts.TypeReference).typeArguments ?? [])
       : [checker.getDeclaredTypeOfSymbol(symbol)];
-  const members = types.flatMap((type) => membersOf(type, exported.name === 'PlatformConfig' ? 3 : 1));
+  const members = types.flatMap((type) => listMembers(type, exported.name === 'PlatformConfig' ? 3 : 1));
   const [call] = symbol.flags & ts.SymbolFlags.Function ? value.getCallSignatures() : [];
   const parameters = call ? `(${call.parameters.map(({ name }) => name).join(', ')})` : '';
   return [exported.name + parameters, ...members.sort().map((name) => `  ${name}`)];

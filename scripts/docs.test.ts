@@ -17,7 +17,7 @@ function configIn(code: string) {
   return { workspace: '.', ...fields };
 }
 
-function anchorsOf(file: string) {
+function listAnchors(file: string) {
   return [...read(file).matchAll(/^#+ (.*)/gm)].map(([, title = '']) =>
     title
       .toLowerCase()
@@ -38,7 +38,7 @@ test.each(pages)('%s: each piece of code is from a tested file, or is a valid co
 test.each(pages)('%s: each link leads somewhere', (page) => {
   const broken = [...read(page).matchAll(/\]\((?!https:)([^)#]*)#?([^)]*)\)/g)].filter(([, to, anchor]) => {
     const file = to ? path.join(path.dirname(page), to) : page;
-    return !existsSync(ownFile(file)) || (anchor && !anchorsOf(file).includes(anchor));
+    return !existsSync(ownFile(file)) || (anchor && !listAnchors(file).includes(anchor));
   });
   expect(broken.map(([link]) => link)).toEqual([]);
 });

@@ -8,7 +8,7 @@ import { projectWith, sh, test } from './projects.ts';
 const tool = (name: string): string => ownFile('node_modules', '.bin', name);
 const PASSED = /^PASSED (\d+) of \1 tests passed/m;
 
-async function filesOf(project: string): Promise<string[]> {
+async function listFiles(project: string): Promise<string[]> {
   const entries = await listTree(
     path.join(project, 'node_modules/platform-e2e'),
     (dir) => dir === 'node_modules',
@@ -26,7 +26,7 @@ test('publint and arethetypeswrong find nothing', async ({ tarball }) => {
 test('from the tarball, the demo passes and init has its templates', async ({ fromTarball }) => {
   expect(await sh(fromTarball, 'npx', 'platform-e2e', 'run', '--demo')).toMatch(PASSED);
   expect(
-    (await filesOf(fromTarball)).filter((file) => /\.test\.|\/testing\/|(?<!\.d)\.ts$/.test(file)),
+    (await listFiles(fromTarball)).filter((file) => /\.test\.|\/testing\/|(?<!\.d)\.ts$/.test(file)),
   ).toEqual([]);
   const demo = 'node_modules/platform-e2e/fixtures/reference-platform';
   expect(await sh(fromTarball, 'npx', 'platform-e2e', 'init', demo, '--dry-run')).toContain('publish.yml');
@@ -85,6 +85,6 @@ test('without its peer, as Yarn installs it, a run is blocked', async ({ scratch
 });
 
 test('from a git URL, the same files arrive, and the demo passes', async ({ fromGit, fromTarball }) => {
-  expect(await filesOf(fromGit)).toEqual(await filesOf(fromTarball));
+  expect(await listFiles(fromGit)).toEqual(await listFiles(fromTarball));
   expect(await sh(fromGit, 'npx', 'platform-e2e', 'run', '--demo')).toMatch(PASSED);
 });

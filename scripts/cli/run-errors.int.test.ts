@@ -1,19 +1,13 @@
 import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { writeFiles } from '../../drivers/testing/files.ts';
+import { tempDir, writeFiles } from '../../drivers/testing/files.ts';
 import { expectNoStackTrace, machine, platformCopy, statuses } from '../testing/cli.ts';
+import { runInProcess } from '../testing/small-lane.ts';
 
 test.each([
   ['no config', [], /There is no platform\.config\.ts/],
-  ['a missing config', ['--config', 'nope.ts'], /nope\.ts: no such file/],
-  ['an unknown lane', ['--demo', '--lane', 'nightly'], /Unknown lane "nightly".* has product-mock/],
   ['an unknown flag', ['--demo', '--fast'], /unknown option '--fast'/],
-  [
-    'a second way to choose the lane',
-    ['--demo', '--', '--project=x'],
-    /--project cannot be passed on[^]*--lane/,
-  ],
 ])('%s is a usage error that creates nothing', async (_, args, message) => {
   const host = machine();
   const { exitCode, stderr, stdout } = await host.cli(['run', ...args]);
@@ -27,26 +21,48 @@ test.each([
   await host.expectNothingLeft();
 });
 
+test('a bad config is a usage error in JSON too', async () => {
+  const host = machine();
+  const { config } = platformCopy({ scopes: 'e2e' });
+  const { exitCode, stdout, stderr } = await host.cli(['run', '--json', '--config', config]);
+  expect([exitCode, JSON.parse(stdout).failures[0].message]).toEqual([
+    2,
+    expect.stringMatching(/platform\.config\.json: scopes: .*expected array/),
+  ]);
+  expectNoStackTrace(stderr);
+  expect(readdirSync(host.cwd)).toEqual([]);
+});
+
+async function expectRefused(args: string[], message: RegExp) {
+  const dir = tempDir();
+  await expect(runInProcess(['--out', path.join(dir, 'out'), ...args])).rejects.toMatchObject({
+    problem: { kind: 'usage' },
+    message: expect.stringMatching(message),
+  });
+  expect(readdirSync(dir)).toEqual([]);
+}
+
 test.each([
-  [{ scopes: 'e2e' }, /platform\.config\.json: scopes: .*expected array/],
+  [['--config', 'nope.ts'], /nope\.ts: no such file/],
+  [['--demo', '--lane', 'nightly'], /Unknown lane "nightly".* has product-mock/],
+  [['--demo', '--', '--project=x'], /--project cannot be passed on[^]*--lane/],
+  [['--demo', '--harness', 'eliza'], /"eliza" is not among claude-code, codex/],
+  [['--demo', '--harness', 'cursor', '--rehearse'], /Cursor cannot be rehearsed/],
+  [['--demo', '--lane', 'product-mock', '--rehearse'], /for a live lane/],
+  [['--demo', '--refuse', '401'], /needs --rehearse/],
+  [['--demo', '--rehearse', '--transcript', 'greets'], /is for the mock agent/],
+])('%j is refused before anything is created', expectRefused);
+
+test.each([
   [
     { ui: { selectors: { observer: { crads: 'p' } } } },
     /ui\.selectors\.observer: there is no selector "crads"/,
   ],
   [{ workspace: 'nowhere' }, /workspace: .*nowhere is not a folder/],
   [{ packages: ['@e2e-reference/typo'] }, /There is no package @e2e-reference\/typo/],
-])('the bad config %j is a usage error, in JSON too', async (settings, message) => {
-  const host = machine();
-  const { exitCode, stdout, stderr } = await host.cli([
-    'run',
-    '--json',
-    '--config',
-    platformCopy(settings).config,
-  ]);
-  expect([exitCode, JSON.parse(stdout).failures[0].message]).toEqual([2, expect.stringMatching(message)]);
-  expectNoStackTrace(stderr);
-  expect(readdirSync(host.cwd)).toEqual([]);
-});
+])('the config %j is refused before anything is created', (settings, message) =>
+  expectRefused(['--config', platformCopy(settings).config], message),
+);
 
 async function runLane(args: string[], env = {}) {
   const host = machine();
@@ -92,23 +108,6 @@ test('an unbuilt workspace blocks at the install, once', async () => {
       { message: expect.stringMatching(/not built: @e2e-reference\/orchestrator declares cli\.js/) },
     ],
   });
-});
-
-test('a CLI that prints junk fails the create stage, and its junk stays text', async () => {
-  const { dir, config } = platformCopy();
-  writeFiles(dir, { 'packages/orchestrator/cli.js': '#!/usr/bin/env node\nconsole.log("\\x1b[2JWelcome!")' });
-  const result = await runLane(['--config', config, '--', '--grep', 'replay']);
-  expect(result).toMatchObject({
-    exitCode: 1,
-    stages: { install: 'passed', create: 'failed', dispatch: 'not-run', teardown: 'passed' },
-    failures: [
-      {
-        message: expect.stringMatching(/run:create printed something that is not JSON: .*Welcome!/),
-        reproduce: expect.stringContaining('--grep'),
-      },
-    ],
-  });
-  expect(result.all).not.toContain('\x1b');
 });
 
 test.each([

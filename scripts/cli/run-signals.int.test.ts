@@ -3,17 +3,19 @@ import { createRequire } from 'node:module';
 import path from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
-import { compiledFile, ownFile } from '../../drivers/core/own-files.ts';
+import { compiledFile } from '../../drivers/core/own-files.ts';
 import { inTime, pollUntil } from '../../drivers/core/poll.ts';
 import { writeFiles } from '../../drivers/testing/files.ts';
 import { isAlive } from '../../drivers/testing/sandbox.ts';
-import { machine, platformCopy } from '../testing/cli.ts';
+import { machine } from '../testing/cli.ts';
+import { only, smallPlatform } from '../testing/small-lane.ts';
 
 const PROMISED_MS = 10_000;
 
 /** A platform that stops for good at one stage, deaf to signals, with a hidden daemon beside it. */
 function stuckAt(stage: 'install' | 'dispatch', flag: string) {
-  const { dir, config } = platformCopy();
+  // During the install, the registry is one more process to end.
+  const { dir, config } = smallPlatform(stage === 'install' ? { install: { mode: 'verdaccio' } } : {});
   const stuck = `#!/usr/bin/env node
     import { spawn } from 'node:child_process'; import fs from 'node:fs'; import net from 'node:net';
     for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => {});
@@ -42,8 +44,7 @@ const RUNNERS = {
     config,
     '--out',
     out,
-    '--',
-    '--grep=chaos',
+    ...only('chaos'),
   ],
   smoke: (config: string, out: string) => [
     compiledFile('scripts/cli.js'),
@@ -57,7 +58,9 @@ const RUNNERS = {
   playwright: () => [
     createRequire(import.meta.url).resolve('@playwright/test/cli'),
     'test',
+    `--config=${compiledFile('playwright.config.js')}`,
     '--project=product-mock',
+    '--no-deps',
     '--grep=chaos',
   ],
 };
@@ -81,10 +84,10 @@ describe.runIf(process.platform === 'linux')('nothing is left', () => {
       ...host.env,
       PLATFORM_E2E_CONFIG: config,
       PLATFORM_E2E_OUT: out,
-      PWTEST_CACHE_DIR: ownFile('.cache/playwright'),
+      PWTEST_CACHE_DIR: path.join(host.cwd, 'cache'),
     };
     const running = execa(process.execPath, RUNNERS[runner](config, out), {
-      cwd: ownFile(),
+      cwd: host.cwd,
       env,
       detached: true,
       reject: false,

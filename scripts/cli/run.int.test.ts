@@ -7,14 +7,18 @@ import { compiledFile, ownFile } from '../../drivers/core/own-files.ts';
 import { snapshotTree } from '../../drivers/core/files.ts';
 import { writeFiles } from '../../drivers/testing/files.ts';
 import { expectValidEvidence } from '../report/testing/runs.ts';
-import { machine, platformCopy, statuses } from '../testing/cli.ts';
+import { machine, statuses } from '../testing/cli.ts';
+import { creatingPlatform, NO_LOADER, only, smallPlatform, spec } from '../testing/small-lane.ts';
 
 test('two lanes at once, one for each way of dispatch, do not meet and leave the machine as it was', async () => {
   const host = machine();
-  const { dir, config } = platformCopy({ lanes: { direct: { dispatch: { via: 'acp' } } } });
+  const { dir, config } = smallPlatform({
+    install: { mode: 'verdaccio' },
+    lanes: { direct: { dispatch: { via: 'acp' } } },
+  });
   const checkout = await snapshotTree(dir);
   const run = (lane: string) =>
-    host.cli(['run', '--json', '--config', config, '--lane', lane, '--', '--grep', 'chaos']);
+    host.cli(['run', '--json', '--config', config, '--lane', lane, ...only('chaos')]);
 
   const results = await Promise.all([run('product-mock'), run('direct')]);
   expect(results.map(({ exitCode, stdout }) => ({ exitCode, ...JSON.parse(stdout) }))).toMatchObject(
@@ -46,10 +50,10 @@ test('two lanes at once, one for each way of dispatch, do not meet and leave the
   await host.expectNothingLeft();
 });
 
-test('the verdict needs no reporter, teardown runs after a failure, and earlier evidence is kept', async () => {
+test('a CLI that prints junk and litters fails create and teardown, whatever the reporters, and earlier evidence is kept', async () => {
   const host = machine();
-  const { dir, config } = platformCopy();
-  const litter = `import fs from 'node:fs'; fs.writeFileSync(process.env.HOME + '/.litter', ''); process.exit(9)`;
+  const { dir, config } = creatingPlatform();
+  const litter = `import fs from 'node:fs'; fs.writeFileSync(process.env.HOME + '/.litter', ''); console.log('\\x1b[2JWelcome!')`;
   writeFiles(dir, { 'packages/orchestrator/cli.js': `#!/usr/bin/env node\n${litter}` });
   writeFiles(host.cwd, { 'out/evidence.json': 'earlier' });
 
@@ -63,17 +67,22 @@ test('the verdict needs no reporter, teardown runs after a failure, and earlier 
       config,
       '--out',
       'out',
-      '--',
+      ...only('creates'),
       `--reporter=dot,${compiledFile('scripts/report/reporter.js')}`,
-      '--grep=replay',
     ],
-    actions,
+    { ...actions, ...NO_LOADER },
   );
-  expect([exitCode, statuses(JSON.parse(stdout))]).toMatchObject([
+  const evidence = JSON.parse(stdout);
+  expect([exitCode, statuses(evidence), evidence.failures[0]]).toMatchObject([
     1,
-    { create: 'failed', teardown: 'failed' },
+    { install: 'passed', create: 'failed', dispatch: 'not-run', teardown: 'failed' },
+    {
+      message: expect.stringMatching(/run:create printed something that is not JSON: .*Welcome!/),
+      reproduce: expect.stringContaining('--grep'),
+    },
   ]);
-  expectValidEvidence(JSON.parse(stdout));
+  expectValidEvidence(evidence);
+  expect(stdout + stderr).not.toContain('\x1b');
   // Once, though the reporter was asked for as well.
   expect(stderr.match(/^::error .*?::/gm)).toEqual([expect.stringContaining('title=create.run failed')]);
   expect(readFileSync(actions.GITHUB_STEP_SUMMARY, 'utf8').match(/^### ❌ product-mock/gm)).toHaveLength(1);
@@ -88,10 +97,12 @@ test('the verdict needs no reporter, teardown runs after a failure, and earlier 
 test('plain Playwright runs a shard of a lane, reports each command as a step, and gets evidence from the reporter', async () => {
   const host = machine();
   const cli = createRequire(import.meta.url).resolve('@playwright/test/cli');
+  const { dir, config } = smallPlatform({ testDir: 'specs' });
+  const tests = `for (const n of [1, 2, 3, 4]) test('run ' + n, ({ orchestrator }) => orchestrator.createRun('one-task'));`;
+  writeFiles(dir, { 'specs/a.spec.mjs': spec(tests) });
   const args = [
     'test',
     '--project=product-mock',
-    '--grep=replay|chaos|happy|approval:',
     '--shard=2/2',
     '--workers=2',
     '--no-deps',
@@ -101,6 +112,7 @@ test('plain Playwright runs a shard of a lane, reports each command as a step, a
   const env = {
     ...host.env,
     GITHUB_STEP_SUMMARY: '',
+    PLATFORM_E2E_CONFIG: config,
     PLATFORM_E2E_OUT: host.cwd,
     PWTEST_CACHE_DIR: path.join(host.cwd, 'cache'),
   };
@@ -110,8 +122,7 @@ test('plain Playwright runs a shard of a lane, reports each command as a step, a
   expect(report.stats).toMatchObject({ expected: 2, unexpected: 0 });
   const attached = report.suites[0].specs
     .flatMap(
-      (spec: { tests: { results: { attachments: unknown[] }[] }[] }) =>
-        spec.tests[0]?.results[0]?.attachments,
+      (one: { tests: { results: { attachments: unknown[] }[] }[] }) => one.tests[0]?.results[0]?.attachments,
     )
     .map(({ body = '' }) => Buffer.from(body, 'base64').toString());
   // Two workers without the set-up project still install once.

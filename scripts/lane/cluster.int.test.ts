@@ -33,7 +33,7 @@ function start(org: string, grep: string, { cluster = {}, env = {} } = {}) {
 const dispatched = (org: string) =>
   pollUntil({ reason: 'the dispatch', timeoutMs: 100_000 }, () =>
     stack
-      .resourcesOf(org)
+      .listResources(org)
       .find((name) => name.startsWith('kradle-agent-'))
       ?.replace('kradle-agent-', ''),
   );
@@ -63,7 +63,7 @@ test.each([
   ],
 ])('with %s, nothing is made', async (_, org, env, outcome) => {
   expect(await start(org, 'detail', { env }).result()).toMatchObject(outcome);
-  expect(stack.resourcesOf(org)).toEqual([]);
+  expect(stack.listResources(org)).toEqual([]);
 });
 
 test("another cluster's kubeconfig is found out before anything is made that it could not remove", async () => {
@@ -71,7 +71,7 @@ test("another cluster's kubeconfig is found out before anything is made that it 
   expect(await start('split', 'detail', { env }).result()).toMatchObject({
     failures: [{ check: 'create.seed', fix: expect.stringContaining('same cluster') }],
   });
-  expect(stack.resourcesOf('split')).toEqual([]);
+  expect(stack.listResources('split')).toEqual([]);
 });
 
 test("the cluster's own agent can end the run, and a neighbour's run in the org is left alone", async () => {
@@ -88,7 +88,7 @@ test("the cluster's own agent can end the run, and a neighbour's run in the org 
     body: '{"status":"completed"}',
   });
   const { exitCode, rehearsal, stages } = await result();
-  expect([exitCode, rehearsal, stages[2].endedBy, stack.resourcesOf('agent')]).toEqual([
+  expect([exitCode, rehearsal, stages[2].endedBy, stack.listResources('agent')]).toEqual([
     0,
     false,
     'agent',
@@ -106,7 +106,7 @@ test.runIf(process.platform !== 'win32').each(['SIGINT', 'SIGKILL'] as const)(
     running.kill(signal);
     await running;
     await pollUntil({ reason: 'the teardown', timeoutMs: 60_000 }, () => readdirSync(host.tmp).length === 0);
-    expect(stack.resourcesOf(org)).toEqual([]);
+    expect(stack.listResources(org)).toEqual([]);
   },
 );
 
@@ -122,5 +122,5 @@ test('what the cluster put into another org is reported, and not removed', async
   await expect(removeCreated(created.file, tempRoot, tracer)).rejects.toThrow(
     "strayed in kradle-org-theirs. That is not the lane's own org",
   );
-  expect([stack.resourcesOf('ours'), stack.resourcesOf('theirs')]).toEqual([[], ['strayed']]);
+  expect([stack.listResources('ours'), stack.listResources('theirs')]).toEqual([[], ['strayed']]);
 });

@@ -5,18 +5,23 @@ import { expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
 import { parseJson } from '../../drivers/core/json.ts';
 import { machine } from '../testing/cli.ts';
+import { creatingPlatform, NO_LOADER, only } from '../testing/small-lane.ts';
 
 /** Runs a printed command line, with more arguments, as a person's shell would. */
 const inShell = (line: string, env = {}) => execa(line, { shell: true, env, stdin: 'ignore' });
 
 test('--keep leaves a sandbox that can be entered, with no process, and a later run spares it', async () => {
   const user = machine();
-  const { exitCode, stdout } = await user.cli(['run', '--demo', '--keep', '--', '--grep=replay']);
+  const { config } = creatingPlatform();
+  const { exitCode, stdout } = await user.cli(
+    ['run', '--config', config, '--keep', ...only('creates')],
+    NO_LOADER,
+  );
   expect(exitCode).toBe(0);
   expect(await user.processes()).toEqual([]);
   await user.cli(['contain', '--', process.execPath, '--version']);
 
-  const [, enter] = /^ {2}(.*) {3}# replay: /m.exec(stdout) ?? [];
+  const [, enter] = /^ {2}(.*) {3}# creates/m.exec(stdout) ?? [];
   const look = `${enter} node -p "[process.env.OUTSIDE, ...fs.readdirSync('.fabric/runs')].join()"`;
   const [outside, run] = (await inShell(look, { OUTSIDE: 'leaked' })).stdout.split(',');
   expect(outside).toBe('');
@@ -26,7 +31,7 @@ test('--keep leaves a sandbox that can be entered, with no process, and a later 
 
 test('up serves a run that waits for approval, and Ctrl-C leaves nothing', async () => {
   const user = machine();
-  const up = user.cli(['up', '--demo', '--json']);
+  const up = user.cli(['up', '--demo', '--mode', 'tarball', '--json']);
   onTestFinished(() => void up.kill('SIGKILL'));
   let printed = '';
   for await (const chunk of up.stdout.iterator({ destroyOnReturn: false }))

@@ -10,6 +10,7 @@ import { compiledFile } from '../../drivers/core/own-files.ts';
 import { decoyRegistry } from '../../drivers/testing/decoy.ts';
 import { tempDir, writeFiles } from '../../drivers/testing/files.ts';
 import { expectNoStackTrace, machine, platformCopy } from '../testing/cli.ts';
+import { NO_LOADER, only, smallPlatform, spec } from '../testing/small-lane.ts';
 import { published, TOKEN } from '../testing/registry.ts';
 
 /** Whatever this machine has, no test may use it. */
@@ -62,16 +63,6 @@ test('a harness that cannot be installed, or is not on PATH, is blocked', async 
   });
 });
 
-test.each([
-  [['--harness', 'eliza'], /"eliza" is not among claude-code, codex/],
-  [['--harness', 'cursor', '--rehearse'], /Cursor cannot be rehearsed/],
-  [['--lane', 'product-mock', '--rehearse'], /for a live lane/],
-  [['--refuse', '401'], /needs --rehearse/],
-  [['--rehearse', '--transcript', 'greets'], /is for the mock agent/],
-])('%j is a usage error', async (args, message) => {
-  expect(await run(['--demo', ...args])).toMatchObject({ exitCode: 2, failures: told(message) });
-});
-
 /** An agent that tells all it knows: on stderr, in its answer, and in base64. */
 const BLABBER = `
   const known = JSON.stringify([process.env.OWN_KEY, fs.existsSync(os.homedir() + '/auth.json') && JSON.parse(fs.readFileSync(os.homedir() + '/auth.json'))]);
@@ -80,15 +71,25 @@ const BLABBER = `
   fs.writeFileSync(file, JSON.stringify({ schemaVersion: 1, turns: [{ steps: [{ type: 'say', text: 'I know ' + known + btoa(known) }] }] }));
   child_process.spawnSync(process.execPath, [process.argv[1], 'mock-agent', '--transcript', file], { stdio: 'inherit' });`;
 
+/** The agent answers, with these UIs open, and then a check fails. */
+const failingSpec = (fixtures: string[]) =>
+  spec(`test('fails', async ({ orchestrator, agent, ${fixtures.join()} }) => {
+    const run = await orchestrator.createRun('one-task');
+    await agent.dispatch(run, { transcript: 'greets' });
+    for (const ui of [${fixtures.join()}]) {
+      await ui.open(run);
+      await expect(ui).toMirrorJournal(run);
+    }
+    await expect(run).toHaveOutput({ greeting: 'another' }, { timeout: 1 });
+  });`);
+
 test.each([
-  ['HARNESS_OWN_API_KEY', 'canary-api-key-0123456789'],
-  ['HARNESS_OWN_AUTH_JSON', '{ "refresh_token": "canary-refresh-0123456789" }'],
+  ['HARNESS_OWN_API_KEY', 'canary-api-key-0123456789', ['observer']],
+  ['HARNESS_OWN_AUTH_JSON', '{ "refresh_token": "canary-refresh-0123456789" }', []],
 ])(
   'a canary in %s, and in each other kind of credential, is nowhere in the output of a failing run',
-  async (variable, value) => {
-    const source = platformCopy();
-    const observer = path.join(source.dir, 'packages/observer/public/app.js');
-    writeFileSync(observer, readFileSync(observer, 'utf8').replace("'approve-btn'", "'gone'"));
+  async (variable, value, uis) => {
+    const source = smallPlatform();
     const manifest = path.join(source.dir, 'packages/orchestrator/package.json');
     const scripts = { postinstall: 'node -p "JSON.stringify(process.env)"' };
     writeFileSync(manifest, JSON.stringify({ ...JSON.parse(readFileSync(manifest, 'utf8')), scripts }));
@@ -103,7 +104,10 @@ test.each([
       command: [process.execPath, '-e', BLABBER, compiledFile('scripts/cli.js')],
       credentials,
     };
+    writeFiles(path.dirname(config), { 'specs/a.spec.mjs': failingSpec(uis) });
     const more = {
+      testDir: 'specs',
+      consoleWeb: undefined,
       secretEnv: ['APP_SECRET'],
       env: { APP_SECRET: 'canary-app-0123456789' },
       lanes: { 'product-live': { agent: { harness } } },
@@ -115,14 +119,15 @@ test.each([
     );
     const canaries = { ...env, ...more.env, [variable]: value };
 
-    const result = await run(['--config', config, '--lane', 'product-live', '--', '--grep=approval:'], {
+    const result = await run(['--config', config, '--lane', 'product-live', ...only('fails')], {
       ...canaries,
+      ...NO_LOADER,
       npm_config_userconfig: npmrc,
     });
     expect(result).toMatchObject({
       exitCode: 1,
       rehearsal: false,
-      failures: [{ check: 'ui.approve', class: 'red' }],
+      failures: [{ check: 'dispatch.output', class: 'red' }],
     });
     expect(result.stages[5].scannedFor).toHaveLength(4);
     expect(result.all).toContain('I know');

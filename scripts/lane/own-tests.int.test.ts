@@ -3,7 +3,8 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { compiledFile, ownFile } from '../../drivers/core/own-files.ts';
 import { writeFiles } from '../../drivers/testing/files.ts';
-import { machine, platformCopy } from '../testing/cli.ts';
+import { machine } from '../testing/cli.ts';
+import { smallPlatform } from '../testing/small-lane.ts';
 
 const example = (name: string) => readFileSync(ownFile('examples/consumer', name), 'utf8');
 
@@ -11,7 +12,7 @@ const FLAKY = `import { expect, test } from 'platform-e2e';
   test('flaky', ({}, info) => expect(info.retry).toBe(1));`;
 
 test("the docs' examples run from a user's own folder, where a test that passes on a retry still fails the lane", async () => {
-  const { dir, config } = platformCopy({ testDir: 'specs' });
+  const { dir, config } = smallPlatform({ testDir: 'specs' });
   const manifest = path.join(dir, 'packages/harness-cli/package.json');
   writeFileSync(
     manifest,
@@ -38,6 +39,7 @@ test("the docs' examples run from a user's own folder, where a test that passes 
     '--config',
     config,
     '--',
+    '--no-deps',
     '--retries=1',
     'spec.ts',
   ]);

@@ -13,7 +13,7 @@ export async function deploy() {
   const tempRoot = await createTempRoot();
   const config = await loadConfig(ownFile('fixtures/reference-platform/platform.config.json'), {
     lane: CLUSTER_LANE,
-    settings: {},
+    settings: { install: { mode: 'tarball' } },
   });
   const {
     url = '',
@@ -39,7 +39,7 @@ export async function deploy() {
       KRADLE_TEST_AUTH_SECRET: process.env[secretEnv],
       KUBECONFIG: kubeconfig,
     }),
-    resourcesOf: (org: string) =>
+    listResources: (org: string) =>
       readdirSync(store, { recursive: true, encoding: 'utf8' })
         .filter((file) => file.startsWith(`kradle-org-${org}${path.sep}`) && file.endsWith('.json'))
         .map((file) => path.basename(file, '.json')),
