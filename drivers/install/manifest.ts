@@ -2,15 +2,15 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 
-/** The manifest field that says where a package came from. A field, since npm would not match a stamped version. */
+/** The manifest field that says where a package came from. A stamp in the version would break npm's ranges. */
 export const STAMP_FIELD = 'platformE2e';
 
-export const stampSchema = z.object({
+const stampSchema = z.object({
   /** Null when the source is no git checkout. */
   commit: z.string().nullable(),
   /** Whether the checkout had uncommitted changes. */
   dirty: z.boolean(),
-  /** Of the package's files and manifest. */
+  /** A hash of the package's files and manifest. */
   digest: z.string(),
 });
 export type Stamp = z.infer<typeof stampSchema>;

@@ -3,8 +3,6 @@ import { httpUrl, innerPath, scope, template, text } from '../core/fields.ts';
 
 export const INSTALL_MS = 600_000;
 
-export const INSTALL_MODES = ['verdaccio', 'tarball', 'routed', 'installer'] as const;
-
 const routedSchema = z.strictObject({
   registry: httpUrl
     .refine((url) => !/^[^/]*\/\/[^/]*@|[?#]/.test(url), 'must hold no credentials, query or fragment')
@@ -44,7 +42,7 @@ const installerSchema = z.strictObject({
 });
 
 export const installSchema = z.strictObject({
-  mode: z.enum(INSTALL_MODES).default('verdaccio'),
+  mode: z.enum(['verdaccio', 'tarball', 'routed', 'installer']).default('verdaccio'),
   /** Serves third-party packages. The default is npm's configured registry. */
   registry: httpUrl.optional(),
   /** Run prepack, prepare and postpack. */

@@ -66,7 +66,7 @@ async function runScript(job: Job, release: Release): Promise<ScriptRun> {
   };
 }
 
-/** A second machine, where the same installer meets the same release with one byte changed. */
+/** Runs the installer again in a fresh sandbox, on the release with one byte changed. */
 async function requireRefusal(job: Job, release: Release): Promise<void> {
   const { tempRoot, tracer, ownEnv: env } = job.sandbox;
   const sandbox = await Sandbox.create(tempRoot, { tracer, env });

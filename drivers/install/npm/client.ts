@@ -20,7 +20,7 @@ export interface Job {
   npm: Npm;
   /** How third-party packages are reached. */
   settings(): Promise<NpmSettings>;
-  /** With no way to a registry that these need, npm would back off for minutes in silence. Then it gets one try. */
+  /** Gives npm one attempt if a registry that these need does not answer. It would otherwise retry for minutes. */
   failFastIfOffline(manifests: readonly Manifest[]): Promise<void>;
 }
 
@@ -31,7 +31,7 @@ export function openJob(sandbox: Sandbox, request: InstallRequest): Job {
     const own = await readUserSettings(npm, workspace, scopes);
     return { ...own, registry: install.registry ?? own.registry };
   };
-  // On first use, so that it does not hold up the start of a registry.
+  // Read on first use, so that reading does not delay the start of a registry.
   let settings: Promise<NpmSettings> | undefined;
   const current = (): Promise<NpmSettings> => (settings ??= read());
   const failFastIfOffline = async (manifests: readonly Manifest[]): Promise<void> => {
@@ -80,7 +80,7 @@ export async function execRouted(
     timeoutMs: request.timeoutMs,
   });
   const texts = await readLogTexts(logs);
-  // They hold whatever an install script printed.
+  // The logs hold whatever an install script printed, which may be a secret.
   await removeTree(logs);
   return { ...result, log: parseLogs(texts.map((text) => redact(text, secrets))) };
 }
@@ -99,7 +99,7 @@ export function installArgs({ sandbox }: Job, specs: readonly string[]): string[
 export async function npmInstall(job: Job, route: Route, specs: string[], cwd?: string): Promise<NpmLog> {
   const result = await execNpm(job, route, installArgs(job, specs), cwd);
   if (result.code === 0) return result.log;
-  // npm's own words would send people to a registry to look for it.
+  // For a missing in-scope package, npm's message would wrongly suggest that a registry should have it.
   const wanted = /(?:404 .*'|No matching version found for )(@[^\s']+?)\.?(?:'|$)/m.exec(result.stderr)?.[1];
   if (!wanted || !inScope(job.request.scopes, wanted)) throw npmFailure('npm install', result);
   throw new CheckFailure(

@@ -6,7 +6,7 @@ import { ownFile } from '../../core/own-files.ts';
 import { execNpm, type Job, type LoggedResult } from './client.ts';
 import { decodeUrl } from './debug-log.ts';
 
-/** npm would send an unset variable's name as the token. */
+/** The token is checked first, because npm would send the name of an unset variable in its place. */
 export function requireToken({ tokenEnv, registry }: RoutedSettings, env = process.env): string {
   const token = env[tokenEnv]?.trim();
   if (token) return token;

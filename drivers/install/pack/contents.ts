@@ -5,7 +5,7 @@ import packlist from 'npm-packlist';
 import { extract } from 'tar';
 import { hashSizedFile, listTree, namesIn, sha256 } from '../../core/files.ts';
 import { readJsonInput } from '../../core/json.ts';
-import { listBins, listBundled, hasScript, innerPath, manifestSchema, type Manifest } from '../manifest.ts';
+import { hasScript, innerPath, listBins, listBundled, manifestSchema, type Manifest } from '../manifest.ts';
 import type { Job } from '../npm/client.ts';
 import { npmFailure } from '../npm/failure.ts';
 import type { SourcePackage } from '../source/closure.ts';
@@ -60,7 +60,7 @@ async function npmPack({ sandbox, npm, request }: Job, dir: string): Promise<str
     [npm.executable, 'pack', `--pack-destination=${destination}`, '--loglevel=error', scripts],
     { cwd: dir, timeoutMs: request.timeoutMs },
   );
-  // The folder names the tarball: scripts that print make npm's own output unreadable.
+  // The name is read from the folder, because what scripts print is mixed into npm's output.
   const [tarball] = await namesIn(destination);
   if (result.code !== 0 || !tarball) throw npmFailure('npm pack', result);
   return path.join(destination, tarball);
@@ -94,7 +94,7 @@ export async function readContents(job: Job, source: SourcePackage): Promise<Con
     const executable = bins.includes(file) || (mode & 0o100) !== 0;
     files.push({ path: file, size, executable, sha256: await hashSizedFile(path.join(dir, file), size) });
   }
-  // Without modes, which Windows does not keep, and without the stamp: a packed package has the digest of its source.
+  // Windows keeps no file modes, so they are left out. So is the stamp, so that packing does not change the digest.
   const identity = [
     { ...manifest, platformE2e: undefined, gitHead: undefined },
     files.map((file) => [file.path, file.sha256]),

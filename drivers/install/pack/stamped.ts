@@ -19,7 +19,7 @@ export interface StampedPackage {
 
 function makeStamp({ source, manifest, digest }: Contents, revision: Revision): Stamp {
   if (source.kind === 'folder') return { ...revision, digest };
-  // A ready-made tarball keeps what it says of itself: this checkout's commit would be a lie.
+  // A ready-made tarball keeps its own stamp, since it need not come from this checkout's commit.
   const own = manifest[STAMP_FIELD];
   if (own && own.digest !== digest)
     throw new CheckFailure(`${source.file} was changed after it was packed and stamped.`);
@@ -33,7 +33,7 @@ function manifestEntry(file: string, manifest: Manifest): PackageFile {
   return { path: file, size: content.length, executable: false, sha256: sha256(content), content };
 }
 
-/** A folder that mixes two packs would pass as one platform. */
+/** Tarballs from two commits would otherwise be tested as if they were one platform. */
 function requireOnePack(packages: readonly Contents[]): void {
   const stamped = packages.filter(
     ({ source, manifest }) => source.kind === 'tarball' && manifest[STAMP_FIELD],

@@ -38,7 +38,7 @@ export async function serve(sandbox: Sandbox, answer: RequestListener): Promise<
   };
 }
 
-/** A registry that has nothing. Without one, npm would quietly fetch a sibling that it finds unsuitable. */
+/** A registry that has nothing. The scopes are routed here, so that npm cannot fetch a sibling from elsewhere. */
 export function serveRefusals(sandbox: Sandbox): Promise<LoopbackServer> {
   return serve(sandbox, (_request, response) => {
     response.writeHead(404, { 'content-type': 'application/json' });

@@ -20,7 +20,7 @@ import { browserFor } from '../../downloaded-browser.ts';
 import { look, playwrightSeenFrom, type Finding } from './machine.ts';
 import { checkRoute, checkSource } from './packages.ts';
 
-/** Playwright refuses to be loaded twice, in words that name no folder. */
+/** Playwright refuses to be loaded twice, and its own message does not say where the second copy is. */
 function requireOnePlaywright(testDir: string): string {
   const theirs = playwrightSeenFrom(testDir);
   if (!theirs || theirs === playwrightSeenFrom(ownFile())) return shortPath(testDir);
