@@ -1,13 +1,15 @@
 // What each matcher looks at on one surface. Each says what holds, or throws.
+import { readFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import type { AxeBuilder } from '@axe-core/playwright';
 import type { RunRef, RunStatus, Truth } from '../../drivers/platforms/truth.ts';
 import { CheckFailure, FinalFailure } from '../../drivers/core/errors.ts';
 import { count, excerpt, list } from '../../drivers/core/text.ts';
 import { Disproved, Unobservable } from '../judge.ts';
-import { compare, squeezed, tableOf } from './compare.ts';
-import { unlessFrozen } from './frozen.ts';
+import { compare, squeezed, tabulate, type RunView } from './compare.ts';
+import { unlessFrozen } from './page-watch.ts';
 import type { Surface } from './surface.ts';
 import { hasTruth, readTruth } from './truth.ts';
-import type { RunView } from './view.ts';
 
 export async function listsRun(surface: Surface, run: RunRef): Promise<string> {
   const ids = await surface.readList();
@@ -75,8 +77,10 @@ export async function hasStreamed(surface: Surface, run: RunRef): Promise<string
   // A page may also poll, so a changed DOM alone does not show that the stream works.
   const frames = watch.frames.filter(({ data }) => announces(data, run));
   if (frames.some(({ at }) => at >= (truth?.changedAt ?? 0))) return `${name} got a push, with no reload`;
-  const blind = await watch.blind;
-  if (blind) throw new FinalFailure(`The stream of ${name} cannot be checked: ${blind}.`);
+  if (!(await watch.session))
+    throw new FinalFailure(
+      `The stream of ${name} cannot be checked: server-sent events can be watched only in Chromium.`,
+    );
   throw new CheckFailure(`${name} was pushed no update for the run after its latest change.`, {
     seen: frames.length ? 'only earlier frames' : 'no frame about the run',
   });
@@ -88,7 +92,7 @@ interface Column {
   failure?: CheckFailure;
 }
 
-async function columnOf(surface: Surface, run: RunRef): Promise<Column> {
+async function readColumn(surface: Surface, run: RunRef): Promise<Column> {
   try {
     return { name: surface.name, view: await unlessFrozen(surface, surface.read(run, true)) };
   } catch (error) {
@@ -98,7 +102,7 @@ async function columnOf(surface: Surface, run: RunRef): Promise<Column> {
   }
 }
 
-function summaryOf(truth: Truth, columns: readonly Column[]): string {
+function summarise(truth: Truth, columns: readonly Column[]): string {
   const cut = columns.find(
     ({ view }) => truth.events && view?.events && view.events.length < truth.events.length,
   );
@@ -111,19 +115,51 @@ function summaryOf(truth: Truth, columns: readonly Column[]): string {
 }
 
 export async function mirrorRun(surfaces: readonly Surface[], run: RunRef): Promise<string> {
-  const columns = await Promise.all(surfaces.map((surface) => columnOf(surface, run)));
+  const columns = await Promise.all(surfaces.map((surface) => readColumn(surface, run)));
   const truth = await readTruth(run);
   const faults = columns.flatMap(({ name, view }) =>
     (view ? Object.values(compare(view, truth)).flat() : []).map(
       (fault) => `${name} does not mirror ${truth.source}: ${fault}`,
     ),
   );
-  const table = tableOf(truth, columns);
+  const table = tabulate(truth, columns);
   const unread = columns.find(({ failure }) => failure)?.failure?.problem;
   if (unread)
     throw new Unobservable(unread.message, { seen: [table, unread.seen].filter(Boolean).join('\n') });
-  if (!faults[0]) return summaryOf(truth, columns);
+  if (!faults[0]) return summarise(truth, columns);
   throw new CheckFailure(`${faults[0]}.`, {
     seen: [table, ...(faults.length > 1 ? [list(faults.slice(1), '\n')] : [])].join('\n'),
   });
+}
+
+type AxeResults = Awaited<ReturnType<AxeBuilder['analyze']>>;
+
+async function runAxe({ page, watch }: Surface): Promise<Pick<AxeResults, 'passes' | 'violations'>> {
+  const builder = createRequire(import.meta.url).resolve('@axe-core/playwright');
+  const axeSource = readFileSync(createRequire(builder).resolve('axe-core/axe.min.js'), 'utf8');
+  // The builder joins the results of several frames, for which it sends the source twice and opens a second page.
+  if (page.frames().length === 1)
+    return watch.evaluate(`${axeSource};axe.run({ resultTypes: ['violations'] })`);
+  const { AxeBuilder } = await import('@axe-core/playwright');
+  return new AxeBuilder({ page, axeSource }).analyze();
+}
+
+/** One axe-core pass on the open view. Unless it is gating, a violation is a warning. */
+export async function isAccessible(
+  surface: Surface,
+  gating: boolean,
+): Promise<{ note: string; warnings: string[] }> {
+  const { name, page, tracer } = surface;
+  await unlessFrozen(surface, surface.requireHealthy());
+  const { violations, passes } = await runAxe(surface);
+  const report = JSON.stringify({ url: page.url(), passes: passes.length, violations }, null, 2);
+  await tracer.step(`axe-core on ${name}`, (attach) => attach(`axe-core: ${name}`, report));
+  if (passes.length === 0) throw new CheckFailure(`axe-core found nothing to check in ${name}.`);
+  const told = `${name} breaks ${count(violations.length, 'accessibility rule')}: ${list(violations.map(({ id }) => id))}.`;
+  const places = violations.map(({ help, nodes }) => `${help}: ${nodes[0]?.target.join(' ') ?? ''}`);
+  if (gating && violations.length > 0) throw new CheckFailure(told, { seen: list(places, '\n') });
+  return {
+    note: `axe-core: ${name} meets ${count(passes.length, 'rule')}`,
+    warnings: violations.length ? [told] : [],
+  };
 }

@@ -1,7 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Truth } from '../../drivers/platforms/truth.ts';
-import { compare, tableOf } from './compare.ts';
-import type { RunView } from './view.ts';
+import { compare, tabulate, type RunView } from './compare.ts';
 
 const events = ['RUN_CREATED', 'EFFECT_REQUESTED', 'EFFECT_RESOLVED'].map((type, index) => ({
   seq: index + 1,
@@ -78,7 +77,7 @@ test('the table says who disagrees about what', () => {
     { name: 'console-web', view: { label: 'Done', statuses: ['completed' as const] } },
     { name: 'other' },
   ];
-  expect(tableOf(truth, columns).split('\n')).toEqual([
+  expect(tabulate(truth, columns).split('\n')).toEqual([
     '          the journal  observer  console-web  other',
     'status    pending      pending   ✗ Done       ✗ unreadable',
     'approval  none         none      -            ✗ unreadable',

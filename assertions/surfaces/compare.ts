@@ -1,12 +1,26 @@
-import type { Truth } from '../../drivers/platforms/truth.ts';
+import type { RunStatus, Truth } from '../../drivers/platforms/truth.ts';
 import { excerpt } from '../../drivers/core/text.ts';
-import type { RunView } from './view.ts';
 
-export const ASPECTS = ['status', 'approval', 'events', 'steps', 'answers'] as const;
-export type Aspect = (typeof ASPECTS)[number];
+/** A run as one UI shows it at one instant. What it cannot show is left out. */
+export interface RunView extends Pick<Truth, 'approvalPending' | 'steps' | 'answers'> {
+  /** The status in the UI's own words. */
+  label: string;
+  /** All that those words can mean. */
+  statuses: readonly RunStatus[];
+  phases?: readonly string[];
+  /** Null where the UI shows a banner for a finished run, and there is none. */
+  outcome?: string | null;
+  /** Newest first. */
+  events?: Truth['events'];
+  /** The UI has only this many of the newest events. */
+  eventWindow?: number;
+}
+
+const ASPECTS = ['status', 'approval', 'events', 'steps', 'answers'] as const;
+type Aspect = (typeof ASPECTS)[number];
 
 /** Where a UI and the truth disagree, each as a clause. An aspect that either cannot know is left out. */
-export type Comparison = Partial<Record<Aspect, string[]>>;
+type Comparison = Partial<Record<Aspect, string[]>>;
 
 export const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
@@ -89,23 +103,27 @@ export function compare(view: RunView, truth: Truth): Comparison {
   return found;
 }
 
-function cellOf(aspect: Aspect, of: Truth | RunView): string {
-  if (aspect === 'status') return 'label' in of ? of.label : (of.phase ?? of.status);
-  if (aspect === 'approval') return of.approvalPending ? 'pending' : 'none';
-  return String(of[aspect]?.length ?? 0);
+function describeAspect(aspect: Aspect, run: Truth | RunView): string {
+  if (aspect === 'status') return 'label' in run ? run.label : (run.phase ?? run.status);
+  if (aspect === 'approval') return run.approvalPending ? 'pending' : 'none';
+  return String(run[aspect]?.length ?? 0);
 }
 
 /** Who says what. A cross marks a disagreement, and a dash what a UI cannot show. */
-export function tableOf(truth: Truth, columns: readonly { name: string; view?: RunView }[]): string {
+export function tabulate(truth: Truth, columns: readonly { name: string; view?: RunView }[]): string {
   const comparisons = columns.map(({ view }) => view && compare(view, truth));
   const rows = ASPECTS.filter(
     (aspect) => aspect === 'status' || comparisons.some((found) => found?.[aspect]),
   ).map((aspect) => [
     aspect,
-    cellOf(aspect, truth),
+    describeAspect(aspect, truth),
     ...columns.map(({ view }, index) => {
       const faults = comparisons[index]?.[aspect];
-      return !view ? '✗ unreadable' : !faults ? '-' : `${faults.length ? '✗ ' : ''}${cellOf(aspect, view)}`;
+      return !view
+        ? '✗ unreadable'
+        : !faults
+          ? '-'
+          : `${faults.length ? '✗ ' : ''}${describeAspect(aspect, view)}`;
     }),
   ]);
   const table = [['', truth.source, ...columns.map(({ name }) => name)], ...rows];

@@ -2,32 +2,40 @@ import { test, type ExpectMatcherState, type MatcherReturnType } from '@playwrig
 import type { CheckId } from '../../drivers/core/checks.ts';
 import type { RunRef, RunStatus } from '../../drivers/platforms/truth.ts';
 import { judge, type Claim, type MatcherOptions } from '../judge.ts';
-import { audit } from './accessibility.ts';
 import * as claims from './claims.ts';
-import { unlessFrozen } from './frozen.ts';
-import type { Surface } from './surface.ts';
-import { membersOf, type Surfaces } from './surfaces.ts';
+import { unlessFrozen } from './page-watch.ts';
+import { listMembers, type Surface, type Surfaces } from './surface.ts';
 
+type State = ExpectMatcherState;
 type Subject = Surface | Surfaces;
 type Result = Promise<MatcherReturnType>;
 
 interface Question extends MatcherOptions {
-  name: string;
-  id: CheckId;
   /** The label of a screenshot for the report, where the answer is worth one. A failure always is. */
   picture?: string;
-  /** It keeps the page busy itself, which is no freeze. */
-  busy?: boolean;
-  ask: (surface: Surface) => ReturnType<Claim[1]>;
 }
+
+/** The check that each matcher records. */
+const CHECKS = {
+  toListRun: 'ui.listed',
+  toShowStatus: 'ui.status',
+  toShowEvents: 'ui.events',
+  toShowText: 'ui.text',
+  toHavePendingApproval: 'ui.pending',
+  toHaveStreamed: 'ui.stream',
+  toBeAccessible: 'ui.accessibility',
+} satisfies Record<string, CheckId>;
 
 /** It must hold on each surface that can show it, and under `.not` on none. */
 async function judgeEach(
-  state: ExpectMatcherState,
+  state: State,
+  name: keyof typeof CHECKS,
   subject: Subject,
-  { name, id, ask, timeout, picture, busy }: Question,
+  ask: (surface: Surface) => ReturnType<Claim[1]>,
+  { timeout, picture }: Question = {},
 ): Result {
-  for (const surface of membersOf(subject)) {
+  const id = CHECKS[name];
+  for (const surface of listMembers(subject)) {
     const { tracer, cannot } = surface;
     const notApplicable = cannot[id];
     if (notApplicable) {
@@ -38,7 +46,9 @@ async function judgeEach(
       });
       continue;
     }
-    const look: Claim[1] = () => (busy ? ask(surface) : unlessFrozen(surface, ask(surface)));
+    // axe-core keeps the page busy itself, which is no freeze.
+    const look: Claim[1] = () =>
+      id === 'ui.accessibility' ? ask(surface) : unlessFrozen(surface, ask(surface));
     const result = await judge(state, { name, tracer, timeout, claims: [[id, look]] });
     const failed = result.pass === state.isNot;
     const label = failed ? `${name} failed` : !state.isNot && picture;
@@ -49,12 +59,12 @@ async function judgeEach(
 }
 
 async function toMirrorRun(
-  this: ExpectMatcherState,
+  this: State,
   subject: Subject,
   run: RunRef,
   { timeout }: MatcherOptions = {},
 ): Result {
-  const members = membersOf(subject);
+  const members = listMembers(subject);
   const [{ tracer: first }] = members;
   const tracer = {
     ...first,
@@ -73,86 +83,59 @@ async function toMirrorRun(
 
 export const surfaceMatchers = {
   /** The open list has the run. */
-  toListRun(this: ExpectMatcherState, subject: Subject, run: RunRef, options?: MatcherOptions): Result {
-    return judgeEach(this, subject, {
-      ...options,
-      name: 'toListRun',
-      id: 'ui.listed',
-      ask: (surface) => claims.listsRun(surface, run),
-    });
+  toListRun(this: State, subject: Subject, run: RunRef, options?: MatcherOptions): Result {
+    return judgeEach(this, 'toListRun', subject, (surface) => claims.listsRun(surface, run), options);
   },
 
   /** The open run has this status. */
   toShowStatus(
-    this: ExpectMatcherState,
+    this: State,
     subject: Subject,
     run: RunRef,
     status: RunStatus,
     options?: MatcherOptions,
   ): Result {
-    return judgeEach(this, subject, {
+    return judgeEach(this, 'toShowStatus', subject, (surface) => claims.showsStatus(surface, run, status), {
       ...options,
-      name: 'toShowStatus',
-      id: 'ui.status',
       picture: status,
-      ask: (surface) => claims.showsStatus(surface, run, status),
     });
   },
 
   /** It has events of these types, in this order, with any others between them. */
   toShowEvents(
-    this: ExpectMatcherState,
+    this: State,
     subject: Subject,
     run: RunRef,
     types: readonly [string, ...string[]],
     options?: MatcherOptions,
   ): Result {
-    return judgeEach(this, subject, {
-      ...options,
-      name: 'toShowEvents',
-      id: 'ui.events',
-      ask: (surface) => claims.showsEvents(surface, run, types),
-    });
+    return judgeEach(
+      this,
+      'toShowEvents',
+      subject,
+      (surface) => claims.showsEvents(surface, run, types),
+      options,
+    );
   },
 
   /** Its page reads this, character for character. Markup that was rendered would not. */
-  toShowText(
-    this: ExpectMatcherState,
-    subject: Subject,
-    run: RunRef,
-    text: string,
-    options?: MatcherOptions,
-  ): Result {
-    return judgeEach(this, subject, {
-      ...options,
-      name: 'toShowText',
-      id: 'ui.text',
-      ask: (surface) => claims.showsText(surface, run, text),
-    });
+  toShowText(this: State, subject: Subject, run: RunRef, text: string, options?: MatcherOptions): Result {
+    return judgeEach(this, 'toShowText', subject, (surface) => claims.showsText(surface, run, text), options);
   },
 
-  toHavePendingApproval(
-    this: ExpectMatcherState,
-    subject: Subject,
-    run: RunRef,
-    options?: MatcherOptions,
-  ): Result {
-    return judgeEach(this, subject, {
-      ...options,
-      name: 'toHavePendingApproval',
-      id: 'ui.pending',
-      ask: (surface) => claims.showsApproval(surface, run),
-    });
+  toHavePendingApproval(this: State, subject: Subject, run: RunRef, options?: MatcherOptions): Result {
+    return judgeEach(
+      this,
+      'toHavePendingApproval',
+      subject,
+      (surface) => claims.showsApproval(surface, run),
+      options,
+    );
   },
 
   /** The page has not loaded again since `open`, and where the UI pushes, a frame followed the run's latest change. */
-  toHaveStreamed(this: ExpectMatcherState, subject: Subject, run: RunRef, options?: MatcherOptions): Result {
-    return judgeEach(this, subject, {
-      ...options,
-      name: 'toHaveStreamed',
-      id: 'ui.stream',
-      ask: (surface) => claims.hasStreamed(surface, run),
-    });
+  toHaveStreamed(this: State, subject: Subject, run: RunRef, options?: MatcherOptions): Result {
+    return judgeEach(this, 'toHaveStreamed', subject, (surface) => claims.hasStreamed(surface, run), options);
   },
 
   /** Every surface shows what the run's journal or resource holds. A failure has a table of who says what. */
@@ -161,16 +144,12 @@ export const surfaceMatchers = {
 
   /** Attaches an axe-core pass on the open view. With `gating: false`, a violation is only a warning. */
   toBeAccessible(
-    this: ExpectMatcherState,
+    this: State,
     subject: Subject,
     { gating = true, timeout = 0 }: MatcherOptions & { gating?: boolean } = {},
   ): Result {
-    return judgeEach(this, subject, {
+    return judgeEach(this, 'toBeAccessible', subject, (surface) => claims.isAccessible(surface, gating), {
       timeout,
-      name: 'toBeAccessible',
-      id: 'ui.accessibility',
-      busy: true,
-      ask: (surface) => audit(surface, gating),
     });
   },
 };

@@ -6,10 +6,11 @@ import type { RunRef } from '../../drivers/platforms/truth.ts';
 import { toProblem, UsageError } from '../../drivers/core/errors.ts';
 import { viewSchema, type OwnPageObject } from '../../drivers/config/surface.ts';
 import { Unobservable } from '../judge.ts';
+import type { RunView } from './compare.ts';
 import { Surface, type SurfaceOptions } from './surface.ts';
-import type { RunView } from './view.ts';
 
 const NOTHING = ':not(*)';
+const splitAddress = (address: string): string[] => address.split(/[/?#=&]/);
 
 /** A UI that the config describes under `surfaces`. */
 export class OwnSurface extends Surface {
@@ -37,16 +38,12 @@ export class OwnSurface extends Surface {
     return seen;
   }
 
-  #pathOf({ id }: RunRef): string {
-    return fill(this.#settings.runPath, { id: encodeURIComponent(id) });
-  }
-
-  protected visitList(): Promise<void> {
+  protected override visitList(): Promise<void> {
     return this.goto(this.#settings.listPath ?? '/');
   }
 
-  protected visit(run: RunRef): Promise<void> {
-    return this.goto(this.#pathOf(run));
+  protected visit({ id }: RunRef): Promise<void> {
+    return this.goto(fill(this.#settings.runPath, { id: encodeURIComponent(id) }));
   }
 
   readList(): Promise<string[]> {
@@ -55,23 +52,11 @@ export class OwnSurface extends Surface {
 
   async read(run: RunRef): Promise<RunView> {
     // The page may have added to its address, as with a tab or a trailing slash.
-    if (
-      !this.page
-        .url()
-        .split(/[/?#=&]/)
-        .some((part) => this.#names(part, run))
-    )
-      throw new Unobservable(`The browser is not on the page of the run ${run.id}.`, {
-        seen: this.page.url(),
-        fix: 'Call open(run) first.',
-      });
+    const idPart = splitAddress(this.#settings.runPath).find((part) => part.includes('{id}')) ?? '';
+    const wanted = fill(idPart, { id: encodeURIComponent(run.id) });
+    this.requireOnPage(run, splitAddress(this.page.url()).includes(wanted));
     const { status, ...shown } = await this.#look('readRun', viewSchema, 'run');
     return { ...shown, label: status, statuses: [status] };
-  }
-
-  #names(part: string, run: RunRef): boolean {
-    const holder = this.#settings.runPath.split(/[/?#=&]/).find((one) => one.includes('{id}')) ?? '';
-    return part === fill(holder, { id: encodeURIComponent(run.id) });
   }
 
   override async showsApproval(run: RunRef): Promise<boolean> {

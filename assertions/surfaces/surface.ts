@@ -6,14 +6,10 @@ import { CheckFailure, FinalFailure, errorMessage } from '../../drivers/core/err
 import { pollUntilItHolds, within } from '../../drivers/core/poll.ts';
 import { excerpt } from '../../drivers/core/text.ts';
 import { Unobservable } from '../judge.ts';
-import { squeezed } from './compare.ts';
-import { ErrorPage } from './error-page.ts';
-import { unlessFrozen } from './frozen.ts';
-import { PageWatch } from './page-watch.ts';
-import { inTransit } from './read-page.ts';
-import { overridden } from './selectors.ts';
+import { squeezed, type RunView } from './compare.ts';
+import { PageWatch, unlessFrozen } from './page-watch.ts';
+import { collect, overridden, type Reading, type Shown } from './selectors.ts';
 import { hasTruth, readTruth } from './truth.ts';
-import type { RunView } from './view.ts';
 
 const SNAPSHOT_MS = 3000;
 
@@ -53,7 +49,6 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
   readonly watch: PageWatch;
   protected readonly selectors: Selectors;
   readonly #options: Omit<SurfaceOptions, 'selectors'>;
-  readonly #errorPage: ErrorPage;
   #url?: Promise<string>;
 
   constructor(traits: Traits<Selectors>, page: Page, options: SurfaceOptions<Selectors>) {
@@ -65,17 +60,20 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
       record: (result) => tracer.record({ surfaces: [name], ...result }),
       moment: tracer.moment?.bind(tracer),
     };
-    this.watch = new PageWatch(page);
-    [this.#options, this.#errorPage] = [options, new ErrorPage(page, this.selectors.errorPage)];
+    this.watch = new PageWatch(page, this.selectors.errorPage);
+    this.#options = options;
   }
 
   /** The ids of the runs in the open list. It throws unless a list has loaded, so an empty one means something. */
   abstract readList(): Promise<string[]>;
   /** The open run. With `whole`, it also pages, expands and scrolls to all that there is. */
   abstract read(run: RunRef, whole?: boolean): Promise<RunView>;
-  protected abstract visitList(): Promise<void>;
   protected abstract visit(run: RunRef): Promise<void>;
   protected abstract giveApproval(run: RunRef, answer: string): Promise<void>;
+
+  protected visitList(): Promise<void> {
+    return this.goto('/');
+  }
 
   url(): Promise<string> {
     const { url } = this.#options;
@@ -84,20 +82,14 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
 
   async #open(what: string, open: () => Promise<void>, note?: string): Promise<void> {
     await this.url();
+    const openAndLook = (): Promise<string | undefined> => open().then(() => this.watch.takeFlash());
+    const warn = (flash: string): string =>
+      `${this.name} flashed an error as it opened ${what}: ${excerpt(squeezed(flash), 80)}.`;
     await check(
       this.tracer,
       'ui.open',
-      () =>
-        unlessFrozen(
-          this,
-          open().then(() => this.#errorPage.takeFlash()),
-        ),
-      (flash) => ({
-        note,
-        warnings: flash
-          ? [`${this.name} flashed an error as it opened ${what}: ${excerpt(squeezed(flash), 80)}.`]
-          : [],
-      }),
+      () => unlessFrozen(this, openAndLook()),
+      (flash) => ({ note, warnings: flash ? [warn(flash)] : [] }),
     ).finally(() => this.snapshot(what));
   }
 
@@ -114,6 +106,7 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
     const open = async (): Promise<void> => {
       await this.visit(run);
       await this.eventually(() => this.read(run));
+      await this.awaitUpdates?.();
       this.watch.loads = 0;
     };
     return this.#open('the run', open, `${this.name} has the run open`);
@@ -157,12 +150,14 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
     );
   }
 
+  /** Waits until the open page follows its run, since an update that is sent earlier would be lost. */
+  protected awaitUpdates?(): Promise<unknown>;
   protected confirmApproval?(run: RunRef, answer: string): Promise<void>;
 
   /** Throws, for good, when the page has crashed or is an error page. Its HTTP status says nothing of that. */
   async requireHealthy(): Promise<void> {
     if (this.watch.crashed) throw new FinalFailure(`The browser tab of ${this.name} crashed.`);
-    const shown = await this.#errorPage.text(this.timeoutMs);
+    const shown = await this.watch.readErrorPage(this.timeoutMs);
     const ignored = (message: string): boolean =>
       (this.#options.ignorePageErrors ?? []).some((pattern) => new RegExp(pattern).test(message));
     const thrown = this.watch.errors.find((message) => !ignored(message));
@@ -170,9 +165,7 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
     if (shown)
       throw new FinalFailure(
         `${this.name} shows an error page in place of ${new URL(seen).pathname}: ${excerpt(squeezed(shown), 80)}.`,
-        {
-          seen: [excerpt(squeezed(shown), 400), thrown].filter(Boolean).join('\n'),
-        },
+        { seen: [excerpt(squeezed(shown), 400), thrown].filter(Boolean).join('\n') },
       );
     if (thrown)
       throw new FinalFailure(`${this.name} threw an uncaught error: ${excerpt(thrown, 160)}.`, {
@@ -182,7 +175,27 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
   }
 
   async text(): Promise<string> {
-    return squeezed(await this.page.evaluate(() => document.body.innerText).catch(inTransit));
+    return squeezed(await this.watch.evaluate(() => document.body.innerText));
+  }
+
+  /** The visible matches of CSS selectors. Without scrolling, they all belong to the same render. */
+  protected readPage<Name extends string>(
+    selectors: Record<Name, string>,
+    reading: Reading = {},
+  ): Promise<Record<Name, Shown[]>> {
+    return this.watch.evaluate(collect, selectors, reading);
+  }
+
+  protected shows(selector: string): Promise<boolean> {
+    return this.page.locator(selector).first().isVisible();
+  }
+
+  protected requireOnPage({ id }: RunRef, isOnPage: boolean): void {
+    if (isOnPage) return;
+    throw new Unobservable(`The browser is not on the page of the run ${id}.`, {
+      seen: this.page.url(),
+      fix: 'Call open(run) first.',
+    });
   }
 
   protected async glimpse(): Promise<string> {
@@ -211,7 +224,7 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
   }
 
   protected async goto(path: string): Promise<void> {
-    const [url] = await Promise.all([this.url(), this.watch.blind, this.#errorPage.watching]);
+    const [url] = await Promise.all([this.url(), this.watch.session]);
     const response = await this.page.goto(url + path, { timeout: this.timeoutMs }).catch((error: unknown) => {
       throw new FinalFailure(
         `${this.name} does not answer at ${url + path}: ${/net::\w+|Timeout \w+ exceeded/.exec(errorMessage(error))?.[0] ?? errorMessage(error)}.`,
@@ -222,4 +235,25 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
         seen: await this.glimpse(),
       });
   }
+}
+
+/** Several UIs, each in a page of its own. A matcher on this must hold on every one. */
+export class Surfaces {
+  readonly all: readonly [Surface, ...Surface[]];
+
+  constructor(...all: [Surface, ...Surface[]]) {
+    this.all = all;
+  }
+
+  async openList(): Promise<void> {
+    for (const surface of this.all) await surface.openList();
+  }
+
+  async open(run: RunRef): Promise<void> {
+    for (const surface of this.all) await surface.open(run);
+  }
+}
+
+export function listMembers(subject: Surface | Surfaces): Surfaces['all'] {
+  return 'all' in subject ? subject.all : [subject];
 }

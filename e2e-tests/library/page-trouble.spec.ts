@@ -40,6 +40,15 @@ test('a crashed tab fails at once, but a reload before it is named as the cause'
   );
 });
 
+test('a read that is under way ends when its tab crashes', async ({ page, context }) => {
+  const { watch } = await opened(page);
+  const reading = watch.evaluate('console.log("reading"); new Promise(() => {})');
+  const ended = expect(reading).rejects.toThrow('could not be read');
+  await page.waitForEvent('console');
+  (await context.newCDPSession(page)).send('Page.crash').catch(() => undefined);
+  await ended;
+});
+
 test('a frozen page is named as such, also under .not', async ({ page }) => {
   await opened(page);
   const observer = new Observer(page, { url, timeoutMs: 200 });

@@ -104,6 +104,25 @@ test("kradle-web's board is not empty before its data has come", async ({ page }
   await expect(expect(loading).not.toListRun(run, ONCE)).rejects.toThrow('has not loaded its runs');
 });
 
+test('axe-core looks into frames too', async ({ page }) => {
+  await serve(page, `${board()}<iframe title="More" srcdoc="<button></button>"></iframe>`);
+  const observer = new Observer(page, { url });
+  await observer.openList();
+  await expect(expect(observer).toBeAccessible()).rejects.toThrow('button-name');
+});
+
+test('without a session to Chromium a page is still read, but its stream cannot be checked', async ({
+  page,
+  context,
+}) => {
+  context.newCDPSession = () => Promise.reject(new Error('This browser has none.'));
+  await serve(page, RUN_PAGE);
+  const observer = new Observer(page, { url });
+  await observer.open(run);
+  await expect(observer).toShowStatus(run, 'waiting');
+  await expect(expect(observer).toHaveStreamed(run, NEVER)).rejects.toThrow('only in Chromium');
+});
+
 test('a violation of accessibility fails only where it gates', async ({ page }) => {
   await serve(page, board());
   const observer = new Observer(page, { url });

@@ -7,7 +7,7 @@ import { appendRecord } from '../../drivers/lane/records.ts';
 import { tempRootAt } from '../../drivers/core/sandbox/temp-root.ts';
 import { ownFile } from '../../drivers/core/own-files.ts';
 import { tempDir } from '../../drivers/testing/files.ts';
-import { tempRootReaders } from '../../fixtures/root-readers.ts';
+import { tempRootReaders } from '../../fixtures/lane-env.ts';
 import { platformCopy } from '../testing/cli.ts';
 // Loaded here, or the first test would pay for it.
 import './plain-lane.ts';

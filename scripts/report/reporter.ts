@@ -11,8 +11,7 @@ import type {
   TestResult,
 } from '@playwright/test/reporter';
 import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
-import { TEMP_ROOT_VARIABLE } from '../../fixtures/lane-env.ts';
-import { tempRootReaders } from '../../fixtures/root-readers.ts';
+import { TEMP_ROOT_VARIABLE, tempRootReaders } from '../../fixtures/lane-env.ts';
 import type { PlainLane } from './plain-lane.ts';
 
 export interface ReporterOptions {

@@ -1,11 +1,25 @@
 import type { Page } from '@playwright/test';
 import type { RunRef, RunStatus } from '../../../drivers/platforms/truth.ts';
-import { Unobservable } from '../../judge.ts';
-import { readPage } from '../read-page.ts';
-import { withId } from '../selectors.ts';
+import type { RunView } from '../compare.ts';
+import { testId, testIdPrefix, withId } from '../selectors.ts';
 import { Surface, type SurfaceOptions } from '../surface.ts';
-import type { RunView } from '../view.ts';
-import { consoleSelectors, type ConsoleSelectors } from './selectors.ts';
+
+/** Provisional: these have met no real console-web. The first group is CSS; the second may use Playwright's extensions. */
+const consoleSelectors = {
+  threads: testIdPrefix('thread-row-'),
+  thread: testId('thread-row-{id}'),
+  timeline: '[data-timeline-root]',
+  rows: '[data-timeline-root] [data-timeline-row-id]',
+  messages: '[data-timeline-root] [data-message-id]',
+
+  errorPage: 'div:has(> h2:text-is("Something went wrong"))',
+  approval: 'role=group[name=/^(Command|File read|File change) approval$/]',
+  approvalDetail: '[data-approval-detail="complete"]',
+  approveButton: 'role=button[name="Approve"]',
+  stopButton: 'role=button[name="Stop generation"]',
+};
+
+type ConsoleSelectors = typeof consoleSelectors;
 
 const LABELS: Record<string, RunStatus | undefined> = {
   Working: 'waiting',
@@ -31,14 +45,10 @@ export class ConsoleWeb extends Surface<ConsoleSelectors> {
     super(ConsoleWeb.traits, page, options);
   }
 
-  protected visitList(): Promise<void> {
-    return this.goto('/');
-  }
-
   /** It has no known sign of an empty list, so one without threads counts as not loaded. */
   async readList(): Promise<string[]> {
     await this.requireHealthy();
-    const { threads } = await readPage(this.page, { threads: this.selectors.threads }, { scroll: true });
+    const { threads } = await this.readPage({ threads: this.selectors.threads }, { scroll: true });
     if (threads.length === 0) throw await this.missing('thread');
     return threads.map(({ data }) => (data.testid ?? '').replace(/^thread-row-/, ''));
   }
@@ -48,7 +58,7 @@ export class ConsoleWeb extends Surface<ConsoleSelectors> {
     await this.requireHealthy();
     const thread = withId(this.selectors.thread, run.id);
     const [row] = (
-      await readPage(this.page, { threads: this.selectors.threads, thread }, { scroll: true, until: thread })
+      await this.readPage({ threads: this.selectors.threads, thread }, { scroll: true, until: thread })
     ).thread;
     if (!row) throw await this.missing(`thread ${run.id}`);
     return row.text;
@@ -58,15 +68,11 @@ export class ConsoleWeb extends Surface<ConsoleSelectors> {
   protected async visit(run: RunRef): Promise<void> {
     await this.goto('/');
     await this.eventually(() => this.#row(run));
-    await this.click(`thread ${run.id}`, this.page.locator(withId(this.selectors.thread, run.id)));
+    await this.page.locator(withId(this.selectors.thread, run.id)).first().click({ timeout: this.timeoutMs });
   }
 
   async read(run: RunRef, whole = false): Promise<RunView> {
-    if (!new URL(this.page.url()).pathname.endsWith(`/${encodeURIComponent(run.id)}`))
-      throw new Unobservable(`The browser is not on the thread of the run ${run.id}.`, {
-        seen: this.page.url(),
-        fix: 'Call open(run) first.',
-      });
+    this.requireOnPage(run, new URL(this.page.url()).pathname.endsWith(`/${encodeURIComponent(run.id)}`));
     // A title may hold any word, so the label is a line of its own.
     const label = (await this.#row(run))
       .split('\n')
@@ -74,21 +80,18 @@ export class ConsoleWeb extends Surface<ConsoleSelectors> {
       .findLast((line) => Object.hasOwn(LABELS, line));
     const status = LABELS[label ?? ''];
     if (!label || !status) throw await this.missing('status of the thread');
-    if (!(await this.page.locator(this.selectors.timeline).isVisible())) throw await this.missing('timeline');
+    const { timeline } = await this.readPage({ timeline: this.selectors.timeline });
+    if (timeline.length === 0) throw await this.missing('timeline');
     return {
       label,
       statuses: [status],
-      approvalPending: await this.page.locator(this.selectors.approval).first().isVisible(),
+      approvalPending: await this.shows(this.selectors.approval),
       answers: whole ? await this.messages('assistant') : undefined,
     };
   }
 
   async #timeline(selector: string, attribute: string, value: string): Promise<string[]> {
-    const { wanted } = await readPage(
-      this.page,
-      { rows: this.selectors.rows, wanted: selector },
-      { scroll: true },
-    );
+    const { wanted } = await this.readPage({ rows: this.selectors.rows, wanted: selector }, { scroll: true });
     return wanted.filter(({ data }) => data[attribute] === value).map(({ text }) => text);
   }
 
@@ -102,7 +105,7 @@ export class ConsoleWeb extends Surface<ConsoleSelectors> {
   }
 
   isTurnRunning(): Promise<boolean> {
-    return this.page.locator(this.selectors.stopButton).isVisible();
+    return this.shows(this.selectors.stopButton);
   }
 
   protected async giveApproval(): Promise<void> {

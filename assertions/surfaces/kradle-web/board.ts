@@ -1,10 +1,9 @@
 import type { Page } from '@playwright/test';
 import type { RunRef } from '../../../drivers/platforms/truth.ts';
 import { Unobservable } from '../../judge.ts';
-import { readPage } from '../read-page.ts';
+import type { RunView } from '../compare.ts';
 import { withId } from '../selectors.ts';
-import type { RunView } from '../view.ts';
-import { KradleSurface, viewOf, type KradleOptions } from './kradle-surface.ts';
+import { KradleSurface, toView, type KradleOptions } from './kradle-surface.ts';
 
 const PHASES: Record<string, string[] | undefined> = {
   backlog: ['Pending', 'Queued', 'Failed', 'Cancelled'],
@@ -28,7 +27,7 @@ export class KradleBoard extends KradleSurface {
     });
   }
 
-  protected async visitList(): Promise<void> {
+  protected override async visitList(): Promise<void> {
     this.#fetches = 0;
     await this.goto(this.orgPath);
   }
@@ -41,8 +40,7 @@ export class KradleBoard extends KradleSurface {
   async #cards(): Promise<Map<string, string>> {
     await this.requireHealthy();
     const fetches = this.#fetches;
-    const { board, cards } = await readPage(
-      this.page,
+    const { board, cards } = await this.readPage(
       { board: this.selectors.board, cards: this.selectors.cards },
       { scroll: true },
     );
@@ -62,20 +60,16 @@ export class KradleBoard extends KradleSurface {
     const column = (await this.#cards()).get(run.id);
     if (column === undefined) throw await this.missing(`card of the run ${run.id}`);
     const approvalPending =
-      run.approval === undefined
-        ? undefined
-        : await this.page.locator(withId(this.selectors.inquiry, run.approval)).isVisible();
-    return { ...viewOf(`"${column}"`, PHASES[column] ?? []), approvalPending };
+      run.approval === undefined ? undefined : await this.shows(withId(this.selectors.inquiry, run.approval));
+    return { ...toView(`"${column}"`, PHASES[column] ?? []), approvalPending };
   }
 
   override showsApproval(run: RunRef): Promise<boolean> {
-    return super.showsApproval({ ...run, approval: this.approvalOf(run) });
+    return super.showsApproval({ ...run, approval: this.approvalName(run) });
   }
 
   protected giveApproval(run: RunRef): Promise<void> {
-    return this.click(
-      'button to approve',
-      this.page.locator(withId(this.selectors.approveInquiry, this.approvalOf(run))),
-    );
+    const button = withId(this.selectors.approveInquiry, this.approvalName(run));
+    return this.click('button to approve', this.page.locator(button));
   }
 }

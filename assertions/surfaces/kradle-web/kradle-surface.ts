@@ -2,9 +2,28 @@ import type { Page } from '@playwright/test';
 import { phaseToState } from '../../../drivers/platforms/kradle/schema.ts';
 import { toStatus, type RunRef } from '../../../drivers/platforms/truth.ts';
 import { FinalFailure } from '../../../drivers/core/errors.ts';
+import type { RunView } from '../compare.ts';
+import { testId, testIdPrefix } from '../selectors.ts';
 import { Surface, type SurfaceOptions, type Traits } from '../surface.ts';
-import type { RunView } from '../view.ts';
-import { kradleSelectors, type KradleSelectors } from './selectors.ts';
+
+/** The first group is CSS, and the second may use Playwright's extensions. `{id}` is a run's or an approval's name. */
+const kradleSelectors = {
+  board: testId('kanban-board'),
+  cards: `${testIdPrefix('card-')}[data-card-column]`,
+
+  errorPage: ':is(div, section, main):has(> h2:text-is("Something went wrong"))',
+  inquiry: testId('inquiry-{id}'),
+  approveInquiry: testId('inquiry-opt-{id}-approve'),
+  runList: 'h2:text-is("Dispatch runs")',
+  runRows: 'li:has(a[href*="/agents/runs/"]):has-text("Phase:")',
+  inbox: 'h1:text-is("Approval inbox")',
+  approveButton: 'role=button[name="Approve approval request {id}"]',
+  detailPhase: '.cardTitle:has(h3:text-is("{id}")) .pill',
+  detailNotFound: 'h3:text-is("Run {id} not found")',
+  signIn: 'h1:has-text("Sign in")',
+};
+
+type KradleSelectors = typeof kradleSelectors;
 
 export interface KradleOptions extends Omit<SurfaceOptions<KradleSelectors>, 'name'> {
   org: string;
@@ -19,7 +38,7 @@ export const KRADLE_TRAITS: Traits<KradleSelectors> = {
   },
 };
 
-export function viewOf(label: string, phases: readonly string[]): RunView {
+export function toView(label: string, phases: readonly string[]): RunView {
   return { label, phases, statuses: phases.flatMap((phase) => phaseToState(phase) ?? []).map(toStatus) };
 }
 
@@ -34,11 +53,11 @@ export abstract class KradleSurface extends Surface<KradleSelectors> {
 
   override async requireHealthy(): Promise<void> {
     await super.requireHealthy();
-    if (await this.page.locator(this.selectors.signIn).isVisible())
+    if (await this.shows(this.selectors.signIn))
       throw new FinalFailure(`${this.name} asks to sign in.`, { seen: this.page.url() });
   }
 
-  protected approvalOf({ id, approval }: RunRef): string {
+  protected approvalName({ id, approval }: RunRef): string {
     if (approval) return approval;
     throw new FinalFailure(`${this.name} knows an approval only by its name, and the run ${id} has none.`);
   }

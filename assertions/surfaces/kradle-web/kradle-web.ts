@@ -1,5 +1,5 @@
 import type { Page } from '@playwright/test';
-import { Surfaces } from '../surfaces.ts';
+import { Surfaces } from '../surface.ts';
 import { KradleBoard } from './board.ts';
 import type { KradleOptions } from './kradle-surface.ts';
 import { KradlePages } from './pages.ts';

@@ -2,11 +2,12 @@ import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
 import type { ClusterRun } from '../../../drivers/lane/chain/cluster.ts';
 import type { RunRef } from '../../../drivers/platforms/truth.ts';
 import { CheckFailure, FinalFailure } from '../../../drivers/core/errors.ts';
-import { Disproved, judge, Unobservable, type MatcherOptions } from '../../judge.ts';
+import { Disproved, judge, Unobservable, type Claim, type MatcherOptions } from '../../judge.ts';
 import { hasTruth, readTruth } from '../truth.ts';
 import type { KradleWeb } from './kradle-web.ts';
 import type { KradlePages } from './pages.ts';
 
+type State = ExpectMatcherState;
 type Result = Promise<MatcherReturnType>;
 
 async function rendersDetail(pages: KradlePages, run: RunRef): Promise<string> {
@@ -59,53 +60,43 @@ async function hiddenFromVisitor(visitor: KradleWeb, run: ClusterRun): Promise<s
   return 'a signed-out visitor is asked to sign in, and sees nothing';
 }
 
+function judgeOrg(
+  state: State,
+  name: string,
+  own: KradleWeb,
+  claim: Claim,
+  options?: MatcherOptions,
+): Result {
+  return judge(state, { ...options, name, tracer: own.pages.tracer, claims: [claim] });
+}
+
 export const kradleMatchers = {
   /** The run's detail page renders, with its phase. */
-  toRenderDetail(
-    this: ExpectMatcherState,
-    { pages }: KradleWeb,
-    run: RunRef,
-    { timeout }: MatcherOptions = {},
-  ): Result {
-    return judge(this, {
-      name: 'toRenderDetail',
-      tracer: pages.tracer,
-      timeout,
-      claims: [['ui.detail', () => rendersDetail(pages, run)]],
-    });
+  toRenderDetail(this: State, own: KradleWeb, run: RunRef, options?: MatcherOptions): Result {
+    return judgeOrg(this, 'toRenderDetail', own, ['ui.detail', () => rendersDetail(own.pages, run)], options);
   },
 
   /** The run shows in this org, and nowhere in the other's pages or API. */
   toHideFromOrg(
-    this: ExpectMatcherState,
+    this: State,
     own: KradleWeb,
     run: ClusterRun,
     other: KradleWeb,
-    { timeout }: MatcherOptions = {},
+    options?: MatcherOptions,
   ): Result {
     const look = (): Promise<string> => absentBeside(own, run, () => hiddenFromOrg(other, run));
-    return judge(this, {
-      name: 'toHideFromOrg',
-      tracer: own.pages.tracer,
-      timeout,
-      claims: [['ui.isolation', look]],
-    });
+    return judgeOrg(this, 'toHideFromOrg', own, ['ui.isolation', look], options);
   },
 
   /** The run shows in this org, whose pages and API give a signed-out visitor nothing. */
   toHideFromVisitor(
-    this: ExpectMatcherState,
+    this: State,
     own: KradleWeb,
     run: ClusterRun,
     visitor: KradleWeb,
-    { timeout }: MatcherOptions = {},
+    options?: MatcherOptions,
   ): Result {
     const look = (): Promise<string> => absentBeside(own, run, () => hiddenFromVisitor(visitor, run));
-    return judge(this, {
-      name: 'toHideFromVisitor',
-      tracer: own.pages.tracer,
-      timeout,
-      claims: [['ui.signed-out', look]],
-    });
+    return judgeOrg(this, 'toHideFromVisitor', own, ['ui.signed-out', look], options);
   },
 };

@@ -1,10 +1,10 @@
 import type { Page } from '@playwright/test';
 import type { RunRef } from '../../../drivers/platforms/truth.ts';
 import { CheckFailure } from '../../../drivers/core/errors.ts';
-import { inTransit } from '../read-page.ts';
+import type { RunView } from '../compare.ts';
+import { inTransit } from '../page-watch.ts';
 import { withId } from '../selectors.ts';
-import type { RunView } from '../view.ts';
-import { KRADLE_TRAITS, KradleSurface, viewOf, type KradleOptions } from './kradle-surface.ts';
+import { KRADLE_TRAITS, KradleSurface, toView, type KradleOptions } from './kradle-surface.ts';
 
 /** An org's run list, run detail and approval inbox in kradle-web. The server renders them, so each look loads one again. */
 export class KradlePages extends KradleSurface {
@@ -22,7 +22,7 @@ export class KradlePages extends KradleSurface {
     await this.find(what, this.page.locator(sign));
   }
 
-  protected visitList(): Promise<void> {
+  protected override visitList(): Promise<void> {
     return Promise.resolve();
   }
 
@@ -50,7 +50,7 @@ export class KradlePages extends KradleSurface {
   async read(run: RunRef): Promise<RunView> {
     const phase = (await this.#rows()).get(run.id);
     if (phase === undefined) throw await this.missing(`row of the run ${run.id}`);
-    return viewOf(phase, [phase]);
+    return toView(phase, [phase]);
   }
 
   /** The phase on the run's detail page. Undefined when that page says that there is no such run. */
@@ -65,7 +65,7 @@ export class KradlePages extends KradleSurface {
 
   override async showsApproval(run: RunRef): Promise<boolean> {
     await this.#load('/agents/approvals', 'approval inbox', this.selectors.inbox);
-    return this.page.locator(withId(this.selectors.approveButton, this.approvalOf(run))).isVisible();
+    return this.shows(withId(this.selectors.approveButton, this.approvalName(run)));
   }
 
   protected async giveApproval(run: RunRef): Promise<void> {
@@ -73,10 +73,8 @@ export class KradlePages extends KradleSurface {
       if (!(await this.showsApproval(run)))
         throw new CheckFailure(`The inbox of ${this.name} does not hold the approval.`);
     });
-    await this.click(
-      'button to approve',
-      this.page.locator(withId(this.selectors.approveButton, this.approvalOf(run))),
-    );
+    const button = withId(this.selectors.approveButton, this.approvalName(run));
+    await this.click('button to approve', this.page.locator(button));
   }
 
   /** For a page that is not signed in. Returns the first of the org's pages that does not just ask for that. */
@@ -86,7 +84,7 @@ export class KradlePages extends KradleSurface {
       await this.goto(this.orgPath + path);
       // The way back to the detail page names the run, as the visitor did.
       const leaks = path !== detail && (await this.page.content()).includes(id);
-      if (leaks || !(await this.page.locator(this.selectors.signIn).isVisible())) return this.glimpse();
+      if (leaks || !(await this.shows(this.selectors.signIn))) return this.glimpse();
     }
     return undefined;
   }

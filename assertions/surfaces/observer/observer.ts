@@ -7,12 +7,39 @@ import { CheckFailure } from '../../../drivers/core/errors.ts';
 import { parseJson } from '../../../drivers/core/json.ts';
 import { excerpt, list } from '../../../drivers/core/text.ts';
 import { Unobservable } from '../../judge.ts';
-import { inTransit, readPage, type Shown } from '../read-page.ts';
-import { withId } from '../selectors.ts';
+import type { RunView } from '../compare.ts';
+import { inTransit } from '../page-watch.ts';
+import { testId, testIdPrefix, withId, type Shown } from '../selectors.ts';
 import { Surface, type SurfaceOptions } from '../surface.ts';
-import type { RunView } from '../view.ts';
 import { findRecord } from '../truth.ts';
-import { observerSelectors, type ObserverSelectors } from './selectors.ts';
+
+const stream = testId('event-stream');
+const steps = testIdPrefix('step-card-');
+
+/** The first group is CSS, and a test id there ends in its element's key. The second may use Playwright's extensions. */
+const observerSelectors = {
+  columns: testIdPrefix('kanban-column-cards-'),
+  noRuns: testId('empty-state'),
+  cards: testId('kanban-card'),
+  // Step cards have status badges too, with other statuses.
+  runStatus: `${testId('pipeline-view')} :is(${['pending', 'waiting', 'completed', 'failed'].map((status) => testId(`status-badge-${status}`)).join(', ')})`,
+  outcome: testId('outcome-banner'),
+  steps,
+  events: `${stream} ${testIdPrefix('event-item-')}`,
+
+  errorPage: `${testId('run-error-message')}, ${testId('kanban-board-error')}, div:has(> h2:text-is("Something went wrong"))`,
+  cardLink: `${testId('kanban-card')}[data-run-id="{id}"] ${testId('kanban-card-link')}`,
+  streamIsLive: `${testId('sse-status')}:has-text("Live")`,
+  moreEvents: `${stream} button:has-text("remaining)")`,
+  collapsedEvents: `${stream} button:only-child:has(> span:text-matches("^[0-9]+x$"))`,
+  moreSteps: testId('show-all-tasks-btn'),
+  approvalStep: `${steps}:has-text("Your approval is needed")`,
+  breakpointQuestion: testId('breakpoint-question'),
+  answerInput: testId('custom-answer-input'),
+  approveButton: testId('approve-btn'),
+};
+
+type ObserverSelectors = typeof observerSelectors;
 
 /** The page fetches no more events than this. */
 const EVENT_WINDOW = 50;
@@ -25,9 +52,9 @@ const updateSchema = z.object({
   runIds: z.array(z.string()).default([]),
 });
 
-const keyOf = ({ data }: Shown): string =>
+const readKey = ({ data }: Shown): string =>
   (data.testid ?? '').replace(/^(status-badge|step-card|event-item)-/, '');
-const pathOf = ({ id }: RunRef): string => `/runs/${encodeURIComponent(id)}`;
+const runPath = ({ id }: RunRef): string => `/runs/${encodeURIComponent(id)}`;
 
 async function listApprovals(run: RunRef): Promise<RecordedTask[]> {
   return ((await findRecord(run))?.tasks ?? []).filter(({ kind }) => kind === 'approval');
@@ -51,14 +78,10 @@ export class Observer extends Surface<ObserverSelectors> implements Discovery {
     return this.openList();
   }
 
-  protected visitList(): Promise<void> {
-    return this.goto('/');
-  }
-
   async readList(): Promise<string[]> {
     await this.requireHealthy();
     const { columns, noRuns, cards } = this.selectors;
-    const shown = await readPage(this.page, { columns, noRuns, cards }, { scroll: true });
+    const shown = await this.readPage({ columns, noRuns, cards }, { scroll: true });
     if (Object.values(shown).flat().length === 0) throw await this.missing('board of runs');
     return shown.cards.map(({ data }) => data.runId ?? '');
   }
@@ -67,43 +90,47 @@ export class Observer extends Surface<ObserverSelectors> implements Discovery {
   protected async visit(run: RunRef): Promise<void> {
     const link = this.page.locator(withId(this.selectors.cardLink, run.id));
     if (await link.isVisible()) await link.click({ timeout: this.timeoutMs });
-    else await this.goto(pathOf(run));
-    await this.eventually(() => this.read(run));
-    // From here on the test advances the run, and an update sent before the stream is open would be lost.
-    await this.find('live connection to its update stream', this.page.locator(this.selectors.streamIsLive));
+    else await this.goto(runPath(run));
+  }
+
+  protected override awaitUpdates(): Promise<unknown> {
+    return this.find('live connection to its update stream', this.page.locator(this.selectors.streamIsLive));
   }
 
   /** Paging comes first, since a group is only known by its place in the list. */
   async #unfold(): Promise<void> {
     const { moreSteps, moreEvents, collapsedEvents } = this.selectors;
+    const buttons = [moreSteps, moreEvents, collapsedEvents].map((selector) => this.page.locator(selector));
+    // Most runs are short, and one look shows that nothing is folded.
+    if (
+      (await buttons
+        .reduce((any, one) => any.or(one))
+        .count()
+        .catch(inTransit)) === 0
+    )
+      return;
     let clicks = 0;
-    for (const selector of [moreSteps, moreEvents, collapsedEvents]) {
-      const button = this.page.locator(selector).first();
+    for (const button of buttons.map((all) => all.first()))
       while ((await button.isVisible()) && clicks++ < MOST_CLICKS)
         await button.click({ timeout: this.timeoutMs }).catch(inTransit);
-    }
   }
 
   async read(run: RunRef, whole = false): Promise<RunView> {
-    if (!new URL(this.page.url()).pathname.endsWith(pathOf(run)))
-      throw new Unobservable(`The browser is not on the page of the run ${run.id}.`, {
-        seen: this.page.url(),
-        fix: 'Call open(run) first.',
-      });
+    this.requireOnPage(run, new URL(this.page.url()).pathname.endsWith(runPath(run)));
     await this.requireHealthy();
     if (whole) await this.#unfold();
     const { runStatus, outcome, events, steps, approvalStep } = this.selectors;
-    const shown = await readPage(this.page, { runStatus, outcome, events, steps });
+    const shown = await this.readPage({ runStatus, outcome, events, steps });
     const [badge] = shown.runStatus;
     if (!badge) throw await this.missing('run status');
     return {
-      label: keyOf(badge),
-      statuses: [keyOf(badge) as RunStatus],
+      label: readKey(badge),
+      statuses: [readKey(badge) as RunStatus],
       outcome: shown.outcome[0]?.data.status ?? null,
-      approvalPending: await this.page.locator(approvalStep).first().isVisible(),
-      events: shown.events.map((item) => ({ seq: Number(keyOf(item)), type: item.data.eventType ?? '' })),
+      approvalPending: await this.shows(approvalStep),
+      events: shown.events.map((item) => ({ seq: Number(readKey(item)), type: item.data.eventType ?? '' })),
       eventWindow: EVENT_WINDOW,
-      steps: shown.steps.map((step) => ({ effectId: keyOf(step), status: step.data.status ?? '' })),
+      steps: shown.steps.map((step) => ({ effectId: readKey(step), status: step.data.status ?? '' })),
     };
   }
 
