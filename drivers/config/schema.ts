@@ -130,7 +130,7 @@ const settings = z.strictObject({
   testDir: text.optional(),
   budgets: budgetsSchema.prefault({}),
   goldens: goldensSchema.prefault({}),
-  workers: z.number().int().positive().default(1),
+  workers: z.number().int().positive().optional(),
   timeouts: z
     .strictObject({
       installMs: milliseconds.default(INSTALL_MS),
