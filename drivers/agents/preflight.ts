@@ -8,7 +8,11 @@ import { harnessFailure } from './harnesses/classify.ts';
 import type { Harness } from './harnesses/harness-schema.ts';
 
 /** One short turn without the platform, so that a bad credential or harness is never taken for its fault. */
-export async function preflight(tempRoot: TempRoot, config: AgentConfig, { title }: Harness): Promise<void> {
+export async function preflight(
+  tempRoot: TempRoot,
+  config: AgentConfig & { timeouts: { agentTurnMs: number; stopMs: number } },
+  { title }: Harness,
+): Promise<void> {
   const sandbox = await Sandbox.create(tempRoot);
   await using source = await openAgentSource({ sandbox, config });
   using controller = await Controller.listen();

@@ -1,22 +1,16 @@
 import { provideHarness } from './harnesses/install.ts';
-import { readyHarness } from './harnesses/launch.ts';
+import { readyHarness, type AgentSource } from './harnesses/launch.ts';
 import { readTranscript, transcriptFile } from './mock/transcript.ts';
 import type { AgentSettings } from './schema.ts';
 import type { InstallSettings } from '../install/schema.ts';
 import type { Sandbox } from '../core/sandbox/sandbox.ts';
-import type { Argv } from '../core/sandbox/child.ts';
 import { compiledFile } from '../core/own-files.ts';
 
 /** The parts of a lane's config that starting an agent needs. */
 export interface AgentConfig {
   agent: AgentSettings;
   install: InstallSettings;
-  timeouts: { installMs: number; agentTurnMs: number; stopMs: number };
-}
-
-/** The agent of one turn: the mock with its transcript, or the lane's real harness. Both give receipts. */
-export interface AgentSource extends AsyncDisposable {
-  command(controlPort: number): Argv;
+  timeouts: { installMs: number };
 }
 
 export async function openAgentSource(

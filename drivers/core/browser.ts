@@ -5,7 +5,7 @@ import { os } from './os/index.ts';
 import { Blocked } from './errors.ts';
 
 export const BROWSER_VARIABLE = 'PLATFORM_E2E_BROWSER';
-export const INSTALL_BROWSER = 'npx playwright install --with-deps chromium';
+const INSTALL_BROWSER = 'npx playwright install --with-deps chromium';
 const VERSION_TIMEOUT_MS = 30_000;
 
 export interface BrowserSearch {

@@ -5,7 +5,7 @@ import { Parser, type ReadEntry } from 'tar';
 import yauzl from 'yauzl';
 
 /** A file inside another. It must be read to its end before the next is asked for. */
-export interface Member {
+interface Member {
   name: string;
   content: AsyncIterable<Buffer>;
 }

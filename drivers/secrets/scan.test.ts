@@ -16,7 +16,7 @@ const secrets = [{ variable: 'TOKEN', value: VALUE }];
 const base64 = (data: string | Buffer) => Buffer.from(data).toString('base64');
 const each = (text: string, spell: (code: number) => string) =>
   text.replace(/[^]/g, (one) => spell(one.charCodeAt(0)));
-const scanOf = (files: Record<string, unknown>, limits = {}) =>
+const scanFiles = (files: Record<string, unknown>, limits = {}) =>
   scan(writeFiles(tempDir(), files), secrets, { limits });
 
 function zip(name: string, content: string | Buffer, flags = 0) {
@@ -78,7 +78,7 @@ const FORMS: Record<string, (text: string) => string | Buffer> = {
 };
 
 test.each(Object.entries(FORMS))('%s is found, and a near miss is not', async (_, form) => {
-  const result = await scanOf({
+  const result = await scanFiles({
     hit: form(`key=${VALUE};`),
     miss: form(`key=${VALUE.replace('9f', '8f')};`),
   });
@@ -158,7 +158,7 @@ test.each<[string, () => Buffer, RegExp]>([
   ],
   ['a bomb', () => gzipSync(Buffer.alloc(3 * 1024 * 1024)), /more than 2 MB/],
 ])('%s is not clean', async (_, content, reason) => {
-  expect(await scanOf({ file: content() }, { expandedMb: 2 })).toMatchObject({
+  expect(await scanFiles({ file: content() }, { expandedMb: 2 })).toMatchObject({
     hits: [],
     unreadable: [{ file: 'file', reason: expect.stringMatching(reason) }],
   });

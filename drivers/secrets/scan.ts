@@ -19,9 +19,9 @@ export interface Limits {
   members: number;
 }
 
-export const LIMITS: Limits = { depth: 6, expandedMb: 1024, members: 50_000 };
+const LIMITS: Limits = { depth: 6, expandedMb: 1024, members: 50_000 };
 
-export interface Inspection {
+interface Inspection {
   /** `inside` is the way to it through archives. */
   hits: { variable: string; inside: string[] }[];
   /** Why some of it was not read. */
@@ -32,12 +32,7 @@ export interface Inspection {
 class OverLimit extends Error {}
 
 /** Looks through one file and all that is packed in it. Only an inner archive goes to disk, in `spool`. */
-export async function inspect(
-  file: string,
-  matcher: Matcher,
-  spool: string,
-  limits: Limits,
-): Promise<Inspection> {
+async function inspect(file: string, matcher: Matcher, spool: string, limits: Limits): Promise<Inspection> {
   const found: Inspection = { hits: [], unread: [] };
   let [expanded, members, spooled] = [0, 0, 0];
   const spoolFile = (): string => path.join(spool, String(++spooled));

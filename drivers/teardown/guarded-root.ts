@@ -10,7 +10,6 @@ import { os } from '../core/os/index.ts';
 import { namesIn } from '../core/files.ts';
 import { parseJson, readOutputIfPresent, writeJson } from '../core/json.ts';
 
-// For a run whose watchdog died with it: the next run in the same temp folder clears up.
 const ownerSchema = z.object({
   schemaVersion: z.literal(1),
   pidSpace: z.string(),
@@ -23,7 +22,7 @@ type Owner = z.infer<typeof ownerSchema>;
 /** The temp roots that this process has opened. `prove` has several at a time, and none of them is abandoned. */
 const opened = new Set<string>();
 
-export function claimTempRoot(tempRoot: TempRoot): Promise<void> {
+function claimTempRoot(tempRoot: TempRoot): Promise<void> {
   const owner: Owner = { schemaVersion: 1, pidSpace: os.pidSpace(), pid: process.pid, aliveAt: os.now() };
   return writeJson(tempRoot.owner, owner);
 }
@@ -43,7 +42,8 @@ async function clearIfAbandoned(tempRoot: TempRoot): Promise<void> {
   if (!holder || holder.startedAt > owner.aliveAt + os.clockSlackMs) await clearTempRoot(tempRoot);
 }
 
-export async function clearAbandonedTempRoots(beside: TempRoot): Promise<void> {
+/** For runs whose watchdog died with them: the next run in the same temp folder clears up. */
+async function clearAbandonedTempRoots(beside: TempRoot): Promise<void> {
   const parent = path.dirname(beside.root);
   const roots = (await namesIn(parent).catch(() => []))
     .filter((name) => name.startsWith(TEMP_ROOT_PREFIX))

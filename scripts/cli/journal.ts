@@ -1,6 +1,9 @@
 import { Command, Option } from 'commander';
-import { RUN_STATES } from '../../drivers/platforms/record.ts';
+import type { RunState } from '../../drivers/platforms/record.ts';
 import type { VerifyFlags } from '../tools/journal/verify.ts';
+
+/** Not imported, since the record's module loads zod, which would double the time of --help. */
+const RUN_STATES: RunState[] = ['created', 'waiting', 'completed', 'failed', 'halted'];
 
 export function journalCommand(): Command {
   const journal = new Command('journal').description("work on a run's journal").exitOverride();

@@ -74,6 +74,8 @@ export class Wire {
         const fault = frameFault(frame, method);
         if (fault) onFault(fault, frame);
         else onFrame(frame, peer, method);
+        // Requests that were piped in together are played in turn, each as far as it gets without waiting.
+        if (self === 'agent') await new Promise(setImmediate);
       }
     } catch (error) {
       if (error instanceof FrameTooLarge) onFault(error.message);

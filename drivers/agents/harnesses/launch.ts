@@ -20,13 +20,13 @@ export interface LaunchFile {
   failureSign?: string;
 }
 
-export interface ReadyHarness extends AsyncDisposable {
-  /** Starts the harness behind the tap, which reports to this port. */
-  command(port: number): Argv;
+/** The agent of one turn: the mock with its transcript, or the lane's real harness. Both give receipts. */
+export interface AgentSource extends AsyncDisposable {
+  command(controlPort: number): Argv;
 }
 
 /** In a rehearsal the scripted model is the proxy too, and refuses all that is meant for others. */
-function networkOf(rehearsalUrl?: string): Env {
+function networkVariables(rehearsalUrl?: string): Env {
   if (!rehearsalUrl) return pickEnv(process.env, [...NETWORK_VARIABLES, 'NO_PROXY', 'no_proxy']);
   const proxied = {
     HTTP_PROXY: rehearsalUrl,
@@ -51,7 +51,7 @@ export async function readyHarness(
   harness: Harness,
   installed: Argv,
   rehearsalUrl?: string,
-): Promise<ReadyHarness> {
+): Promise<AgentSource> {
   const credential = requireCredential(harness, rehearsalUrl !== undefined);
   const rehearsal = rehearsalUrl ? harness.rehearsal : undefined;
   const filled = (part: 'env' | 'files'): [string, string][] =>
@@ -66,7 +66,7 @@ export async function readyHarness(
     env: {
       ...sandbox.env,
       ...redirections({ root: sandbox.root, home, tmp }),
-      ...networkOf(rehearsalUrl),
+      ...networkVariables(rehearsalUrl),
       ...Object.fromEntries(filled('env')),
     },
     secrets: secretsIn(credential.variable, credential.value).map(({ value }) => value),

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { request as forward, type IncomingMessage, type ServerResponse } from 'node:http';
-import { LLMock, type ChatCompletionRequest, type FixtureResponse } from '@copilotkit/aimock';
+import type { ChatCompletionRequest, FixtureResponse } from '@copilotkit/aimock';
 import { serve } from '../../install/registry/loopback-server.ts';
 import { fill, mapStrings } from '../../core/text.ts';
 import { LOOPBACK } from '../../core/sandbox/loopback.ts';
@@ -13,7 +13,7 @@ const REFUSALS = {
   401: { type: 'authentication_error', status: 'UNAUTHENTICATED', message: 'Invalid API key' },
   429: { type: 'rate_limit_error', status: 'RESOURCE_EXHAUSTED', message: 'Rate limit reached' },
 };
-export type Refusal = keyof typeof REFUSALS;
+type Refusal = keyof typeof REFUSALS;
 
 export interface ScriptedModel extends AsyncDisposable {
   url: string;
@@ -39,6 +39,8 @@ function answer({ messages, tools = [] }: ChatCompletionRequest, { writeTool }: 
 export async function startScriptedModel(sandbox: Sandbox, harness: Harness): Promise<ScriptedModel> {
   const rehearsal = requireRehearsal(harness);
   const key = (process.env[REHEARSAL_KEY_VARIABLE] = `dummy-${randomBytes(18).toString('hex')}`);
+  // Loaded late, since only a rehearsal needs it.
+  const { LLMock } = await import('@copilotkit/aimock');
   const model = new LLMock({ host: LOOPBACK, port: 0, logLevel: 'silent' }).addFixture({
     match: { predicate: () => true },
     response: (request) => answer(request, rehearsal),

@@ -4,7 +4,7 @@ import { execa } from 'execa';
 import { describe, expect, test } from 'vitest';
 import { listParts, readDefinitions } from '../acp/schema.ts';
 import { compiledFile, ownFile } from '../../core/own-files.ts';
-import { mockAgent, oneTurn, request, say, WHOLE_TURN } from '../../testing/acp.ts';
+import { mockAgent, oneTurn, request, say, WHOLE_TURN, writeTranscript } from '../../testing/acp.ts';
 import { stopReasonSchema } from './transcript-schema.ts';
 
 const shipped = (name: string) => ownFile(`fixtures/transcripts/${name}.json`);
@@ -140,6 +140,13 @@ describe('platform-e2e mock-agent', () => {
       exitCode: 0,
       stdout: expect.stringMatching(/Hello from the mock agent.*\n.*"end_turn"}}$/),
     });
+  });
+
+  test('plays prompts that were piped in together one after the other', async () => {
+    const transcript = writeTranscript({ turns: [{ steps: [say('a'), say('b')] }, { steps: [say('c')] }] });
+    const again = request(3, 'session/prompt', { sessionId: 'session-1', prompt: [] });
+    const { stdout } = await play([...WHOLE_TURN, again, ''], '--transcript', transcript);
+    expect(stdout).toMatch(/"a"[^]*"b"[^]*"id":2,"result"[^]*"c"[^]*"id":3,"result"/);
   });
 
   test('gives the same bytes every time', async () => {

@@ -39,8 +39,6 @@ class MockAgent implements Agent {
 
   async #waitForEof(): Promise<void> {
     await this.connection.wire.ended;
-    // A turn whose prompt came with the end of input gets the time to say that it ignores that.
-    await new Promise(setImmediate);
     // A server keeps the process alive, as no promise would.
     if (!this.heedsEof) await listen(createServer()).then(() => new Promise(() => undefined));
   }

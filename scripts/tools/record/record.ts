@@ -16,23 +16,29 @@ import { printJson, Terminal } from '../../report/terminal.ts';
 import { agentSchema } from '../../../drivers/agents/schema.ts';
 import { harnessFailure } from '../../../drivers/agents/harnesses/classify.ts';
 import { requireCredential } from '../../../drivers/agents/harnesses/credentials.ts';
-import { provideHarness } from '../../../drivers/agents/harnesses/install.ts';
-import { readyHarness } from '../../../drivers/agents/harnesses/launch.ts';
+import { openAgentSource } from '../../../drivers/agents/source.ts';
 import { startScriptedModel } from '../../../drivers/agents/harnesses/model.ts';
 import { Controller } from '../../../drivers/agents/mock/controller.ts';
 import { MARKER_VARIABLE } from '../../../drivers/core/os/index.ts';
 import { INSTALL_MS, installSchema } from '../../../drivers/install/schema.ts';
 import { pickEnv } from '../../../drivers/core/sandbox/env.ts';
 
-// The two ways in which `record` starts an agent.
-export interface HarnessFlags {
+const SECRET_NAME = /(KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE)?|_PWD|CREDENTIALS?|AUTH_JSON)($|_)/i;
+const STOP_MS = 3000;
+
+export interface RecordFlags {
+  prompt: string;
+  out?: string;
+  auth?: string;
+  secretEnv?: string[];
+  timeout: number;
   harness?: string;
   rehearse?: boolean;
   cache?: string;
 }
 
 /** In the user's own folder and environment, where its command and its login work. Its session is in the sandbox. */
-export function startOwnAgent({ root, tempRoot }: Sandbox, argv: Argv): Child {
+function startOwnAgent({ root, tempRoot }: Sandbox, argv: Argv): Child {
   if (!which.sync(argv[0], { nothrow: true }))
     throw new UsageError(`The agent "${argv[0]}" was not found, or is not executable.`);
   const env = { ...pickEnv(process.env, Object.keys(process.env)), [MARKER_VARIABLE]: root };
@@ -47,9 +53,9 @@ export function startOwnAgent({ root, tempRoot }: Sandbox, argv: Argv): Child {
   });
 }
 
-export async function withHarness<T>(
+async function withHarness<T>(
   sandbox: Sandbox,
-  flags: HarnessFlags,
+  flags: RecordFlags,
   use: (agent: Child) => Promise<T>,
 ): Promise<T> {
   const { data, error } = agentSchema.safeParse({ harness: flags.harness });
@@ -57,31 +63,19 @@ export async function withHarness<T>(
   if (!harness) throw new UsageError(`--harness: ${error?.issues[0]?.message ?? 'is needed'}.`);
   await using model = flags.rehearse ? await startScriptedModel(sandbox, harness) : undefined;
   requireCredential(harness, model !== undefined);
-  const install = installSchema.parse({ cache: flags.cache && path.resolve(flags.cache) });
-  const installed = await provideHarness(harness, {
-    tempRoot: sandbox.tempRoot,
-    install,
-    timeoutMs: INSTALL_MS,
-  });
-  await using ready = await readyHarness(sandbox, harness, installed, model?.url);
+  const config = {
+    agent: { harness, rehearsalUrl: model?.url },
+    install: installSchema.parse({ cache: flags.cache && path.resolve(flags.cache) }),
+    timeouts: { installMs: INSTALL_MS },
+  };
+  await using source = await openAgentSource({ sandbox, config });
   using controller = await Controller.listen();
   controller.openGates();
   // The harness's own failure is the better account, and it may have passed for a finished turn.
-  return await use(sandbox.spawn(ready.command(controller.port), { piped: true })).finally(() => {
+  return await use(sandbox.spawn(source.command(controller.port), { piped: true })).finally(() => {
     const failure = harnessFailure(harness.title, controller.receipts);
     if (failure) throw failure;
   });
-}
-
-const SECRET_NAME = /(KEY|TOKEN|SECRET|PASS(WORD|WD|PHRASE)?|_PWD|CREDENTIALS?|AUTH_JSON)($|_)/i;
-const STOP_MS = 3000;
-
-export interface RecordFlags extends HarnessFlags {
-  prompt: string;
-  out?: string;
-  auth?: string;
-  secretEnv?: string[];
-  timeout: number;
 }
 
 /** Before the turn, which costs time and money. */

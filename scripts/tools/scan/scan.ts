@@ -11,7 +11,7 @@ import { EXIT_CODES } from '../../exit-codes.ts';
 import { printJson, Terminal } from '../../report/terminal.ts';
 
 /** Before the scan, so that a hit always has a place to go. The folder need not exist yet. */
-export async function checkAside(aside: string, scanned: string): Promise<void> {
+async function checkAside(aside: string, scanned: string): Promise<void> {
   let existing = aside;
   while (!existsSync(existing) && existing !== path.dirname(existing)) existing = path.dirname(existing);
   if (!(await isDirectory(existing))) throw new UsageError(`--withhold: ${existing} is not a folder.`);
@@ -29,7 +29,7 @@ function firstLink(root: string, file: string): string {
 }
 
 /** Into a new folder that only its owner can read, so that nothing there is overwritten. */
-export async function withhold(root: string, tainted: readonly string[], parent: string): Promise<string> {
+async function withhold(root: string, tainted: readonly string[], parent: string): Promise<string> {
   await mkdir(parent, { recursive: true });
   const aside = await mkdtemp(path.join(parent, 'withheld-'));
   const files = [...new Set(tainted.map((file) => firstLink(root, file)))];
