@@ -8,7 +8,7 @@ import { readTextIfPresent } from '../../core/json.ts';
 import { fixtureFile } from '../../core/own-files.ts';
 import { describeIssues, excerpt } from '../../core/text.ts';
 import { check } from '../../core/tracer.ts';
-import type { Created, Progress, Scenario, TaskResult } from '../../platforms/driver.ts';
+import type { Created, Platform, Progress, Scenario, TaskResult } from '../../platforms/driver.ts';
 import type { RunRecord, Task } from '../../platforms/record.ts';
 import { readRecord } from './record.ts';
 import {
@@ -77,6 +77,11 @@ export class Orchestrator implements Discovery {
   constructor(target: Target) {
     this.#target = target;
     this.cannotDiscover = whyLacking(target.config, 'discovery');
+  }
+
+  /** What the driver started for this test, with no checks around it. */
+  platform(): Promise<Platform> {
+    return this.#target.platform();
   }
 
   /** `process` is a stock process, or the path of a module that exports `process`. Another driver gets it as it is. */

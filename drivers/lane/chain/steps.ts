@@ -93,7 +93,7 @@ async function requireRecorded(run: Run, taskId: string, sent: TaskResult): Prom
   const [expected, seen] =
     sent.status === 'ok'
       ? [sent.value, task?.value]
-      : [sent.error.message, task?.error ?? sent.error.message];
+      : [sent.error.message, task && 'error' in task ? task.error : sent.error.message];
   const [wanted, held] = [
     JSON.stringify({ status: sent.status, result: expected }),
     JSON.stringify({ status, result: seen }),
@@ -102,25 +102,25 @@ async function requireRecorded(run: Run, taskId: string, sent: TaskResult): Prom
   throw new CheckFailure('The journal does not hold what was posted.', { expected: wanted, seen: held });
 }
 
-/** Runs `submit`, which gives a task its result, and makes sure that the result was taken. */
+/** Runs `submit`, which gives a task its result, and makes sure that it was taken. Without `result`, the platform gave it. */
 export function settle(
   run: Run,
   taskId: string,
-  result: TaskResult,
-  submit: () => Awaitable<unknown>,
+  result?: TaskResult,
+  submit?: () => Awaitable<unknown>,
 ): Promise<void> {
   const { target } = run;
   const commit = async (): Promise<void> => {
-    await submit();
+    await submit?.();
     const pending = (await target.platform()).steps ? await listPending(run) : [];
     if (pending.some(({ id }) => id === taskId))
       throw new CheckFailure(
         `${await nameVerb(target, 'post')} accepted the result of ${taskId}, but the task is still pending.`,
       );
-    await requireRecorded(run, taskId, result);
+    if (result) await requireRecorded(run, taskId, result);
   };
   return check(target.sandbox.tracer, 'dispatch.post', commit, () => ({
-    note: result.status === 'ok' ? 'result recorded' : 'error recorded',
+    note: result?.status === 'error' ? 'error recorded' : 'result recorded',
   }));
 }
 

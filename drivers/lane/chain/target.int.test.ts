@@ -57,6 +57,32 @@ test("a platform's server and its one agent last over several turns, and each re
   await expect(fetch(url)).rejects.toThrow();
 });
 
+test.each([
+  [{ status: 'error', error: 'boom' }, undefined],
+  [{ status: 'error' }, undefined],
+  [{ status: 'error', error: undefined }, /does not hold what was posted/],
+  [{ status: 'error', error: 'other' }, /does not hold what was posted/],
+  [{ status: 'resolved' }, /does not hold what was posted/],
+])('a posted error is held against a record that has %j', async (stored, message) => {
+  const task = { id: 'a', kind: 'agent' };
+  const pending = [task];
+  const { orchestrator } = await open({
+    capabilities: ['steps'],
+    start: () => ({
+      ...least,
+      record: () => ({ state: 'created', tasks: [{ ...task, ...stored }] }) as never,
+      steps: {
+        iterate: () => ({ status: 'failed', tasks: [] }),
+        pending: () => pending,
+        post: () => pending.pop(),
+      },
+    }),
+  });
+  const error = { name: 'Error', message: 'boom' };
+  const posted = orchestrator.post(await orchestrator.createRun('x'), 'a', { status: 'error', error });
+  await (message ? expect(posted).rejects.toThrow(message) : expect(posted).resolves.toBeUndefined());
+});
+
 test('a platform may be a frozen class instance with private fields', async () => {
   class Queue {
     #id = 'private';

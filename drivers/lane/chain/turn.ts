@@ -31,12 +31,6 @@ interface TurnParts {
   onFinish: () => void;
 }
 
-/** What came of a turn. `recorded` is there when the platform has stored the result by itself. */
-interface Ending {
-  report: TurnReport;
-  recorded?: TaskResult;
-}
-
 function toResult(report: TurnReport): TaskResult {
   return report.ok
     ? { status: 'ok', value: { text: report.text } }
@@ -103,15 +97,16 @@ export class Turn implements AsyncDisposable {
 
   /** Lets the turn run to its end, and has what came of it recorded: the agent's text, or an error. */
   async finish(): Promise<TurnReport> {
-    const { run, task, link, onFinish } = this.#parts;
+    const { run, task, link, launch, onFinish } = this.#parts;
     link.controller.openGates();
-    const { report, recorded } = await check(
-      run.target.sandbox.tracer,
+    const { tracer } = run.target.sandbox;
+    const report = await check(
+      tracer,
       'dispatch.agent',
       (attach) => this.#judge(attach),
-      (ending) => this.#describe(ending.report),
+      (told) => this.#describe(told),
     );
-    await (recorded ? settle(run, task.id, recorded, () => undefined) : post(run, task.id, toResult(report)));
+    await ((await launch.ended) ? post(run, task.id, toResult(report)) : settle(run, task.id));
     onFinish();
     return report;
   }
@@ -149,7 +144,7 @@ export class Turn implements AsyncDisposable {
     await this.#ends(this.#parts.run.target.config.timeouts.stopMs);
   }
 
-  async #judge(attach: Attach): Promise<Ending> {
+  async #judge(attach: Attach): Promise<TurnReport> {
     const { task, link, launch } = this.#parts;
     const ended = await this.#ends(launch.limitMs);
     await attach('agent receipts', this.receipts.map((receipt) => JSON.stringify(receipt)).join('\n'));
@@ -158,31 +153,25 @@ export class Turn implements AsyncDisposable {
       throw this.#fail(
         `The agent's turn through ${launch.by} did not end within ${duration(launch.limitMs)}.`,
       );
-    const told = await launch.ended;
-    const ending = told ? { report: told } : await this.#readEnding();
-    const { report } = ending;
+    const report = (await launch.ended) ?? (await this.#readReport());
     if (!report.ok) await attach('why the turn failed', [report.reason, report.details].join('\n'));
     const problem = contradiction(launch.by, task.prompt, this.receipts, report);
     if (problem)
       throw new CheckFailure(problem.message, { ...problem, command: launch.command?.commandLine });
-    return ending;
+    return report;
   }
 
   /** For a platform whose worker reports to its own store. */
-  async #readEnding(): Promise<Ending> {
+  async #readReport(): Promise<TurnReport> {
     const { run, task, launch } = this.#parts;
     const stored = (await readRecord(run)).tasks?.find(({ id }) => id === task.id);
     if (!stored || stored.status === 'requested')
       throw this.#fail(
         `The dispatch through ${launch.by} has ended, but the record holds no result for ${task.id}.`,
       );
-    if (stored.status === 'resolved')
-      return {
-        report: { ok: true, text: readAnswer(stored) ?? '' },
-        recorded: { status: 'ok', value: stored.value },
-      };
-    const report = { ok: false, reason: stored.error ?? `the task ended as ${stored.status}` } as const;
-    return { report, recorded: toResult(report) };
+    return stored.status === 'resolved'
+      ? { ok: true, text: readAnswer(stored) ?? '' }
+      : { ok: false, reason: stored.error ?? `the task ended as ${stored.status}` };
   }
 
   #describe(report: TurnReport): Pick<CheckResult, 'note' | 'facts' | 'warnings'> {
