@@ -90,7 +90,10 @@ export class PageWatch {
   /** A JPEG in base64, straight from Chromium: Playwright's own way first waits for fonts, and is traced. */
   async picture(): Promise<string | undefined> {
     const options = { format: 'jpeg', quality: 50, optimizeForSpeed: true } as const;
-    return (await (await this.session)?.send('Page.captureScreenshot', options))?.data;
+    const session = await this.session;
+    // An idle tab behind another draws only once a second.
+    await session?.send('Page.bringToFront');
+    return (await session?.send('Page.captureScreenshot', options))?.data;
   }
 
   /** The text of the UI's error page, when the page still shows it with nothing left to draw. */

@@ -64,6 +64,7 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
     this.#options = options;
   }
 
+  // Both reads start with `requireHealthy`, which also puts the DOM that they see into the trace.
   /** The ids of the runs in the open list. It throws unless a list has loaded, so an empty one means something. */
   abstract readList(): Promise<string[]>;
   /** The open run. With `whole`, it also pages, expands and scrolls to all that there is. */

@@ -66,9 +66,11 @@ export class ConsoleWeb extends Surface<ConsoleSelectors> {
 
   /** By its row, since the address also needs the id of its environment. */
   protected async visit(run: RunRef): Promise<void> {
-    await this.goto('/');
+    const row = withId(this.selectors.thread, run.id);
+    const onList = this.page.url() === `${await this.url()}/`;
+    if (!onList || !(await this.shows(row))) await this.goto('/');
     await this.eventually(() => this.#row(run));
-    await this.page.locator(withId(this.selectors.thread, run.id)).first().click({ timeout: this.timeoutMs });
+    await this.page.locator(row).first().click({ timeout: this.timeoutMs });
   }
 
   async read(run: RunRef, whole = false): Promise<RunView> {
