@@ -64,7 +64,6 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
     this.#options = options;
   }
 
-  // Both reads start with `requireHealthy`, which also puts the DOM that they see into the trace.
   /** The ids of the runs in the open list. It throws unless a list has loaded, so an empty one means something. */
   abstract readList(): Promise<string[]>;
   /** The open run. With `whole`, it also pages, expands and scrolls to all that there is. */
@@ -155,7 +154,10 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
   protected awaitUpdates?(): Promise<unknown>;
   protected confirmApproval?(run: RunRef, answer: string): Promise<void>;
 
-  /** Throws, for good, when the page has crashed or is an error page. Its HTTP status says nothing of that. */
+  /**
+   * Fails at once when the page has crashed or is an error page, whatever its HTTP status.
+   * A page object calls this before each read, which also puts the DOM that it reads into the trace.
+   */
   async requireHealthy(): Promise<void> {
     if (this.watch.crashed) throw new FinalFailure(`The browser tab of ${this.name} crashed.`);
     const shown = await this.watch.readErrorPage(this.timeoutMs);

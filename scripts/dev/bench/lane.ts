@@ -48,8 +48,9 @@ export async function benchLane(sandbox: Sandbox): Promise<Row[]> {
     agent: () => timeNode(sandbox, [CLI, 'mock-agent']),
   });
   return [
-    ratio("lane with one worker, our time / the platform's", time.ours, time.platform, 1.5),
+    ratio("default lane, time added / the platform's", time.whole - time.platform, time.platform, 1.5),
     ratio("default lane, whole time / the platform's", time.whole, time.platform, 1.5),
+    ratio("lane with one worker, time added / the platform's", time.ours, time.platform, 1.5),
     ratio('--help / an empty Node program', time.help, time.node, 3),
     ratio('mock-agent / an empty Node program', time.agent, time.node, 2),
   ];
