@@ -24,7 +24,7 @@ import { printJson, Terminal } from '../../report/terminal.ts';
 import { playwrightCli } from '../../playwright.ts';
 import { runControls, unjudged, type Baseline, type Control, type Schedule } from './controls.ts';
 import { installOriginal } from './original.ts';
-import type { SharedRun } from './playwright/projects.ts';
+import type { SharedRun } from './playwright/shared-run.ts';
 import { selectFaults, type Selection } from './selection.ts';
 
 /** Many controls end by waiting out a timeout, which takes little CPU. */

@@ -1,5 +1,8 @@
 // A trial is one run on a copy of the platform: with a fault, or without one as its baseline.
 import { randomBytes } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { cp } from 'node:fs/promises';
+import path from 'node:path';
 import pLimit from 'p-limit';
 import type { CheckResult } from '../../../drivers/core/tracer.ts';
 import { copyInstallation, inject, patchedSource } from '../../../drivers/lane/faults/inject.ts';
@@ -19,7 +22,7 @@ import { runDirectly } from '../../lane/direct.ts';
 import { replan, withStandIn, type Plan } from '../../lane/plan.ts';
 import { tearDownLane } from '../../lane/play.ts';
 import type { Original } from './original.ts';
-import { runProjects, type LaneProject, type ProjectHandle, type SharedRun } from './playwright/projects.ts';
+import { runShared, type SharedLane, type LaneHandle, type SharedRun } from './playwright/shared-run.ts';
 
 const PLANTED_VARIABLE = 'PLATFORM_E2E_PLANTED_SECRET';
 
@@ -68,14 +71,14 @@ function installTrial(
   });
 }
 
-/** The copy is made only when its project begins, so no more than a few exist at a time. */
+/** The copy is made only when its lane begins, so no more than a few exist at a time. */
 async function laneTrial(
   { original, interrupt }: TrialSetup,
   { fault, broken, out }: Trial,
   plan: Plan,
-  project: ProjectHandle,
+  handle: LaneHandle,
 ): Promise<Findings> {
-  if (!project.begun) return { records: [], problems: [] };
+  if (!handle.begun) return { records: [], problems: [] };
   await using tempRoot = await openTempRoot();
   const sandbox = await Sandbox.create(tempRoot);
   const copy = copyInstallation(original.installation, sandbox.prefix);
@@ -86,25 +89,31 @@ async function laneTrial(
     broken && fault.secret ? { env: { [fault.secret]: value }, secretEnv: [PLANTED_VARIABLE] } : {};
   const replanned = await replan(plan, { ...needed, ...planted });
   const ready = fault.lane ? await withStandIn(replanned, tempRoot) : replanned;
-  await project.runTests({
+  await handle.runTests({
     // These two secrets are made up here, possibly after the runner has started.
     ...pickEnv(process.env, [PLANTED_VARIABLE, ...(fault.lane ? [ready.config.cluster.secretEnv] : [])]),
     [TEMP_ROOT_VARIABLE]: tempRoot.root,
     [OVERRIDES_VARIABLE]: JSON.stringify(ready.overrides),
     [OUT_VARIABLE]: out,
   });
+  // Playwright's output folder is shared, so each test's files are copied to its trial's.
+  for (const record of await readRecords(tempRoot)) {
+    const dir = record.type === 'begin' && record.playwright?.outputDir;
+    if (dir && existsSync(dir))
+      await cp(dir, path.join(out, 'artifacts', path.basename(dir)), { recursive: true });
+  }
   await tearDownLane(ready, { tempRoot, out, interrupt });
   return { records: await readRecords(tempRoot), problems: [] };
 }
 
-async function conclude(trial: Trial, running: Promise<Findings>, project?: ProjectHandle): Promise<void> {
+async function conclude(trial: Trial, running: Promise<Findings>, handle?: LaneHandle): Promise<void> {
   const started = performance.now();
   const findings = await running.catch((error: unknown): Findings => ({
     records: [],
     problems: [toProblem(error)],
   }));
   const durationMs = Math.round(performance.now() - started);
-  const runnerProblem = await project?.problem();
+  const runnerProblem = await handle?.problem();
   trial.onResult({
     ...assess({ ...findings, runnerProblem, checks: {}, partial: true, reproduce: () => '' }),
     checks: findings.records.flatMap((record) => (record.type === 'check' ? [record.result] : [])),
@@ -119,13 +128,13 @@ export async function runTrials(setup: TrialSetup, trials: readonly Trial[]): Pr
   await pLimit(jobs).map(installs, async (trial) => {
     if (!interrupt.signal) await conclude(trial, installTrial(setup, trial));
   });
-  const projects: LaneProject[] = [];
+  const lanes: SharedLane[] = [];
   for (const trial of trials.filter((one) => !installs.includes(one))) {
     const { fault, timeouts, out } = trial;
     const plan = await replan(setup.plan, { timeouts }, fault.lane);
-    const drive: LaneProject['drive'] = (project) =>
-      conclude(trial, laneTrial(setup, trial, plan, project), project);
-    projects.push({ plan, grep: fault.test, out, drive });
+    const drive: SharedLane['drive'] = (handle) =>
+      conclude(trial, laneTrial(setup, trial, plan, handle), handle);
+    lanes.push({ plan, grep: fault.test, out, drive });
   }
-  if (projects.length > 0 && !interrupt.signal) await runProjects(setup, projects);
+  if (lanes.length > 0 && !interrupt.signal) await runShared(setup, lanes);
 }

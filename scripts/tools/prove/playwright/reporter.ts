@@ -9,18 +9,20 @@ import type {
   TestResult,
 } from '@playwright/test/reporter';
 import { printable } from '../../../../drivers/core/text.ts';
+import { laneTag, readSharedConfig, type LaneEvent } from './shared-config.ts';
 
-/** A line on the runner's stdout, which ends in the project's log file. */
-export type ProjectEvent = `${'begun' | 'failed' | 'ended'} ${string}`;
+const { lanes } = readSharedConfig().metadata;
 
-const findLog = (test: TestCase): string => String(test.parent.project()?.metadata.log);
+const findTagged = ({ tags }: TestCase): number =>
+  lanes.findIndex((_, index) => tags.includes(laneTag(index)));
+const findLane = (test: TestCase): number => Number(test.parent.project()?.metadata.lane ?? findTagged(test));
 // A spec may have printed a part of a line.
-const tell = (event: ProjectEvent): void => console.log(`\n${event}`);
+const tell = (event: LaneEvent): void => console.log(`\n${event}`);
 const describe = ({ stack, message, value, snippet }: TestError): string =>
   printable([stack ?? message ?? value, snippet].filter(Boolean).join('\n'));
 
-/** Writes each project's log, and tells `prove` when a project begins and ends. */
-export default class ProjectReporter implements Reporter {
+/** Writes each lane's log, and tells `prove` when a lane begins and ends. */
+export default class SharedRunReporter implements Reporter {
   #unfinished: TestCase[] = [];
   #errors = 0;
 
@@ -33,18 +35,20 @@ export default class ProjectReporter implements Reporter {
   }
 
   onTestBegin(test: TestCase): void {
-    tell(`begun ${findLog(test)}`);
+    tell(`lane ${findLane(test)} begun`);
   }
 
   onTestEnd(test: TestCase, { status, duration, stdout, stderr, errors }: TestResult): void {
-    const log = findLog(test);
+    const lane = findLane(test);
     const heading = `${status}: ${test.titlePath().slice(3).join(' › ')} (${duration} ms)`;
     const parts = [heading, printable([...stdout, ...stderr].join('')), ...errors.map(describe)];
-    appendFileSync(log, `${parts.filter(Boolean).join('\n\n')}\n\n`);
-    if (test.outcome() === 'unexpected') tell(`failed ${log}`);
-    // A test with retries may run again, so its project ends only when the runner does.
+    appendFileSync(lanes[lane]?.log ?? '', `${parts.filter(Boolean).join('\n\n')}\n\n`);
+    // platform.spec.ts marks every failure as expected.
+    if (test.outcome() === 'unexpected' || (status === 'failed' && findTagged(test) >= 0))
+      tell(`lane ${lane} failed`);
+    // A test with retries may run again, so its lane ends only when the runner does.
     if (test.retries === 0) this.#unfinished = this.#unfinished.filter((other) => other !== test);
-    if (!this.#unfinished.some((other) => findLog(other) === log)) tell(`ended ${log}`);
+    if (!this.#unfinished.some((other) => findLane(other) === lane)) tell(`lane ${lane} ended`);
   }
 
   onError(error: TestError): void {

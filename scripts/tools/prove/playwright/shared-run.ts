@@ -1,4 +1,4 @@
-// Runs many lanes as the projects of one Playwright run, with one browser.
+// Runs many lanes in one Playwright run, with one browser.
 import { once } from 'node:events';
 import { appendFile, mkdir, readFile, writeFile } from 'node:fs/promises';
 import path from 'node:path';
@@ -16,7 +16,7 @@ import type { Interrupt } from '../../../interrupt.ts';
 import type { Plan } from '../../../lane/plan.ts';
 import { awaitRunner, runnerProblem, startRunner } from '../../../lane/runner.ts';
 import { RUNNER_LOG } from '../../../report/out-dir.ts';
-import type { ProjectEvent } from './reporter.ts';
+import { laneTag, SHARED_CONFIG_VARIABLE, type LaneEvent, type SharedConfig } from './shared-config.ts';
 
 export interface SharedRun {
   plan: Plan;
@@ -25,16 +25,16 @@ export interface SharedRun {
   jobs: number;
 }
 
-export interface LaneProject {
+export interface SharedLane {
   plan: Plan;
   /** Selects its tests, as --grep does. */
   grep?: string;
   out: string;
   /** Is called once, when a worker is ready for the first test or when the runner has ended without one. */
-  drive(handle: ProjectHandle): Promise<void>;
+  drive(handle: LaneHandle): Promise<void>;
 }
 
-export interface ProjectHandle {
+export interface LaneHandle {
   /** False when Playwright never came to a test of it. */
   begun: boolean;
   /** Lets the tests run with these variables, and resolves when they have ended. */
@@ -43,48 +43,70 @@ export interface ProjectHandle {
   problem(): Promise<Problem | undefined>;
 }
 
-const compiled = (name: string): string => compiledFile(`scripts/tools/prove/playwright/${name}.js`);
+const compiled = (name: string): string => compiledFile(`scripts/tools/prove/playwright/${name}`);
 
-/** A lane's `grep` is taken by its tags, so a further pattern goes into `grepInvert` as its opposite. */
-function negate(grep: string): RegExp {
+/** A project's `grep` is taken by the lane's tags, so a further pattern goes into `grepInvert` as its opposite. */
+function negate(grep = '', tag = ''): RegExp {
   const [, source = grep, flags = 'i'] = /^\/(.*)\/([gi]*)$/.exec(grep) ?? [];
-  return new RegExp(`^(?![^]*(?:${source}))`, flags);
+  return new RegExp(`^(?=[^]*${tag})(?![^]*(?:${source}))`, flags);
 }
 
 /** It keeps the lane's name, which a pattern or a snapshot's path may hold. Playwright allows twins. */
-function toProject({ plan, grep, out }: LaneProject, envFile: string): Project {
+function toProject(plan: Plan, excluded: RegExp[], use: object = {}): Project {
   const lanes = new Map([[plan.lane, plan.config]]);
-  const { projects, outputDir } = toPlaywrightConfig({ file: plan.configFile, lanes }, out);
+  const { projects } = toPlaywrightConfig({ file: plan.configFile, lanes }, '');
   const project = projects?.find(({ name }) => name === plan.lane);
   return {
     ...project,
     dependencies: [],
-    grepInvert: [project?.grepInvert ?? [], grep ? negate(grep) : []].flat(),
-    outputDir,
-    workers: 1,
-    metadata: { log: path.join(out, RUNNER_LOG) },
-    use: { ...project?.use, trace: 'off', screenshot: 'off', _laneEnvFile: envFile } as Project['use'],
+    grepInvert: [project?.grepInvert ?? [], excluded].flat(),
+    use: { ...project?.use, ...use, trace: 'off', screenshot: 'off' },
   };
 }
 
-export async function runProjects(run: SharedRun, projects: readonly LaneProject[]): Promise<void> {
+/**
+ * Playwright starts a worker for each project, which costs more than most tests do. So the stock suites have one
+ * project for each name of a lane, with the longest of their timeouts. A user's specs can be declared only once.
+ */
+function toProjects(lanes: readonly SharedLane[], files: SharedConfig['metadata']['lanes']): Project[] {
+  if (lanes[0]?.plan.config.testDir)
+    return lanes.map(({ plan, grep }, lane) => ({
+      ...toProject(plan, [negate(grep)], { _laneEnvFile: files[lane]?.envFile }),
+      workers: 1,
+      metadata: { lane },
+    }));
+  const byTimeout = lanes.toSorted((a, b) => a.plan.config.timeouts.uiMs - b.plan.config.timeouts.uiMs);
+  const longest = new Map(byTimeout.map(({ plan }) => [plan.lane, plan]));
+  return [...longest].map(([name, plan]) => {
+    const excluded = lanes.map((lane, index) =>
+      lane.plan.lane === name ? negate(lane.grep, laneTag(index)) : new RegExp(laneTag(index)),
+    );
+    return { ...toProject(plan, excluded), testDir: compiled('.') };
+  });
+}
+
+export async function runShared(run: SharedRun, lanes: readonly SharedLane[]): Promise<void> {
   const { plan, browser, interrupt, jobs } = run;
   await using tempRoot = await openTempRoot();
-  const envFile = (index: number): string => path.join(tempRoot.root, `${index}.json`);
-  const configFile = path.join(tempRoot.root, 'projects');
-  const config = {
+  const files = lanes.map((lane, index) => ({
+    envFile: path.join(tempRoot.root, `${index}.json`),
+    log: path.join(lane.out, RUNNER_LOG),
+  }));
+  const config: SharedConfig = {
     ...toPlaywrightConfig({ file: plan.configFile, lanes: new Map() }, tempRoot.root),
-    projects: projects.map((project, index) => toProject(project, envFile(index))),
-    globalSetup: plan.config.stages.includes('ui') ? compiled('browser-server') : undefined,
-    reporter: compiled('reporter'),
+    metadata: { platformConfig: plan.configFile, lanes: files },
+    projects: toProjects(lanes, files),
+    globalSetup: plan.config.stages.includes('ui') ? compiled('browser-server.js') : undefined,
+    reporter: compiled('reporter.js'),
     workers: jobs,
   };
+  const configFile = path.join(tempRoot.root, 'config');
   await writeFile(configFile, serialize(config));
-  for (const { out } of projects) await mkdir(out, { recursive: true });
+  for (const { out } of lanes) await mkdir(out, { recursive: true });
 
   const runner = await startRunner(plan, tempRoot, {
-    args: [`--config=${compiled('playwright.config')}`],
-    env: { PLATFORM_E2E_PROJECTS: configFile },
+    args: [`--config=${compiled('playwright.config.js')}`],
+    env: { [SHARED_CONFIG_VARIABLE]: configFile },
     browser,
     piped: true,
   });
@@ -94,20 +116,17 @@ export async function runProjects(run: SharedRun, projects: readonly LaneProject
   );
   const finished = Promise.all([awaitRunner(runner, interrupt), once(lines, 'close')]).then(([end]) => end);
   /** Resolves to false when the runner ends without the event. */
-  const happens = (event: ProjectEvent): Promise<boolean> =>
+  const happens = (event: LaneEvent): Promise<boolean> =>
     Promise.race([once(events, event).then(() => true), finished.then(() => false)]);
 
-  const drive = async (project: LaneProject, index: number): Promise<void> => {
-    const log = path.join(project.out, RUNNER_LOG);
-    const [begun, failed, ended] = [
-      happens(`begun ${log}`),
-      happens(`failed ${log}`),
-      happens(`ended ${log}`),
-    ];
+  const drive = async ({ envFile, log }: (typeof files)[number], index: number): Promise<void> => {
+    const begun = happens(`lane ${index} begun`);
+    const failed = happens(`lane ${index} failed`);
+    const ended = happens(`lane ${index} ended`);
     const logged = ended.then(async (inTime) => appendFile(log, inTime ? '' : (await finished).log));
     let released = false;
     const runTests = async (env: Env): Promise<void> => {
-      if (!released) await writeJson(envFile(index), env);
+      if (!released) await writeJson(envFile, env);
       released = true;
       await logged;
     };
@@ -118,7 +137,7 @@ export async function runProjects(run: SharedRun, projects: readonly LaneProject
         ? runnerProblem({ code: 1, signal: null }, await readFile(log, 'utf8'))
         : (await finished).problem;
     };
-    await project.drive({ begun: await begun, runTests, problem });
+    await lanes[index]?.drive({ begun: await begun, runTests, problem });
   };
-  await Promise.all([finished, ...projects.map(drive)]);
+  await Promise.all([finished, ...files.map(drive)]);
 }
