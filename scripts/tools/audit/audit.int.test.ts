@@ -2,8 +2,10 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect, test } from 'vitest';
+import { UsageError } from '../../../drivers/core/errors.ts';
 import { writeFiles } from '../../../drivers/testing/files.ts';
-import { expectNoStackTrace, machine } from '../../testing/cli.ts';
+import { machine } from '../../testing/cli.ts';
+import { audit } from './audit.ts';
 import { monorepo, TEST } from './testing/repo.ts';
 
 test('the command holds floors and baseline to a base ref, and runs none of the code', async () => {
@@ -30,12 +32,11 @@ test('the command holds floors and baseline to a base ref, and runs none of the 
     },
   });
 
-  const [lowered, allowed, unknown] = await Promise.all([
+  const [lowered, allowed] = await Promise.all([
     cli(['audit', root, '--base', 'HEAD', '--json']),
     cli(['audit', root, '--base', 'HEAD', '--allow-lower']),
-    cli(['audit', root, '--base', 'nowhere']),
   ]);
-  expect([lowered.exitCode, allowed.exitCode, unknown.exitCode]).toEqual([1, 0, 2]);
+  expect([lowered.exitCode, allowed.exitCode]).toEqual([1, 0]);
   expect(JSON.parse(lowered.stdout)).toMatchObject({
     schemaVersion: 1,
     verdict: 'failed',
@@ -47,7 +48,8 @@ test('the command holds floors and baseline to a base ref, and runs none of the 
   expect(allowed.stdout).toMatch(
     /testFiles was 2 at HEAD, and is 1 now; allowed by --allow-lower\n[^]*PASSED 3 test files/,
   );
-  expect(unknown.stderr).toContain('"nowhere" is not a commit');
-  expectNoStackTrace(unknown.stderr);
+  const unknown = audit(root, { base: 'nowhere' });
+  await expect(unknown).rejects.toThrow(UsageError);
+  await expect(unknown).rejects.toThrow('"nowhere" is not a commit');
   expect(existsSync(path.join(root, 'packages/a/ran'))).toBe(false);
 });

@@ -1,13 +1,20 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { execaSync } from 'execa';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { UsageError } from '../../../drivers/core/errors.ts';
 import { os } from '../../../drivers/core/os/index.ts';
+import { ownFile } from '../../../drivers/core/own-files.ts';
 import { tempDir, writeFiles } from '../../../drivers/testing/files.ts';
 import { commitAll } from '../../../drivers/testing/monorepo.ts';
-import { machine, platformCopy } from '../../testing/cli.ts';
-import { iso, LANE, supportMatrix, nights, TWIN } from '../../testing/ledger.ts';
+import { gateCommand } from '../../cli/gate.ts';
+import { planRun } from '../../lane/plan.ts';
+import { recorded } from '../../lane/recorded.ts';
+import { broke, concluded, played } from '../../report/testing/runs.ts';
+import { machine } from '../../testing/cli.ts';
+import { iso, LANE, nights, supportMatrix, TWIN } from '../../testing/ledger.ts';
 
+/** A checkout with a remote, in a scheduled workflow run. The gates run in this process, which moves into it. */
 function repository() {
   const host = machine();
   const origin = tempDir();
@@ -25,16 +32,27 @@ function repository() {
     GITHUB_STEP_SUMMARY: path.join(host.cwd, 'summary'),
     GITHUB_OUTPUT: path.join(host.cwd, 'output'),
   };
-  return {
-    host,
-    origin,
-    env,
-    gate: (args: string[], more = {}) => host.cli(['gate', ...args], { ...env, ...more }),
+  for (const [name, value] of Object.entries({ ...host.env, ...env })) vi.stubEnv(name, value);
+  const write = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
+  vi.spyOn(process.stderr, 'write').mockReturnValue(true);
+  const before = process.cwd();
+  process.chdir(host.cwd);
+  onTestFinished(() => {
+    process.chdir(before);
+    process.exitCode = undefined;
+    vi.unstubAllEnvs();
+    vi.restoreAllMocks();
+  });
+  const gate = async (args: string[]) => {
+    write.mockClear();
+    await gateCommand().parseAsync(args, { from: 'user' });
+    return { exitCode: process.exitCode, stdout: write.mock.calls.map(([text]) => text).join('') };
   };
+  return { host, origin, env, gate };
 }
 
 test('a night goes from its plan, through a re-run and a lane that left nothing, into the branch, and blocks a release', async () => {
-  const { host, origin, env, gate } = repository();
+  const { origin, env, gate } = repository();
   expect(await gate(['freshness', '--branch', 'e2e-ledger'])).toMatchObject({
     exitCode: 1,
     stdout: expect.stringContaining('no scheduled Tier-1 run'),
@@ -46,28 +64,25 @@ test('a night goes from its plan, through a re-run and a lane that left nothing,
     { id: TWIN, harness: 'codex', os: 'ubuntu', mode: 'bp-bridged-hooks' },
   ]);
 
-  // It fails for good, and only in this mode.
-  const { dir, config } = platformCopy();
-  const cli = path.join(dir, 'packages/harness-cli/cli.js');
-  writeFileSync(
-    cli,
-    readFileSync(cli, 'utf8').replace("hook('stop');", "if (values['bridge-hooks']) process.exit(9);"),
-  );
-  const flags = [
-    '--dispatch-mode',
-    'bp-bridged-hooks',
-    '--lane-id',
-    TWIN,
-    '--rerun',
-    '--json',
-    '--out',
-    'lanes/one',
-  ];
-  const run = await host.cli(['run', '--config', config, ...flags, '--', '--grep=replay'], env);
-  expect([run.exitCode, JSON.parse(run.stdout).failures[0].reproduce]).toEqual([
-    1,
-    expect.stringContaining('--dispatch-mode bp-bridged-hooks'),
+  // The lane fails at both tries.
+  const config = ownFile('fixtures/reference-platform/platform.config.json');
+  const plan = await planRun({ config, lane: 'product-mock', dispatchMode: 'bp-bridged-hooks' }, []);
+  expect(plan.config.dispatch.harness?.command).toContain('--bridge-hooks');
+  expect(plan.reproduce()).toContain('--dispatch-mode bp-bridged-hooks');
+  const subject = {
+    command: 'run' as const,
+    lane: plan.lane,
+    laneId: TWIN,
+    platform: 'toy',
+    rehearsal: false,
+    partial: false,
+    playwrightArgs: [],
+  };
+  const run = { subject, checks: {}, reproduce: plan.reproduce, flags: { out: 'lanes/one', rerun: true } };
+  const records = played('a', [
+    { id: 'dispatch.agent', problem: broke('It exited.', { check: 'dispatch.agent' }) },
   ]);
+  expect(await recorded(run, () => Promise.resolve({ records, problems: [] }))).toBe(1);
 
   const add = async () =>
     JSON.parse(
@@ -96,10 +111,36 @@ test('a night goes from its plan, through a re-run and a lane that left nothing,
 test('a branch with other files is never taken for the ledger', async () => {
   const { host, gate } = repository();
   execaSync('git', ['push', '--quiet', 'origin', 'HEAD:refs/heads/main'], { cwd: host.cwd });
-  expect(await gate(['ledger', '.', '--branch', 'main', '--expect', '["a"]'])).toMatchObject({
-    exitCode: 2,
-    stderr: expect.stringContaining('is no ledger'),
-  });
+  const adding = gate(['ledger', '.', '--branch', 'main', '--expect', '["a"]']);
+  await expect(adding).rejects.toThrow(UsageError);
+  await expect(adding).rejects.toThrow('is no ledger');
+});
+
+test('a shard or a lane that left no evidence is no pass', async () => {
+  const { gate } = repository();
+  const records = played('a', ['create.run']);
+  await concluded(
+    { records },
+    { playwrightArgs: ['--shard=1/2'] },
+    writeFiles(path.resolve('shards'), { '.keep': '' }),
+  );
+  const args = [
+    'merge',
+    'shards',
+    '--shards',
+    '2',
+    '--out',
+    'out',
+    '--json',
+    '--lane-id',
+    'product-mock',
+    'other',
+  ];
+  const { exitCode, stdout } = await gate(args);
+  expect([exitCode, JSON.parse(stdout).problems]).toEqual([
+    1,
+    ['product-mock: Shard 2/2 left no evidence.', 'other: No shard left evidence.'],
+  ]);
 });
 
 test.each([
@@ -117,9 +158,14 @@ test.each([
       .map((record) => JSON.stringify(record))
       .join('\n'),
   });
-  const { exitCode } = await gate(
-    ['quarantine', '--ledger', 'ledger.jsonl', '--now', iso(13), '--open-issues'],
-    { PATH: [bin, process.env.PATH].join(path.delimiter) },
-  );
+  vi.stubEnv('PATH', [bin, process.env.PATH].join(path.delimiter));
+  const { exitCode } = await gate([
+    'quarantine',
+    '--ledger',
+    'ledger.jsonl',
+    '--now',
+    iso(13),
+    '--open-issues',
+  ]);
   expect([exitCode, readFileSync(calls, 'utf8')]).toEqual([0, expect.stringMatching(call)]);
 });
