@@ -27,13 +27,13 @@ export async function walk(
     'vars.E2E_REHEARSE': '',
     ...context,
   };
-  const valueOf = (name: string) => {
+  const lookUp = (name: string) => {
     if (values[name] === undefined) throw new Error(`No value for ${name}`);
     return values[name];
   };
   const holds = (term: string) => {
     const [, name = term, operator, text] = /^(\S+) ([!=])= '(.*)'$/.exec(term) ?? [];
-    return term === 'always()' || (valueOf(name) === text) === (operator === '=');
+    return term === 'always()' || (lookUp(name) === text) === (operator === '=');
   };
   const outcomes: Record<string, string> = {};
   let log = '';
@@ -43,7 +43,7 @@ export async function walk(
       terms.every(holds) && (terms.includes('always()') || !Object.values(outcomes).includes('failure'));
     const own = Object.entries<string>({ ...shared, ...step.env }).map(([name, text]) => [
       name,
-      text.replace(/\$\{\{ (.+?) \}\}/g, (_, name: string) => valueOf(name)),
+      text.replace(/\$\{\{ (.+?) \}\}/g, (_, name: string) => lookUp(name)),
     ]);
     const result =
       runs && step.run

@@ -3,7 +3,7 @@ import { posix } from 'node:path';
 import type { Position } from '../repo/documents.ts';
 import { absolute, isUnknown, resolve, shown, UNKNOWN } from '../repo/paths.ts';
 import { CODE, type Repo } from '../repo/repo.ts';
-import { oneOf, readFlags, splitAtCommand, type Flags } from './flags.ts';
+import { readFlags, splitAtCommand, toPattern, type Flags } from './flags.ts';
 import { runOpaque } from './opaque.ts';
 import { MANAGERS, runScript } from './package-managers.ts';
 import { enter, reach, type Handler, type Route, type Trace } from './route.ts';
@@ -102,7 +102,7 @@ function runCommand(route: Route, words: string[]): void {
     return;
   }
   const name = isUnknown(program) ? UNKNOWN : posix.basename(program).replace(/(?<=.)@.*|\.(cmd|exe)$/, '');
-  const [, handler] = HANDLERS.find(([names]) => oneOf(names).test(name)) ?? [];
+  const [, handler] = HANDLERS.find(([names]) => toPattern(names).test(name)) ?? [];
   if (handler) handler(route, args);
   else runOpaque(route, words);
 }

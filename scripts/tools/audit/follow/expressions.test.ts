@@ -15,6 +15,7 @@ test.each([
   // A matrix is known in full, and the other contexts are not.
   ['matrix.absent', null],
   ['matrix.computed', undefined],
+  ["contains(toJSON(matrix.targets), 'b')", true],
   ['env.ABSENT', undefined],
   ["github.actor != 'bot'", undefined],
   ['!secrets.KEY', undefined],

@@ -12,8 +12,8 @@ export interface Flags {
   get(...names: string[]): string | undefined;
 }
 
-/** Matches any of some names, which have spaces between them and may be patterns. */
-export const oneOf = memoize((names: string) => new RegExp(`^(${names.split(/\s+/).join('|')})$`));
+/** A pattern for any of some names, which have spaces between them and may be patterns. */
+export const toPattern = memoize((names: string) => new RegExp(`^(${names.split(/\s+/).join('|')})$`));
 
 /**
  * Reads another program's arguments. `valued` names the flags that take the next word as their value. Reading ends at
@@ -26,7 +26,7 @@ export function readFlags(args: readonly string[], valued: string, stop?: (word:
   for (let arg = rest.shift(); arg !== undefined && arg !== '--'; arg = rest.shift()) {
     const [, name, value] = /^--?([^=]+)(?:=(.*))?$/s.exec(arg) ?? [];
     if (name) {
-      const takesNext = oneOf(valued).test(name) && !rest[0]?.startsWith('-');
+      const takesNext = toPattern(valued).test(name) && !rest[0]?.startsWith('-');
       given.push([name, value ?? (takesNext ? rest.shift() : undefined) ?? '']);
     } else if (stop?.(arg)) {
       rest.unshift(arg);
