@@ -1,7 +1,8 @@
+import { writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { compiledFile } from '../../../drivers/core/own-files.ts';
-import { writeFiles } from '../../../drivers/testing/files.ts';
+import { tempDir, writeFiles } from '../../../drivers/testing/files.ts';
 import { platformCopy } from '../../testing/cli.ts';
 import { workflow, type Step } from '../../testing/workflow.ts';
 import { checkout } from './testing/checkout.ts';
@@ -60,7 +61,10 @@ function litteringPlatform() {
 test.runIf(process.platform !== 'win32')(
   'the product-mock jobs stop at a failing step, while the teardown check and the scan still run',
   async () => {
-    const { job } = checkout(litteringPlatform());
+    // The real npx takes as long to start as most of these steps take to run.
+    const bin = tempDir();
+    writeFileSync(`${bin}/npx`, '#!/bin/sh\nPATH="node_modules/.bin:$PATH" exec "$@"\n', { mode: 0o755 });
+    const { job } = checkout(litteringPlatform(), { PATH: `${bin}:${process.env.PATH}` });
     expect((await job('pack')).outcomes).toEqual({
       'Pack once': 'success',
       'Scan for secrets': 'success',
