@@ -18,9 +18,10 @@ export class OwnSurface extends Surface {
   readonly #settings: OwnPageObject;
 
   constructor(name: string, page: Page, settings: OwnPageObject, options: Omit<SurfaceOptions, 'selectors'>) {
-    const { announces, errorPage = NOTHING, cannot = {} } = settings;
+    const { errorPage = NOTHING, cannot = {} } = settings;
     super({ name, selectors: { errorPage }, cannot }, page, options);
     this.#settings = settings;
+    const announces = settings.announces?.bind(settings);
     this.announces = announces && ((frame, { id }) => announces(frame, id));
     // The config's functions may wait on a locator, which has no limit of its own.
     page.setDefaultTimeout(this.timeoutMs);
@@ -66,8 +67,9 @@ export class OwnSurface extends Surface {
   }
 
   protected async giveApproval(_run: RunRef, answer: string): Promise<void> {
-    const { approve } = this.#settings;
-    if (!approve) throw new UsageError(`The config has no surfaces.${this.name}.approve.`);
-    await callOwn(`surfaces.${this.name}.approve`, z.unknown(), () => approve(this.page, answer));
+    if (!this.#settings.approve) throw new UsageError(`The config has no surfaces.${this.name}.approve.`);
+    await callOwn(`surfaces.${this.name}.approve`, z.unknown(), () =>
+      this.#settings.approve?.(this.page, answer),
+    );
   }
 }

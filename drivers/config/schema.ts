@@ -11,7 +11,7 @@ import { agentSchema } from '../agents/schema.ts';
 import { commandsSchema, type OrchestratorCommands } from '../platforms/commands/driver.ts';
 import { listSurfaces, surfaceSchema, type SurfaceSettings } from './surface.ts';
 import { binName, innerPath, pattern, serviceSchema, text } from '../core/fields.ts';
-import { checkSource, inScope, INSTALL_MS, requireInScope, sourceFields } from '../install/schema.ts';
+import { checkSource, INSTALL_MS, requireInScope, sourceFields } from '../install/schema.ts';
 import { stagesSchema, whyWithout } from './stages.ts';
 
 const goldensSchema = z
