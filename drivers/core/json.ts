@@ -9,6 +9,18 @@ export function decodeText(bytes: Uint8Array): string {
   return new TextDecoder().decode(bytes);
 }
 
+/** Decodes what a user wrote. It must be UTF-8, with or without a BOM. */
+export function decodeUserText(bytes: Uint8Array, file: string): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch {
+    throw new UsageError(
+      `${file}: not UTF-8 text.`,
+      'Save it as UTF-8. In Windows PowerShell, ">" writes UTF-16.',
+    );
+  }
+}
+
 async function readIfPresent(file: string): Promise<Buffer | undefined> {
   try {
     return await readFile(file);
@@ -24,17 +36,10 @@ export async function readOutputIfPresent(file: string): Promise<string | undefi
   return bytes && decodeText(bytes);
 }
 
-/** Reads a file that a user wrote. It must be UTF-8, with or without a BOM. */
+/** Reads a file that a user wrote. */
 export async function readTextIfPresent(file: string): Promise<string | undefined> {
   const bytes = await readIfPresent(file);
-  try {
-    return bytes && new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new UsageError(
-      `${file}: not UTF-8 text.`,
-      'Save it as UTF-8. In Windows PowerShell, ">" writes UTF-16.',
-    );
-  }
+  return bytes && decodeUserText(bytes, file);
 }
 
 export type Parsed<T> = { ok: true; value: T } | { ok: false; why: string };
