@@ -47,7 +47,8 @@ function loadAjv(): NonNullable<typeof slow> {
   const ajv = new Ajv({ strict: false, validateSchema: false, validateFormats: false, meta: false });
   const schemas = { ...readDefinitions(), ...listParts(readDefinitions()) };
   // As definitions, so that each is compiled only when it is used.
-  return { ajv: ajv.addSchema({ $defs: schemas }, 'acp'), schemas };
+  ajv.addSchema({ $defs: schemas }, 'acp');
+  return { ajv, schemas };
 }
 
 /** Returns `ifUnknown` when the protocol has no schema of that name. */

@@ -105,7 +105,8 @@ export class Play {
         return this.#send(step.update as acp.SessionUpdate);
       case 'save':
         mkdirSync(path.dirname(path.join(this.#session.cwd, step.file)), { recursive: true });
-        return writeFileSync(path.join(this.#session.cwd, step.file), step.content);
+        writeFileSync(path.join(this.#session.cwd, step.file), step.content);
+        return;
       case 'permission':
         return this.#branch(step, (written as PermissionStep).on);
       case 'read':
