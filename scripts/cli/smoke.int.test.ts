@@ -5,6 +5,9 @@ import { expectNoStackTrace, platformCopy, statuses } from '../testing/cli.ts';
 import { inProcessMachine } from '../testing/in-process.ts';
 import { published } from '../testing/registry.ts';
 
+/** Every bin is started twice, so these tests leave out the packages that they do not look at. */
+const SMALL = { consoleWeb: undefined, cluster: undefined };
+
 async function smoke(args: string[], env = {}) {
   const host = inProcessMachine();
   const { exitCode, stdout, stderr } = await host.cli(['smoke', '--json', ...args], {
@@ -24,7 +27,7 @@ async function smoke(args: string[], env = {}) {
 }
 
 test('a published release passes without a browser or a checkout, and is blocked without a token', async () => {
-  const { config, env } = await published(platformCopy().config);
+  const { config, env } = await published(platformCopy(SMALL).config, { settings: SMALL });
   expect(await smoke(['--config', config, '--release', '1.0.0'], env)).toMatchObject({
     exitCode: 0,
     command: 'smoke',
@@ -45,11 +48,7 @@ test('a published release passes without a browser or a checkout, and is blocked
 });
 
 test("every broken bin is named, a dependency's too, unless the config skips it", async () => {
-  const { dir, config } = platformCopy({
-    consoleWeb: undefined,
-    cluster: undefined,
-    smoke: { skipBins: ['observer'] },
-  });
+  const { dir, config } = platformCopy({ ...SMALL, smoke: { skipBins: ['observer'] } });
   writeFiles(dir, {
     'packages/harness-cli/cli.js': '#!/usr/bin/env node\nimport "undeclared";',
     'packages/observer/cli.js': '#!/usr/bin/env node\nprocess.exit(1)',

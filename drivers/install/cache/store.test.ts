@@ -44,10 +44,11 @@ test('a changed byte, commit, setting or npm makes another entry', async () => {
     writeFiles(workspace, { 'packages/a/index.js': content });
     entries.push(await find());
   }
-  for (const _ of ['with the change', 'empty']) {
-    commitAll(workspace);
-    entries.push(await find());
-  }
+  commitAll(workspace);
+  entries.push(await find());
+  // An empty commit, so that only the stamp differs.
+  commitAll(workspace);
+  entries.push(await find());
   for (const install of [{ installScripts: false }, { mode: 'tarball' }, { registry: 'http://127.0.0.1:1/' }])
     entries.push(await find(install));
   entries.push(await find({}, '10.9.0'));

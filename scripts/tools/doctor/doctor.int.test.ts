@@ -6,11 +6,13 @@ import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { os } from '../../../drivers/core/os/index.ts';
 import { freePort } from '../../../drivers/core/sandbox/loopback.ts';
+import { bearer } from '../../../drivers/install/registry/guarded.ts';
+import { decoyRegistry } from '../../../drivers/testing/decoy.ts';
 import { tempDir, writeFiles } from '../../../drivers/testing/files.ts';
 import { monorepo } from '../../../drivers/testing/monorepo.ts';
 import { expectNoStackTrace, machine, platformCopy } from '../../testing/cli.ts';
 import { inProcessMachine, type Machine } from '../../testing/in-process.ts';
-import { published, TOKEN } from '../../testing/registry.ts';
+import { TOKEN } from '../../testing/registry.ts';
 
 async function doctor(args: string[], env = {}, user: Machine = inProcessMachine()) {
   const { exitCode, stdout, all } = await user.cli(['doctor', '--json', ...args], env);
@@ -91,7 +93,10 @@ test('a broken config is a usage error, beside what else is wrong', async () => 
 });
 
 test("the registry is asked whether it takes the token, and no credential's value is shown", async () => {
-  const { config, env } = await published(platformCopy().config);
+  const registry = await decoyRegistry({ refuse: bearer(TOKEN) });
+  registry.publish('@e2e-reference/orchestrator');
+  const { config } = platformCopy({ install: { mode: 'routed', routed: { registry: registry.url } } });
+  const env = { ARTIFACT_REGISTRY_TOKEN: TOKEN };
   const key = 'canary-key-0123456789';
   const args = ['--config', config, '--lane', 'product-live'];
   const ask = (more = {}) => doctor(args, { ...env, HARNESS_CLAUDE_CODE_API_KEY: key, ...more }, machine());
