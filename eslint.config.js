@@ -54,8 +54,8 @@ export default defineConfig(
     ignores: tests,
     rules: { '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }] },
   },
-  // The examples of a release stay as they are.
-  { files: ['examples/**'], rules: { 'no-restricted-syntax': ['error', ...sleeps] } },
+  // This example was released before the rule on names, and stays as it is.
+  { files: ['examples/toy-platform/**'], rules: { 'no-restricted-syntax': ['error', ...sleeps] } },
   { files: ['fixtures/reference-platform/**/public/**'], languageOptions: { globals: globals.browser } },
   {
     // Tests need no annotations, so what they parse is untyped.

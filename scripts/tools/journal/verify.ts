@@ -38,7 +38,7 @@ async function requireRun(dir: string): Promise<void> {
   );
 }
 
-async function signingOf(config?: string): Promise<Signing | undefined> {
+async function findSigning(config?: string): Promise<Signing | undefined> {
   if (config === undefined) return undefined;
   const { chooseLane } = await import('../../lane/config-flags.ts');
   return loadSigning((await chooseLane({ config, lane: 'product-mock' })).config.journal.signing);
@@ -48,7 +48,7 @@ async function signingOf(config?: string): Promise<Signing | undefined> {
 export async function runVerify(given: string, flags: VerifyFlags): Promise<number> {
   const runDir = path.resolve(given);
   await requireRun(runDir);
-  const { eventCount, effects, state, findings } = await scanJournal(runDir, await signingOf(flags.config));
+  const { eventCount, effects, state, findings } = await scanJournal(runDir, await findSigning(flags.config));
   const unexpected = flags.expect && stateFault(state, flags.expect);
   const verdict = findings.length > 0 || unexpected ? 'failed' : 'passed';
   if (flags.json) {
