@@ -61,6 +61,8 @@ export class PageWatch {
     const session = await this.#page.context().newCDPSession(this.#page);
     session.on('Network.eventSourceMessageReceived', ({ data }) => this.#note(data));
     await session.send('Network.enable');
+    // A tab behind another draws only once a second unless it is being filmed, so it gets a film that costs nothing.
+    await session.send('Page.startScreencast', { maxWidth: 16, maxHeight: 16, everyNthFrame: 1000 });
     return session;
   }
 
@@ -90,10 +92,7 @@ export class PageWatch {
   /** A JPEG in base64, straight from Chromium: Playwright's own way first waits for fonts, and is traced. */
   async picture(): Promise<string | undefined> {
     const options = { format: 'jpeg', quality: 50, optimizeForSpeed: true } as const;
-    const session = await this.session;
-    // An idle tab behind another draws only once a second.
-    await session?.send('Page.bringToFront');
-    return (await session?.send('Page.captureScreenshot', options))?.data;
+    return (await (await this.session)?.send('Page.captureScreenshot', options))?.data;
   }
 
   /** The text of the UI's error page, when the page still shows it with nothing left to draw. */

@@ -49,6 +49,18 @@ test('a read that is under way ends when its tab crashes', async ({ page, contex
   await ended;
 });
 
+test('a long list is read in time in a tab behind another', async ({ page, context }) => {
+  const observer = new Observer(page, { url });
+  await context.newPage();
+  const cards = Array.from(
+    { length: 40 },
+    (_, id) => `<p data-testid="kanban-card" data-run-id="${id}">Run</p>`,
+  );
+  // At one frame a second, scrolling through this would outlast the test.
+  await page.setContent(`<div style="height: 40px; overflow: auto">${cards.join('')}</div>`);
+  expect(await observer.readList()).toHaveLength(40);
+});
+
 test('a frozen page is named as such, also under .not', async ({ page }) => {
   await opened(page);
   const observer = new Observer(page, { url, timeoutMs: 200 });
