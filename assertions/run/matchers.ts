@@ -15,7 +15,7 @@ import { requireStage } from '../../drivers/config/stages.ts';
 import type { Run } from '../../drivers/lane/chain/target.ts';
 import { CheckFailure } from '../../drivers/core/errors.ts';
 import { namesIn } from '../../drivers/core/files.ts';
-import { readOutputIfPresent } from '../../drivers/core/json.ts';
+import { readTextIfPresent } from '../../drivers/core/json.ts';
 import { list } from '../../drivers/core/text.ts';
 import { Unobservable, type Claim, type MatcherOptions } from '../judge.ts';
 import { excuse, judgeRun } from './judge-run.ts';
@@ -71,7 +71,7 @@ export const journalMatchers = {
     return judgeRun(this, 'toHaveFile', run, options, [
       'dispatch.file',
       async () => {
-        const text = await readOutputIfPresent(path.join(project, file));
+        const text = await readTextIfPresent(path.join(project, file));
         if (text) return `${file} is in the project`;
         throw new CheckFailure(
           `The agent's ${file} is ${text === undefined ? 'not in the project' : 'empty'}.`,

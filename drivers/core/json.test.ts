@@ -10,12 +10,9 @@ const text = '{"name": "Grüße"}';
 test.each([
   ['UTF-16', Buffer.from(`\uFEFF${text}`, 'utf16le')],
   ['big-endian UTF-16', Buffer.from(`\uFEFF${text}`, 'utf16le').swap16()],
-  ['Latin-1', Buffer.from(text, 'latin1')],
-])("a user's file in %s is refused by name", async (_, bytes) => {
-  const file = saved(bytes);
-  await expect(readJsonInput(file, z.unknown())).rejects.toMatchObject({
-    problem: { kind: 'usage', message: `${file}: not UTF-8 text.`, fix: expect.stringContaining('as UTF-8') },
-  });
+  ['UTF-8 with a BOM', Buffer.from(`\uFEFF${text}`)],
+])('a file in %s reads like a plain one', async (_, bytes) => {
+  expect(await readJsonInput(saved(bytes), z.unknown())).toEqual({ name: 'Grüße' });
 });
 
 test('a syntax error is shown on its line', async () => {

@@ -1,45 +1,22 @@
 import { randomBytes } from 'node:crypto';
 import { readFile, rename, writeFile } from 'node:fs/promises';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { z } from 'zod';
 import { hasCode, errorMessage, UsageError } from './errors.ts';
 import { describeIssues, tail } from './text.ts';
 
-/** Decodes what a program wrote. A BOM is dropped, and bytes that are not UTF-8 become U+FFFD. */
+/** The WHATWG "decode": UTF-8, or what a byte order mark says, as in the UTF-16 that Windows PowerShell writes. */
 export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder().decode(bytes);
+  return legacyHookDecode(bytes);
 }
 
-/** Decodes what a user wrote. It must be UTF-8, with or without a BOM. */
-export function decodeUserText(bytes: Uint8Array, file: string): string {
+export async function readTextIfPresent(file: string): Promise<string | undefined> {
   try {
-    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
-  } catch {
-    throw new UsageError(
-      `${file}: not UTF-8 text.`,
-      'Save it as UTF-8. In Windows PowerShell, ">" writes UTF-16.',
-    );
-  }
-}
-
-async function readIfPresent(file: string): Promise<Buffer | undefined> {
-  try {
-    return await readFile(file);
+    return decodeText(await readFile(file));
   } catch (error) {
     if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EISDIR')) return undefined;
     throw error;
   }
-}
-
-/** Reads a file that a program wrote, and may still be writing. */
-export async function readOutputIfPresent(file: string): Promise<string | undefined> {
-  const bytes = await readIfPresent(file);
-  return bytes && decodeText(bytes);
-}
-
-/** Reads a file that a user wrote. */
-export async function readTextIfPresent(file: string): Promise<string | undefined> {
-  const bytes = await readIfPresent(file);
-  return bytes && decodeUserText(bytes, file);
 }
 
 export type Parsed<T> = { ok: true; value: T } | { ok: false; why: string };
@@ -79,7 +56,7 @@ export async function readJsonInput<T>(file: string, schema: z.ZodType<T>): Prom
 
 /** The complete lines of a JSON Lines file. A last line without its newline is still being written. */
 export async function readJsonLines<T>(file: string, schema: z.ZodType<T>): Promise<T[]> {
-  const lines = ((await readOutputIfPresent(file)) ?? '').split('\n').slice(0, -1);
+  const lines = ((await readTextIfPresent(file)) ?? '').split('\n').slice(0, -1);
   return lines.map((line) => schema.parse(JSON.parse(line)));
 }
 

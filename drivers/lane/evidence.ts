@@ -11,7 +11,7 @@ import type { LaneRecord, Location, TestMoment, TestRef } from './records.ts';
 export type Verdict = 'passed' | 'failed' | 'blocked';
 export type Status = Verdict | 'not-applicable' | 'not-run';
 
-export interface Failure extends Problem {
+interface Failure extends Problem {
   class: NonNullable<Problem['class']>;
   stage?: Stage;
   check?: CheckId;
@@ -21,7 +21,7 @@ export interface Failure extends Problem {
   reproduce: string;
 }
 
-export interface StageEvidence {
+interface StageEvidence {
   name: Stage;
   status: Status;
   durationMs: number;

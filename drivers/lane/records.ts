@@ -5,7 +5,7 @@ import { checkResultSchema, momentSchema, silentTracer, type Moment, type Tracer
 import type { TempRoot } from '../core/sandbox/temp-root.ts';
 import { toProblem, type Problem } from '../core/errors.ts';
 import { problemSchema } from '../core/problem.ts';
-import { parseJson, readJsonLines, readOutputIfPresent } from '../core/json.ts';
+import { parseJson, readJsonLines, readTextIfPresent } from '../core/json.ts';
 import { redact } from '../core/redact.ts';
 
 const testSchema = z.object({
@@ -91,7 +91,7 @@ export function appendMoment(tempRoot: TempRoot, { key }: TestRef, moment: Momen
 
 /** Moments only illustrate, so a line that a killed worker tore is passed over. */
 export async function readMoments(tempRoot: TempRoot): Promise<TestMoment[]> {
-  return ((await readOutputIfPresent(momentsFile(tempRoot))) ?? '')
+  return ((await readTextIfPresent(momentsFile(tempRoot))) ?? '')
     .split('\n')
     .map((line) => parseJson(line, testMomentSchema))
     .flatMap((parsed) => (parsed.ok ? [parsed.value] : []));

@@ -24,7 +24,7 @@ export type Capability = (typeof CAPABILITIES)[number];
 /** The processes that the stock suites run. */
 export const STOCK_PROCESSES = ['echo', 'one-task', 'approval', 'fan-out'] as const;
 
-export type StockProcess = (typeof STOCK_PROCESSES)[number];
+type StockProcess = (typeof STOCK_PROCESSES)[number];
 
 /** Teaches the framework one platform. */
 export interface PlatformDriver {

@@ -8,7 +8,7 @@ import { compiledFile } from '../core/own-files.ts';
 import { clearTempRoot } from './clear-root.ts';
 import { os } from '../core/os/index.ts';
 import { namesIn } from '../core/files.ts';
-import { parseJson, readOutputIfPresent, writeJson } from '../core/json.ts';
+import { parseJson, readTextIfPresent, writeJson } from '../core/json.ts';
 
 const ownerSchema = z.object({
   schemaVersion: z.literal(1),
@@ -31,7 +31,7 @@ function claimTempRoot(tempRoot: TempRoot): Promise<void> {
 async function readOwner(tempRoot: TempRoot): Promise<Owner | undefined> {
   const stats = lstatSync(tempRoot.root, { throwIfNoEntry: false });
   if (!stats?.isDirectory() || stats.uid !== (process.getuid?.() ?? stats.uid)) return undefined;
-  const owner = parseJson((await readOutputIfPresent(tempRoot.owner)) ?? '', ownerSchema);
+  const owner = parseJson((await readTextIfPresent(tempRoot.owner)) ?? '', ownerSchema);
   return owner.ok && owner.value.pidSpace === os.pidSpace() ? owner.value : undefined;
 }
 

@@ -24,4 +24,5 @@ export function writeFiles(root: string, files: Record<string, unknown>) {
 export const SAVED_AS = {
   plain: (text: string) => Buffer.from(text),
   'BOM and CRLF': (text: string) => Buffer.from(`\uFEFF${text.replaceAll('\n', '\r\n')}`),
+  'UTF-16': (text: string) => Buffer.from(`\uFEFF${text}`, 'utf16le'),
 };

@@ -1,7 +1,7 @@
 import { momentSchema } from '../../core/tracer.ts';
 import type { Argv } from '../../core/sandbox/child.ts';
 import type { Sandbox } from '../../core/sandbox/sandbox.ts';
-import { parseJson, readOutputIfPresent } from '../../core/json.ts';
+import { parseJson, readTextIfPresent } from '../../core/json.ts';
 import { LOG_FLAG } from './frame.ts';
 
 /** The frames of an agent that somebody else starts. They go to the sandbox's tracer on disposal. */
@@ -20,7 +20,7 @@ export class FrameLog implements AsyncDisposable {
   }
 
   async [Symbol.asyncDispose](): Promise<void> {
-    for (const line of (await readOutputIfPresent(this.#file))?.split('\n') ?? []) {
+    for (const line of (await readTextIfPresent(this.#file))?.split('\n') ?? []) {
       const moment = parseJson(line, momentSchema);
       if (moment.ok) this.#sandbox.tracer.moment?.(moment.value);
     }

@@ -5,7 +5,7 @@ import path from 'node:path';
 import * as acp from '@agentclientprotocol/sdk';
 import type { Child } from '../../core/sandbox/child.ts';
 import type { Sandbox } from '../../core/sandbox/sandbox.ts';
-import { readOutputIfPresent } from '../../core/json.ts';
+import { readTextIfPresent } from '../../core/json.ts';
 
 const OUTPUT_LIMIT_BYTES = 1024 * 1024;
 
@@ -57,7 +57,7 @@ export class Workspace implements AsyncDisposable {
   }
 
   async read({ path: file, line, limit }: acp.ReadTextFileRequest): Promise<acp.ReadTextFileResponse> {
-    const text = await readOutputIfPresent(this.#inside(file));
+    const text = await readTextIfPresent(this.#inside(file));
     if (text === undefined) throw acp.RequestError.resourceNotFound(file);
     const first = Math.max((line ?? 1) - 1, 0);
     return {

@@ -4,7 +4,7 @@ import path from 'node:path';
 import { z } from 'zod';
 import { CheckFailure } from '../../core/errors.ts';
 import { removeTree } from '../../core/files.ts';
-import { parseJson, readOutputIfPresent } from '../../core/json.ts';
+import { parseJson, readTextIfPresent } from '../../core/json.ts';
 import type { JournalFormat } from '../driver.ts';
 import { hasEnded, type RecordedTask, type RunRecord, type Task } from '../record.ts';
 import { readDocument } from './journal/document.ts';
@@ -52,7 +52,7 @@ export async function readRunFolder(dir: string, signing?: Signing): Promise<Run
   const { events, state, effects, findings } = await readJournal(dir, signing);
   const completed = events.find((event) => event.type === 'RUN_COMPLETED');
   const outputRef = completed && textField(completed, 'outputRef');
-  const outputText = outputRef && (await readOutputIfPresent(path.resolve(dir, outputRef)));
+  const outputText = outputRef && (await readTextIfPresent(path.resolve(dir, outputRef)));
   return {
     state,
     events,

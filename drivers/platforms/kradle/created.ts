@@ -22,7 +22,7 @@ const resourceSchema = z.object({
   name: z.string().regex(/^[a-z0-9][a-z0-9.-]*$/),
   namespace: z.string(),
 });
-export type Resource = z.infer<typeof resourceSchema>;
+type Resource = z.infer<typeof resourceSchema>;
 
 const recordSchema = z.object({
   schemaVersion: z.literal(1),

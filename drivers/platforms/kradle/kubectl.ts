@@ -7,7 +7,7 @@ import type { TempRoot } from '../../core/sandbox/temp-root.ts';
 import { CheckFailure } from '../../core/errors.ts';
 import { excerpt, tail } from '../../core/text.ts';
 
-export const API_GROUP = 'kradle.a5c.ai';
+const API_GROUP = 'kradle.a5c.ai';
 export const API_VERSION = `${API_GROUP}/v1alpha1`;
 
 export const orgNamespace = (org: string): string => `kradle-org-${org}`;

@@ -84,7 +84,6 @@ test.each([
   ['packages/a/jest.config.json', '{\n  // fine\n  a }', /jest\.config\.json:3:3: not valid JSON/],
   ['testing/audit.json', '{\n\n  "ignored": []\n}', /audit\.json:3: ignored: unknown field/],
   ['testing/floors.json', '{\n  "a": { "testFiles": "3" }\n}', /floors\.json:2: a\.testFiles/],
-  ['packages/a/x.test.ts', Buffer.from('\uFEFFtest()', 'utf16le'), /a\/x\.test\.ts: not UTF-8 text/],
 ])('a malformed %s gets its place (%#)', async (file, text, message) => {
   await expect(audit(monorepo({ [file]: text }))).rejects.toThrow(message);
 });

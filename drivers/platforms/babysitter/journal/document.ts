@@ -8,7 +8,7 @@ import type { Fields, Rule } from './event.ts';
 const MB = 1024 * 1024;
 export const EVENT_LIMIT_MB = 16;
 /** For tasks, results and the state cache, which has an entry for every effect. */
-export const FILE_LIMIT_MB = 64;
+const FILE_LIMIT_MB = 64;
 
 // Not z.record, which would copy the object and drop a "__proto__" key that the checksum covers.
 const objectSchema = z.custom<Fields>(

@@ -29,7 +29,7 @@ export interface Journal extends JournalSummary {
   events: JournalEvent[];
 }
 
-export async function listEventFiles(runDir: string, findings: Finding[] = []): Promise<EventName[]> {
+async function listEventFiles(runDir: string, findings: Finding[] = []): Promise<EventName[]> {
   // File managers leave dot files and others behind; only a visible .json file claims to be an event.
   const names = (await namesIn(path.join(runDir, 'journal'))).filter((name) => /^[^.].*\.json$/.test(name));
   if (names.length === 0) findings.push({ file: 'journal', rule: 'exists', message: 'there are no events' });

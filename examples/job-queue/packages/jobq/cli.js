@@ -9,9 +9,13 @@ import { ask } from './worker.js';
 /** @typedef {{ job: string, prompts?: string[], task?: string, prompt?: string, answer?: unknown, error?: string, done?: unknown[] }} Line */
 
 const file = path.join(homedir(), '.jobq', 'jobs.jsonl');
-/** @type {Line[]} */
+/** @type {(text: string) => Line} */
+const parseLine = JSON.parse;
 const lines = existsSync(file)
-  ? JSON.parse(`[${readFileSync(file, 'utf8').trim().replaceAll('\n', ',')}]`)
+  ? readFileSync(file, 'utf8')
+      .trim()
+      .split('\n')
+      .map((line) => parseLine(line))
   : [];
 
 /** @param {Line} line */

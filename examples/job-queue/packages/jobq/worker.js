@@ -1,6 +1,10 @@
 import { spawn } from 'node:child_process';
 import { createInterface } from 'node:readline';
 
+/** @typedef {{ sessionUpdate: string, content: { text: string } }} Update */
+/** @type {(line: string) => { id?: string, result?: { sessionId?: string }, params?: { update?: Update } }} */
+const parseFrame = JSON.parse;
+
 /**
  * One turn of an ACP agent.
  * @param {string} program
@@ -20,8 +24,7 @@ export async function ask(program, prompt) {
   let text = '';
   request('initialize', { protocolVersion: 1, clientCapabilities: {} });
   for await (const line of createInterface(agent.stdout)) {
-    /** @type {{ id?: string, result?: { sessionId?: string }, params?: { update?: { sessionUpdate: string, content: { text: string } } } }} */
-    const { id, result, params: { update } = {} } = JSON.parse(line);
+    const { id, result, params: { update } = {} } = parseFrame(line);
     if (update?.sessionUpdate === 'agent_message_chunk') text += update.content.text;
     if (id === 'initialize') request('session/new', { cwd: process.cwd(), mcpServers: [] });
     if (id === 'session/new')

@@ -5,7 +5,7 @@ import { findNodeAtLocation, parseTree, printParseErrorCode, type Node, type Par
 import { isNode, parseDocument } from 'yaml';
 import type { z } from 'zod';
 import { hasCode, errorMessage, UsageError } from '../../../../drivers/core/errors.ts';
-import { decodeUserText } from '../../../../drivers/core/json.ts';
+import { decodeText } from '../../../../drivers/core/json.ts';
 import { describeIssues } from '../../../../drivers/core/text.ts';
 
 export interface Position {
@@ -32,7 +32,7 @@ export function readText(root: string, file: string): string | undefined {
     if (hasCode(error, 'ENOENT', 'ENOTDIR', 'EISDIR', 'ELOOP')) return undefined;
     throw new UsageError(`${file} cannot be read: ${errorMessage(error)}.`);
   }
-  return decodeUserText(bytes, file);
+  return decodeText(bytes);
 }
 
 const lineAt = (text: string, offset: number): number => text.slice(0, offset).split('\n').length;
