@@ -1,5 +1,5 @@
 import escapeRegExp from 'escape-string-regexp';
-import type { TestRef } from '../drivers/lane/records.ts';
+import type { TestRef } from '../drivers/lane/log.ts';
 
 /** Playwright flags that change how tests run or are reported, but not which. Those marked true take a value. */
 const NEUTRAL: Record<string, boolean | undefined> = {

@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { STAGES } from '../core/checks.ts';
 import { problemSchema } from '../core/problem.ts';
-import { locationSchema } from './records.ts';
+import { locationSchema } from './log.ts';
 
 const status = z.enum(['passed', 'failed', 'blocked', 'not-applicable', 'not-run']);
 const milliseconds = z.number().nonnegative();

@@ -2,27 +2,27 @@ import { expect, test } from 'vitest';
 import { CHECK_IDS, type CheckId } from '../core/checks.ts';
 import type { Problem } from '../core/errors.ts';
 import { assess, type Observed } from './evidence.ts';
-import type { LaneRecord } from './records.ts';
+import type { LogEntry } from './log.ts';
 
 const broken: Problem = { kind: 'failed', message: 'It broke.' };
 const ref = (key: string) => ({ key, title: key, housekeeping: key === 'install' });
-const held = (key: string, ids: readonly CheckId[] = CHECK_IDS): LaneRecord[] =>
+const held = (key: string, ids: readonly CheckId[] = CHECK_IDS): LogEntry[] =>
   ids.map((id) => ({ type: 'check', test: ref(key), result: { id, durationMs: 1 } }));
-const failed = (key: string, id: CheckId, problem = broken): LaneRecord => ({
+const failed = (key: string, id: CheckId, problem = broken): LogEntry => ({
   type: 'check',
   test: ref(key),
   result: { id, durationMs: 1, problem },
 });
-const end = (key: string, status: 'passed' | 'failed' | 'skipped', problem?: Problem): LaneRecord => ({
+const end = (key: string, status: 'passed' | 'failed' | 'skipped', problem?: Problem): LogEntry => ({
   type: 'end',
   test: ref(key),
   status,
   durationMs: 1,
   problem,
 });
-const judge = (records: LaneRecord[], more: Partial<Observed> = {}) =>
+const judge = (entries: LogEntry[], more: Partial<Observed> = {}) =>
   assess({
-    records,
+    entries,
     problems: [],
     checks: Object.fromEntries(CHECK_IDS.map((id) => [id, true])),
     partial: false,
@@ -54,19 +54,19 @@ test('a failure names its stage, what was expected, and how to reproduce it, onc
 });
 
 test('a check that never ran fails a full lane, but not a selection', () => {
-  const records = [
+  const entries = [
     ...held(
       'a',
       CHECK_IDS.filter((id) => id !== 'ui.approve'),
     ),
     end('a', 'passed'),
   ];
-  expect(judge(records).failures[0]?.message).toBe('1 required check never ran: ui.approve.');
-  const selection = judge(records, { partial: true });
+  expect(judge(entries).failures[0]?.message).toBe('1 required check never ran: ui.approve.');
+  const selection = judge(entries, { partial: true });
   expect([selection.verdict, selection.stages[4]?.status]).toEqual(['passed', 'not-run']);
 });
 
-test.each<[string, LaneRecord[], Partial<Observed>]>([
+test.each<[string, LogEntry[], Partial<Observed>]>([
   ['nothing ran', [], { partial: true }],
   ['only the install ran', [...held('install'), end('install', 'passed')], { partial: true }],
   ['every test was skipped', [...held('a'), end('a', 'skipped')], {}],
@@ -74,15 +74,15 @@ test.each<[string, LaneRecord[], Partial<Observed>]>([
   ['a plain assertion failed', [...green, end('b', 'failed', broken)], {}],
   ['the runner failed', green, { runnerProblem: broken }],
   ['the run was interrupted', green, { problems: [broken] }],
-])('%s, so the lane fails', (_, records, more) => {
-  expect(judge(records, more).verdict).toBe('failed');
+])('%s, so the lane fails', (_, entries, more) => {
+  expect(judge(entries, more).verdict).toBe('failed');
 });
 
 test('a missing prerequisite blocks, unless something failed as well', () => {
   const missing: Problem = { kind: 'blocked', message: 'Not built.' };
-  const records = [failed('install', 'install.pack', missing), end('install', 'failed', missing)];
-  expect(judge(records).verdict).toBe('blocked');
-  expect(judge([...records, failed('b', 'teardown.files'), end('b', 'failed', broken)]).verdict).toBe(
+  const entries = [failed('install', 'install.pack', missing), end('install', 'failed', missing)];
+  expect(judge(entries).verdict).toBe('blocked');
+  expect(judge([...entries, failed('b', 'teardown.files'), end('b', 'failed', broken)]).verdict).toBe(
     'failed',
   );
 });

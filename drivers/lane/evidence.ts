@@ -5,8 +5,8 @@ import type { Secret } from '../core/secret.ts';
 import type { Problem } from '../core/errors.ts';
 import { count, list } from '../core/text.ts';
 import { findCall, type CheckPlan } from './applicable.ts';
-import { chargeBudget, busyMs, type Budget, type CheckRecord } from './timing.ts';
-import type { LaneRecord, Location, TestMoment, TestRef } from './records.ts';
+import { chargeBudget, busyMs, type Budget, type CheckEntry } from './timing.ts';
+import type { LogEntry, Location, TestMoment, TestRef } from './log.ts';
 
 export type Verdict = 'passed' | 'failed' | 'blocked';
 export type Status = Verdict | 'not-applicable' | 'not-run';
@@ -41,7 +41,7 @@ export interface Assessment {
 }
 
 export interface Findings {
-  records: readonly LaneRecord[];
+  entries: readonly LogEntry[];
   /** Problems that belong to no test. */
   problems: readonly (Problem & { stage?: Stage })[];
   /** Why the runner's exit was no success. It counts only when nothing else explains it. */
@@ -61,7 +61,7 @@ export interface Observed extends Findings {
 }
 
 type Optional<T, Key extends keyof T> = Omit<T, Key> & Partial<Pick<T, Key>>;
-type Ending = Extract<LaneRecord, { type: 'end' }>;
+type Ending = Extract<LogEntry, { type: 'end' }>;
 
 function combineStatus(results: readonly CheckResult[]): Status {
   const kinds = results.flatMap(({ problem }) => (problem ? [problem.kind] : []));
@@ -86,12 +86,12 @@ function summariseSurfaces(results: readonly CheckResult[]): { surfaces?: object
 
 function stageEvidence(
   name: Stage,
-  all: readonly CheckRecord[],
+  all: readonly CheckEntry[],
   plan: CheckPlan,
   problem?: Problem,
 ): StageEvidence {
-  const records = all.filter(({ result }) => checkStage(result.id) === name);
-  const ofStage = records.map(({ result }) => result);
+  const entries = all.filter(({ result }) => checkStage(result.id) === name);
+  const ofStage = entries.map(({ result }) => result);
   const results = ofStage.filter(({ notApplicable }) => !notApplicable);
   const checks = CHECK_IDS.filter((id) => checkStage(id) === name).flatMap((id): StageEvidence['checks'] => {
     const [own, wanted] = [results.filter((result) => result.id === id), plan[id]];
@@ -105,7 +105,7 @@ function stageEvidence(
   return {
     name,
     status: problem ? (problem.kind === 'failed' ? 'failed' : 'blocked') : (worst ?? 'not-applicable'),
-    durationMs: busyMs(records.filter(({ result }) => !result.notApplicable)),
+    durationMs: busyMs(entries.filter(({ result }) => !result.notApplicable)),
     ...Object.fromEntries(results.flatMap(({ facts }) => Object.entries(facts ?? {}))),
     ...summariseSurfaces(ofStage),
     checks,
@@ -113,19 +113,19 @@ function stageEvidence(
   };
 }
 
-export function listEndings(records: readonly LaneRecord[]): Ending[] {
+export function listEndings(entries: readonly LogEntry[]): Ending[] {
   const endings = new Map<string, Ending>();
-  for (const record of records) {
+  for (const entry of entries) {
     const problem: Problem = { kind: 'failed', message: 'The test began but never reported its end.' };
-    if (record.type === 'begin')
-      endings.set(record.test.key, {
+    if (entry.type === 'begin')
+      endings.set(entry.test.key, {
         type: 'end',
-        test: record.test,
+        test: entry.test,
         status: 'failed',
         durationMs: 0,
         problem,
       });
-    if (record.type === 'end') endings.set(record.test.key, record);
+    if (entry.type === 'end') endings.set(entry.test.key, entry);
   }
   return [...endings.values()];
 }
@@ -157,11 +157,11 @@ function shortfall(
 
 /** Turns what was observed into a verdict. It passes only on positive evidence. */
 export function assess(observed: Observed): Assessment {
-  const endings = listEndings(observed.records);
+  const endings = listEndings(observed.entries);
   const passed = new Set(endings.filter(({ status }) => status === 'passed').map(({ test }) => test.key));
   // A test that passed after a failed check had caught that failure on purpose.
-  const checks = observed.records
-    .filter((record) => record.type === 'check')
+  const checks = observed.entries
+    .filter((entry) => entry.type === 'check')
     .filter(({ test, result }) => !result.problem || !passed.has(test.key));
 
   const found: Optional<Failure, 'class'>[] = observed.problems.map((problem) => ({

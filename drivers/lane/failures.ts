@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Problem } from '../core/errors.ts';
 import { ownFile } from '../core/own-files.ts';
 import { printable } from '../core/text.ts';
-import type { Location } from './records.ts';
+import type { Location } from './log.ts';
 import { STAGES } from '../core/checks.ts';
 
 interface Suspect {

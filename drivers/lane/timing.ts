@@ -1,12 +1,12 @@
 import type { Problem } from '../core/errors.ts';
 import { duration } from '../core/text.ts';
-import type { LaneRecord } from './records.ts';
+import type { LogEntry } from './log.ts';
 
-export type CheckRecord = Extract<LaneRecord, { type: 'check' }>;
+export type CheckEntry = Extract<LogEntry, { type: 'check' }>;
 
 /** The time spent in these checks, summed over tests. Checks that one test runs side by side count once. */
-export function busyMs(checks: readonly CheckRecord[]): number {
-  const startTime = ({ at = 0, result }: CheckRecord): number => at - result.durationMs;
+export function busyMs(checks: readonly CheckEntry[]): number {
+  const startTime = ({ at = 0, result }: CheckEntry): number => at - result.durationMs;
   const busyUntil = new Map<string, number>();
   let total = 0;
   for (const check of checks.toSorted((a, b) => startTime(a) - startTime(b))) {

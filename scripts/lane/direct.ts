@@ -1,6 +1,6 @@
 import { silentTracer, type Tracer } from '../../drivers/core/tracer.ts';
 import type { Findings } from '../../drivers/lane/evidence.ts';
-import type { LaneRecord, TestMoment } from '../../drivers/lane/records.ts';
+import type { LogEntry, TestMoment } from '../../drivers/lane/log.ts';
 import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
 import { ProblemError } from '../../drivers/core/errors.ts';
 import { within } from '../../drivers/core/poll.ts';
@@ -17,7 +17,7 @@ export async function runDirectly(
   body: (tempRoot: TempRoot, tracer: Tracer) => Promise<void>,
 ): Promise<Findings> {
   const test = { key: title, title, housekeeping: false };
-  const records: LaneRecord[] = [];
+  const entries: LogEntry[] = [];
   const moments: TestMoment[] = [];
   const started = performance.now();
   const tracer: Tracer = {
@@ -25,7 +25,7 @@ export async function runDirectly(
     record(result) {
       // After an interrupt, a check fails because its processes were ended.
       if (interrupt.signal) return;
-      records.push({ type: 'check', test, at: Date.now(), result });
+      entries.push({ type: 'check', test, at: Date.now(), result });
       if (terminal) printCheck(terminal, result);
     },
     moment: (moment) => void moments.push({ ...moment, key: test.key }),
@@ -46,6 +46,6 @@ export async function runDirectly(
   }
   const durationMs = Math.round(performance.now() - started);
   const status = failure ? 'failed' : interrupt.signal ? 'skipped' : 'passed';
-  records.push({ type: 'end', test, at: Date.now(), status, durationMs, problem: failure?.problem });
-  return { records, moments, problems: interrupt.problems };
+  entries.push({ type: 'end', test, at: Date.now(), status, durationMs, problem: failure?.problem });
+  return { entries, moments, problems: interrupt.problems };
 }

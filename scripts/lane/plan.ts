@@ -4,7 +4,7 @@ import { requireUsable } from '../../drivers/install/preflight.ts';
 import { toInstallRequest } from '../../drivers/install/request.ts';
 import { readRevision } from '../../drivers/install/source/revision.ts';
 import { loadSigning } from '../../drivers/platforms/babysitter/journal/signing.ts';
-import type { TestRef } from '../../drivers/lane/records.ts';
+import type { TestRef } from '../../drivers/lane/log.ts';
 import { concealSecrets } from '../../drivers/lane/secrets.ts';
 import { requireRehearsal } from '../../drivers/agents/harnesses/harness-schema.ts';
 import { readTranscript, transcriptFile } from '../../drivers/agents/mock/transcript.ts';

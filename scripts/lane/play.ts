@@ -5,7 +5,7 @@ import { compiledFile } from '../../drivers/core/own-files.ts';
 import type { Tracer } from '../../drivers/core/tracer.ts';
 import { tearDownCluster } from '../../drivers/platforms/kradle/created.ts';
 import type { Findings } from '../../drivers/lane/evidence.ts';
-import { appendRecord, housekeep, readMoments, readRecords } from '../../drivers/lane/records.ts';
+import { appendEntry, housekeep, readMoments, readLog } from '../../drivers/lane/log.ts';
 import { checkArtifacts, laneSecrets } from '../../drivers/lane/secrets.ts';
 import { tearDownInstall } from '../../drivers/lane/shared-install.ts';
 import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
@@ -34,7 +34,7 @@ export async function tearDownLane(
   { tempRoot, out, interrupt }: Pick<PlayOptions, 'tempRoot' | 'out' | 'interrupt'>,
 ): Promise<Secret[]> {
   const step = (title: string, body: (tracer: Tracer) => Promise<void>): Promise<unknown> =>
-    housekeep((record) => appendRecord(tempRoot, record), { title }, body);
+    housekeep((entry) => appendEntry(tempRoot, entry), { title }, body);
   const lane = { name: plan.lane, config: plan.config, tempRoot };
   if (plan.config.kind === 'cluster') {
     // A worker that lives on could still be making something.
@@ -56,9 +56,9 @@ export async function tearDownLane(
 export async function playLane(plan: Plan, options: PlayOptions): Promise<Findings> {
   const { tempRoot, browser, out, interrupt, terminal } = options;
   const progress = new Progress(terminal);
-  await writeFile(tempRoot.records, '');
-  const watcher = watch(tempRoot.records, () => {
-    readRecords(tempRoot).then(
+  await writeFile(tempRoot.log, '');
+  const watcher = watch(tempRoot.log, () => {
+    readLog(tempRoot).then(
       (all) => progress.show(all),
       () => undefined,
     );
@@ -76,12 +76,12 @@ export async function playLane(plan: Plan, options: PlayOptions): Promise<Findin
     const { log, problem } = await awaitRunner(runner, interrupt);
     await writeFile(path.join(out, RUNNER_LOG), log);
     const secrets = await tearDownLane(plan, options);
-    const records = await readRecords(tempRoot);
-    progress.show(records);
+    const entries = await readLog(tempRoot);
+    progress.show(entries);
     progress.finish();
     if (wantsRunnerOutput(plan.playwrightArgs)) terminal.line(log);
     return {
-      records,
+      entries,
       problems: [],
       runnerProblem: problem,
       moments: await readMoments(tempRoot),

@@ -49,7 +49,7 @@ async function runLane(
   const runner = await attempt(attaches ? 'create' : 'install', playwrightCli);
   const browser = runner && (await attempt('ui', () => laneBrowser(plan.config)));
   await using tempRoot = problems.length === 0 ? await attempt('install', openTempRoot) : undefined;
-  if (!tempRoot || browser === undefined) return { records: [], problems };
+  if (!tempRoot || browser === undefined) return { entries: [], problems };
 
   if (flags.keep) {
     kept.push(tempRoot);
@@ -66,7 +66,7 @@ async function runLane(
   const standIn =
     attaches && flags.rehearse ? await attempt('install', () => withStandIn(plan, tempRoot)) : undefined;
   preparing = false;
-  if (problems.length > 0 || interrupt.signal) return { records: [], problems };
+  if (problems.length > 0 || interrupt.signal) return { entries: [], problems };
   return await playLane(live?.plan ?? standIn ?? plan, { ...recording, tempRoot, browser });
 }
 

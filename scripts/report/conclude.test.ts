@@ -24,7 +24,7 @@ test('the evidence has versions and digests, and meets its schema, which does re
   const packages = ['b', 'a'].map((name) => ({ name, version: '1.0.0', integrity: `sha512-${name}` }));
   const given = { ...(await basis()), browser: process.execPath };
   const { read } = await concluded({
-    records: played('a', [{ id: 'install.npm', facts: { packages } }]),
+    entries: played('a', [{ id: 'install.npm', facts: { packages } }]),
     basis: given,
   });
   const evidence = JSON.parse(read('evidence.json'));
@@ -61,7 +61,7 @@ test.each([
   'with the budgets %j and gating %s, the lane has %s',
   async (stages, gating, verdict, budget, warnings) => {
     const { evidence } = await concluded({
-      records: green,
+      entries: green,
       basis: await basis({ budgets: { stages, gating } }),
     });
     expect([evidence.verdict, evidence.stages[4]]).toMatchObject([
@@ -77,7 +77,7 @@ test.each([
 
 test('a stage that failed is not blamed for its time too, and a slow teardown has left nothing', async () => {
   const { evidence, out } = await concluded({
-    records: played('a', [{ id: 'ui.open', problem: broke('Timed out.') }, 'teardown.files']),
+    entries: played('a', [{ id: 'ui.open', problem: broke('Timed out.') }, 'teardown.files']),
     basis: await basis({ budgets: { stages: { ui: 1, teardown: 1 }, gating: true } }),
   });
   expect(evidence).toMatchObject({
@@ -98,11 +98,11 @@ test("merged shards get one page, one JUnit file and one summary, and a budget c
   const [dir, out] = [tempDir(), tempDir()];
   const given = await basis({ budgets: { stages: { install: 1500, ui: 1500 }, gating: true } });
   for (const shard of [1, 2]) {
-    const records = [...played('install', ['install.npm']), ...played(`test ${shard}`, ['ui.open'])];
+    const entries = [...played('install', ['install.npm']), ...played(`test ${shard}`, ['ui.open'])];
     const moments = [{ ...moment('frame', '{}', `frame of ${shard}`), key: `test ${shard}` }];
     const folder = await prepareOutDir(path.join(dir, String(shard)));
     const { evidence } = await concluded(
-      { records, moments, basis: given },
+      { entries, moments, basis: given },
       { partial: true, playwrightArgs: [`--shard=${shard}/2`] },
       folder,
     );
@@ -125,12 +125,12 @@ const PICTURE = moment('screenshot', 'AAAAPICTURE0');
 test.each([
   [
     'as it is',
-    { records: played('a', [{ id: 'ui.open', note: SECRET }]), moments: [moment('frame', SECRET), PICTURE] },
+    { entries: played('a', [{ id: 'ui.open', note: SECRET }]), moments: [moment('frame', SECRET), PICTURE] },
     'passed',
     1,
   ],
-  ['wrapped, in a frame', { records: green, moments: [moment('frame', WRAPPED), PICTURE] }, 'failed', 1],
-  ['wrapped, in a message', { records: played('a', [], broke(WRAPPED)), moments: [PICTURE] }, 'failed', 0],
+  ['wrapped, in a frame', { entries: green, moments: [moment('frame', WRAPPED), PICTURE] }, 'failed', 1],
+  ['wrapped, in a message', { entries: played('a', [], broke(WRAPPED)), moments: [PICTURE] }, 'failed', 0],
 ])('a secret %s reaches none of the files', async (_, findings, verdict, tests) => {
   const secrets = [{ variable: 'TOKEN', value: SECRET }];
   conceal([SECRET]);
@@ -148,19 +148,19 @@ test.each([
 
 test('the page links a trace only while it is there, and keeps both ends of a long test', async () => {
   const out = writeFiles(tempDir(), { 'artifacts/a #1/trace.zip': '' });
-  const records = [...played('a', ['ui.open']), ...played('b', ['ui.open'])].map((record) =>
-    record.type === 'begin'
+  const entries = [...played('a', ['ui.open']), ...played('b', ['ui.open'])].map((entry) =>
+    entry.type === 'begin'
       ? {
-          ...record,
-          playwright: { id: 'id', outputDir: path.join(out, 'artifacts', `${record.test.key} #1`) },
+          ...entry,
+          playwright: { id: 'id', outputDir: path.join(out, 'artifacts', `${entry.test.key} #1`) },
         }
-      : record,
+      : entry,
   );
   const moments = Array.from({ length: 300 }, (_, index) => ({
     ...moment('frame', '', `frame ${index}.`),
     at: START + index,
   }));
-  const page = (await concluded({ records, moments }, {}, out)).read('summary.html');
+  const page = (await concluded({ entries, moments }, {}, out)).read('summary.html');
   expect(page.match(/href="[^"]*(trace|report)[^"]*"/g)).toEqual(['href="./artifacts/a%20%231/trace.zip"']);
   expect(['frame 0.', 'frame 150.', 'frame 299.', '100 more'].map((text) => page.includes(text))).toEqual([
     true,
@@ -171,7 +171,7 @@ test('the page links a trace only while it is there, and keeps both ends of a lo
 });
 
 test('a new run moves every file of the last one aside', async () => {
-  const { out } = await concluded({ records: green }, { playwrightArgs: ['--shard=1/2'] });
+  const { out } = await concluded({ entries: green }, { playwrightArgs: ['--shard=1/2'] });
   const files = readdirSync(out);
   await prepareOutDir(out);
   const [aside = ''] = readdirSync(path.join(out, 'previous'));
@@ -186,7 +186,7 @@ test('a page that cannot be written changes no verdict', async () => {
   const out = tempDir();
   mkdirSync(path.join(out, 'summary.html'));
   const stderr = vi.spyOn(process.stderr, 'write').mockReturnValue(true);
-  expect((await concluded({ records: green }, {}, out)).evidence.verdict).toBe('passed');
+  expect((await concluded({ entries: green }, {}, out)).evidence.verdict).toBe('passed');
   expect(stderr).toHaveBeenCalledWith(expect.stringContaining('summary.html was not written'));
   expect(readdirSync(out)).toEqual(['evidence.json', 'junit.xml', 'summary.html']);
 });

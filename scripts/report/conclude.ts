@@ -5,7 +5,7 @@ import path from 'node:path';
 import { firstCause } from '../../drivers/lane/failures.ts';
 import type { Evidence } from '../../drivers/lane/evidence-schema.ts';
 import { assess, type Assessment, type Findings, type Observed } from '../../drivers/lane/evidence.ts';
-import { housekeep, type LaneRecord } from '../../drivers/lane/records.ts';
+import { housekeep, type LogEntry } from '../../drivers/lane/log.ts';
 import { checkArtifacts } from '../../drivers/lane/secrets.ts';
 import { errorMessage } from '../../drivers/core/errors.ts';
 import { writeJson } from '../../drivers/core/json.ts';
@@ -52,7 +52,7 @@ export type Concluded = Evidence & Assessment;
 
 /** What a run leaves when it is killed. */
 export const UNFINISHED: Findings = {
-  records: [],
+  entries: [],
   problems: [{ kind: 'failed', message: 'The run has not finished.' }],
 };
 
@@ -117,15 +117,15 @@ async function write(occasion: Occasion, findings: Findings): Promise<Concluded>
   return shown.evidence;
 }
 
-/** The records of a scan that found something, or none. */
-async function leakIn(out: string, { basis }: Findings): Promise<LaneRecord[]> {
-  const records: LaneRecord[] = [];
+/** The entries of a scan that found something, or none. */
+async function leakIn(out: string, { basis }: Findings): Promise<LogEntry[]> {
+  const entries: LogEntry[] = [];
   const problem = await housekeep(
-    (record) => records.push(record),
+    (entry) => entries.push(entry),
     { title: 'the report can be uploaded' },
     (tracer) => checkArtifacts(basis?.secrets ?? [], out, REPORT_FILES, tracer),
   );
-  return problem ? records : [];
+  return problem ? entries : [];
 }
 
 /**
@@ -136,8 +136,8 @@ export async function conclude(occasion: Occasion, findings: Findings): Promise<
   const whole = await write(occasion, findings);
   const leak = await leakIn(occasion.out, findings);
   if (leak.length === 0) return whole;
-  const withoutMoments = await write(occasion, { ...findings, records: [...findings.records, ...leak] });
+  const withoutMoments = await write(occasion, { ...findings, entries: [...findings.entries, ...leak] });
   if ((await leakIn(occasion.out, findings)).length === 0) return withoutMoments;
   // It is in a message or a note, so nothing that the platform said can stay.
-  return write(occasion, { records: leak, problems: [], basis: findings.basis });
+  return write(occasion, { entries: leak, problems: [], basis: findings.basis });
 }

@@ -13,12 +13,12 @@ afterEach(() => {
 
 async function failing() {
   const location = { file: 'specs/a,b.spec.ts', line: 7 };
-  const records = played('a', [
+  const entries = played('a', [
     { id: 'create.run', warnings: [HOSTILE] },
     { id: 'ui.status', problem: broke(HOSTILE, { seen: HOSTILE }) },
     { id: 'teardown.files', problem: broke(HOSTILE) },
-  ]).map((record) => (record.type === 'end' ? { ...record, location } : record));
-  return (await concluded({ records }, { platform: HOSTILE })).evidence;
+  ]).map((entry) => (entry.type === 'end' ? { ...entry, location } : entry));
+  return (await concluded({ entries }, { platform: HOSTILE })).evidence;
 }
 
 function inActions(summary: string) {

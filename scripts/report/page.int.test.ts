@@ -34,7 +34,7 @@ async function run(text: string, failing: boolean) {
   ] as const;
   return concluded(
     {
-      records: [
+      entries: [
         ...played('install', [{ id: 'install.npm', facts: { packages, mode: text }, warnings: [text] }]),
         ...played(text, [
           { id: 'create.run', note: text },
@@ -142,7 +142,7 @@ test('the JUnit file is well formed, and green only when the lane is', async () 
   });
   expect(
     await junit(
-      await concluded({ records: played('install', [{ id: 'install.npm', problem: broke('E404') }]) }),
+      await concluded({ entries: played('install', [{ id: 'install.npm', problem: broke('E404') }]) }),
     ),
   ).toMatchObject({
     totals: [1, 1, 0],

@@ -11,7 +11,7 @@ import { PAGE_OBJECTS } from '../../fixtures/page-objects.ts';
 import { laneChecks } from '../../drivers/lane/applicable.ts';
 import { problemIn } from '../../drivers/lane/failures.ts';
 import type { Findings, Verdict } from '../../drivers/lane/evidence.ts';
-import { housekeep, readMoments, readRecords } from '../../drivers/lane/records.ts';
+import { housekeep, readMoments, readLog } from '../../drivers/lane/log.ts';
 import { checkArtifacts, concealSecrets, laneSecrets } from '../../drivers/lane/secrets.ts';
 import { os } from '../../drivers/core/os/index.ts';
 import { loadConfig } from '../../drivers/config/load.ts';
@@ -66,10 +66,10 @@ const readProblem = (error?: TestError): Problem =>
 export class PlainLane {
   readonly #lane: LaneProject;
   readonly #occasion: Occasion;
-  #found: Pick<Findings, 'records' | 'moments'> & { basis: Basis };
+  #found: Pick<Findings, 'entries' | 'moments'> & { basis: Basis };
 
   private constructor(lane: LaneProject, occasion: Occasion, basis: Basis) {
-    [this.#lane, this.#occasion, this.#found] = [lane, occasion, { records: [], basis }];
+    [this.#lane, this.#occasion, this.#found] = [lane, occasion, { entries: [], basis }];
   }
 
   static async open(lane: LaneProject): Promise<PlainLane> {
@@ -113,7 +113,7 @@ export class PlainLane {
   async read(tempRoot: TempRoot): Promise<void> {
     const { basis } = this.#found;
     this.#found = {
-      records: (await readRecords(tempRoot)).filter(({ test }) => test.lane === this.#lane.name),
+      entries: (await readLog(tempRoot)).filter(({ test }) => test.lane === this.#lane.name),
       moments: await readMoments(tempRoot),
       basis: { ...basis, secrets: await laneSecrets({ config: basis.config, tempRoot }) },
     };
@@ -122,11 +122,11 @@ export class PlainLane {
   async close({ status, failed, errors }: Outcome): Promise<Verdict> {
     const { config, root } = this.#lane;
     const { moments, basis } = this.#found;
-    const records = [...this.#found.records];
+    const entries = [...this.#found.entries];
     for (const [test, result] of failed) {
-      // A test that fails before its fixtures are up, or has none of ours, leaves no record.
-      if (records.some((record) => record.test.key.startsWith(`${test.id}:${result.retry}:`))) continue;
-      records.push({
+      // A test that fails before its fixtures are up, or has none of ours, leaves no entry.
+      if (entries.some((entry) => entry.test.key.startsWith(`${test.id}:${result.retry}:`))) continue;
+      entries.push({
         type: 'end',
         test: {
           key: `${test.id}:${result.retry}`,
@@ -140,14 +140,14 @@ export class PlainLane {
       });
     }
     await housekeep(
-      (record) => records.push(record),
+      (entry) => entries.push(entry),
       { title: 'the artifacts can be uploaded' },
       (tracer) => checkArtifacts(basis.secrets, root, LANE_OUTPUTS, tracer),
     );
-    const browsed = records.some((record) => record.type === 'check' && record.result.id.startsWith('ui.'));
+    const browsed = entries.some((entry) => entry.type === 'check' && entry.result.id.startsWith('ui.'));
     const message = CUT_SHORT[status];
     const evidence = await conclude(this.#occasion, {
-      records,
+      entries,
       moments,
       problems: message ? [{ kind: 'failed', message }] : [],
       runnerProblem: errors[0] && readProblem(errors[0]),

@@ -1,12 +1,12 @@
 import { checkStage, STAGES, type Stage } from '../../drivers/core/checks.ts';
 import type { CheckResult } from '../../drivers/core/tracer.ts';
-import { busyMs, type CheckRecord } from '../../drivers/lane/timing.ts';
-import type { LaneRecord, TestRef } from '../../drivers/lane/records.ts';
+import { busyMs, type CheckEntry } from '../../drivers/lane/timing.ts';
+import type { LogEntry, TestRef } from '../../drivers/lane/log.ts';
 import { duration } from '../../drivers/core/text.ts';
 import type { Style, Terminal } from './terminal.ts';
 import { firstLine } from './wording.ts';
 
-type Ending = Extract<LaneRecord, { type: 'end' }>;
+type Ending = Extract<LogEntry, { type: 'end' }>;
 const SIGNS = { green: '✓', red: '✗', yellow: '!', dim: '-' };
 
 function printRow(
@@ -31,8 +31,8 @@ export function printCheck(terminal: Terminal, result: CheckResult): void {
   for (const warning of warnings) printRow(terminal, 'yellow', stage, warning);
 }
 
-function byStage(checks: readonly CheckRecord[]): [Stage, CheckRecord[]][] {
-  return STAGES.map((stage): [Stage, CheckRecord[]] => [
+function byStage(checks: readonly CheckEntry[]): [Stage, CheckEntry[]][] {
+  return STAGES.map((stage): [Stage, CheckEntry[]] => [
     stage,
     checks.filter(({ result }) => checkStage(result.id) === stage && !result.notApplicable),
   ]).filter(([, own]) => own.length > 0);
@@ -51,7 +51,7 @@ function headline(stage: Stage, results: readonly CheckResult[]): string {
  */
 export class Progress {
   readonly #terminal: Terminal;
-  readonly #running = new Map<string, { test: TestRef; checks: CheckRecord[] }>();
+  readonly #running = new Map<string, { test: TestRef; checks: CheckEntry[] }>();
   #shown = 0;
   #heading?: string;
 
@@ -59,10 +59,10 @@ export class Progress {
     this.#terminal = terminal;
   }
 
-  /** Takes all records so far, and prints the new ones. */
-  show(records: readonly LaneRecord[]): void {
-    for (const record of records.slice(this.#shown)) this.#take(record);
-    this.#shown = Math.max(this.#shown, records.length);
+  /** Takes all entries so far, and prints the new ones. */
+  show(entries: readonly LogEntry[]): void {
+    for (const entry of entries.slice(this.#shown)) this.#take(entry);
+    this.#shown = Math.max(this.#shown, entries.length);
     const totals = byStage([...this.#running.values()].flatMap(({ checks }) => checks)).map(
       ([stage, own]) => `${stage} ${duration(busyMs(own))}`,
     );
@@ -76,19 +76,19 @@ export class Progress {
     this.#terminal.status('');
   }
 
-  #take(record: LaneRecord): void {
-    const { test } = record;
-    if (record.type === 'begin') {
+  #take(entry: LogEntry): void {
+    const { test } = entry;
+    if (entry.type === 'begin') {
       // Beside another test, its title would stand above that one's lines.
       if (this.#running.size === 0) this.#head(test);
       this.#running.set(test.key, { test, checks: [] });
-    } else if (record.type === 'end') {
+    } else if (entry.type === 'end') {
       if (test.housekeeping) this.#running.delete(test.key);
-      else this.#printTest(test, record);
+      else this.#printTest(test, entry);
     } else if (test.housekeeping) {
       this.#head(test);
-      printCheck(this.#terminal, record.result);
-    } else this.#running.get(test.key)?.checks.push(record);
+      printCheck(this.#terminal, entry.result);
+    } else this.#running.get(test.key)?.checks.push(entry);
   }
 
   #head({ key, title }: TestRef): void {

@@ -3,7 +3,7 @@ import path from 'node:path';
 import type { FullConfig, Suite, TestCase, TestResult } from '@playwright/test/reporter';
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import { locationIn } from '../../drivers/lane/failures.ts';
-import { appendRecord } from '../../drivers/lane/records.ts';
+import { appendEntry } from '../../drivers/lane/log.ts';
 import { tempRootAt } from '../../drivers/core/sandbox/temp-root.ts';
 import { ownFile } from '../../drivers/core/own-files.ts';
 import { tempDir } from '../../drivers/testing/files.ts';
@@ -49,7 +49,7 @@ async function report(lanes: (string | undefined)[], args: string[], failing: st
     reporter.onTestBegin(one);
     const fails = failing.includes(lane ?? '');
     for (const record of fails ? [] : played('a', ['create.run']))
-      appendRecord(tempRoot, { ...record, test: { ...record.test, lane } });
+      appendEntry(tempRoot, { ...record, test: { ...record.test, lane } });
     const result = {
       status: fails ? 'failed' : 'passed',
       retry: 0,

@@ -1,5 +1,5 @@
 import { afterEach, expect, test, vi } from 'vitest';
-import type { LaneRecord } from '../../drivers/lane/records.ts';
+import type { LogEntry } from '../../drivers/lane/log.ts';
 import { Progress } from './progress.ts';
 import { printSummary } from './summary.ts';
 import { printJson } from './terminal.ts';
@@ -10,10 +10,10 @@ afterEach(() => {
   vi.unstubAllEnvs();
 });
 
-function showProgress(records: LaneRecord[], options = {}) {
+function showProgress(entries: LogEntry[], options = {}) {
   const { terminal, text } = screen(options);
   const progress = new Progress(terminal);
-  records.forEach((_, index) => progress.show(records.slice(0, index + 1)));
+  entries.forEach((_, index) => progress.show(entries.slice(0, index + 1)));
   progress.finish();
   return text();
 }
@@ -26,12 +26,12 @@ async function showSummary(findings: Parameters<typeof concluded>[0]) {
 }
 
 test('a test gets a line for each stage, where checks that ran side by side count once', () => {
-  const records = played('a', [
+  const entries = played('a', [
     'create.run',
     'ui.open',
     { id: 'ui.status', durationMs: 1500, problem: broke('Wrong.\nMore.') },
   ]);
-  expect(showProgress(records)).toBe(
+  expect(showProgress(entries)).toBe(
     '\na\n  ✓ create     1.0 s  create.run held\n  ✗ ui         2.0 s  Wrong.\n',
   );
 });
@@ -40,7 +40,7 @@ test('tests that run at once keep their lines apart, and one that never ends say
   const [a, b] = [played('a', ['create.run']), played('b', ['ui.open'], broke('Not 2.'))];
   const mixed = [
     ...played('c', ['journal.valid']).slice(0, -1),
-    ...a.flatMap((record, index) => [record, b[index] ?? record]),
+    ...a.flatMap((entry, index) => [entry, b[index] ?? entry]),
   ];
   expect(showProgress(mixed)).toMatch(
     /\na\n.*create.*\n\nb\n.*✓ ui.*\n.*✗ test.*Not 2\.\n\nc\n.*journal.*\n.*cut off\.\n$/,
@@ -48,28 +48,28 @@ test('tests that run at once keep their lines apart, and one that never ends say
 });
 
 test('a failure that a passing test caught is not shown as one', () => {
-  const records = played('a', [{ id: 'create.run', problem: broke('Meant.') }]).slice(0, -1);
+  const entries = played('a', [{ id: 'create.run', problem: broke('Meant.') }]).slice(0, -1);
   const test = { key: 'a', title: 'a', housekeeping: false };
-  expect(showProgress([...records, { type: 'end', test, at: START, status: 'passed', durationMs: 5 }])).toBe(
+  expect(showProgress([...entries, { type: 'end', test, at: START, status: 'passed', durationMs: 5 }])).toBe(
     '\na\n  ✓ test        5 ms  passed\n',
   );
 });
 
 test('only a terminal gets running totals, within its width, and only one with colours gets escape codes', () => {
   vi.stubEnv('TERM', 'xterm');
-  const records = played('a', ['create.run', 'dispatch.post', 'journal.valid', 'ui.open']);
-  const plain = showProgress(records, { isTTY: true });
+  const entries = played('a', ['create.run', 'dispatch.post', 'journal.valid', 'ui.open']);
+  const plain = showProgress(entries, { isTTY: true });
   expect(plain).toContain('\r  … create 1.0 s, dispatch 1.0 s, journ\r');
   expect(plain).not.toContain('\x1b');
-  expect(plain.replace(/\r.*\r/gs, '')).toBe(showProgress(records));
-  expect(showProgress(records, { isTTY: true, colours: true })).toContain('\x1b[32m  ✓ \x1b[0m');
+  expect(plain.replace(/\r.*\r/gs, '')).toBe(showProgress(entries));
+  expect(showProgress(entries, { isTTY: true, colours: true })).toContain('\x1b[32m  ✓ \x1b[0m');
 });
 
 test('the end gives the verdict, one cause in full with its command, and the rest in a line each', async () => {
   const litter = { id: 'teardown.files', problem: broke('A file is left.', { seen: 'LONG LIST' }) } as const;
   const mute = { id: 'dispatch.agent', problem: broke('No answer.', { seen: 'line\n'.repeat(50) }) } as const;
   const text = await showSummary({
-    records: [
+    entries: [
       ...played('a', [{ id: 'ui.status', problem: broke('Still waiting.') }, litter]),
       ...played('b', [mute, litter]),
       ...played('c', [mute]),
@@ -88,7 +88,7 @@ test('the end gives the verdict, one cause in full with its command, and the res
 test('a leak is told in full, even after another cause', async () => {
   const leak = { id: 'teardown.secrets', problem: broke('A leak.', { seen: 'in a.zip' }) } as const;
   const text = await showSummary({
-    records: [...played('a', [], broke('Not 2.')), ...played('scan', [leak])],
+    entries: [...played('a', [], broke('Not 2.')), ...played('scan', [leak])],
   });
   expect(text).toMatch(/\nNot 2\.\n[^]*\nteardown\.secrets: A leak\.\n[^]*in a\.zip/);
   expect(text).not.toContain('Also');
@@ -103,12 +103,12 @@ test('every missing prerequisite is told with its fix', async () => {
 });
 
 test("the platform's text is no command to a terminal or to GitHub's runner, and JSON keeps its value", async () => {
-  const records = played(`::a${HOSTILE}`, [{ id: 'create.run', problem: broke(HOSTILE, { seen: HOSTILE }) }]);
+  const entries = played(`::a${HOSTILE}`, [{ id: 'create.run', problem: broke(HOSTILE, { seen: HOSTILE }) }]);
   const write = vi.spyOn(process.stdout, 'write').mockReturnValue(true);
   printJson({ text: HOSTILE });
   const json = String(write.mock.calls[0]?.[0]);
   expect(JSON.parse(json)).toEqual({ text: HOSTILE });
-  for (const text of [showProgress(records), await showSummary({ records }), json]) {
+  for (const text of [showProgress(entries), await showSummary({ entries }), json]) {
     expect(text).toContain('stop-commands');
     expect(text).not.toMatch(/^\s*::|##\[|[^\P{Cc}\n]/mu);
   }

@@ -64,10 +64,10 @@ function toSpan(
 }
 
 /** It links only what is still there, so it is called after the scan for secrets. */
-export function buildStories({ records, moments = [] }: Findings, out: string): Story[] {
-  return listEndings(records).map(({ test, status, durationMs, at: endedAt }) => {
-    const own = records.filter((record) => record.test.key === test.key);
-    const begin = own.find((record) => record.type === 'begin');
+export function buildStories({ entries, moments = [] }: Findings, out: string): Story[] {
+  return listEndings(entries).map(({ test, status, durationMs, at: endedAt }) => {
+    const own = entries.filter((entry) => entry.test.key === test.key);
+    const begin = own.find((entry) => entry.type === 'begin');
     const at = begin?.at ?? (endedAt ?? 0) - durationMs;
     const trace = begin?.playwright && path.join(begin.playwright.outputDir, 'trace.zip');
     const all = moments.filter(({ key }) => key === test.key).map((moment) => momentSchema.parse(moment));
@@ -81,8 +81,8 @@ export function buildStories({ records, moments = [] }: Findings, out: string): 
       durationMs: durationMs || (own.at(-1)?.at ?? at) - at,
       playwrightId: begin?.playwright?.id,
       trace: trace && existsSync(trace) ? path.relative(out, trace).replaceAll(path.sep, '/') : undefined,
-      spans: own.flatMap((record) =>
-        record.type === 'check' ? toSpan(record.result, record.at ?? at, status) : [],
+      spans: own.flatMap((entry) =>
+        entry.type === 'check' ? toSpan(entry.result, entry.at ?? at, status) : [],
       ),
       moments: kept,
       omitted: all.length - kept.length,

@@ -13,7 +13,7 @@ export interface TempRoot {
   /** Every process that was started. */
   spawnLog: string;
   /** Every check and test, as it happens. */
-  records: string;
+  log: string;
   /** Secrets that came to be during the run, for the scan at its end. */
   secrets: string;
   /** Who made it, so that a later run can tell when it is abandoned. */
@@ -33,7 +33,7 @@ export function tempRootAt(root: string): TempRoot {
   return {
     root,
     spawnLog: file('spawns.jsonl'),
-    records: file('records.jsonl'),
+    log: file('log.jsonl'),
     secrets: file('secrets.jsonl'),
     owner: file('owner.json'),
     closed: file('closed'),

@@ -5,7 +5,7 @@ import { expect } from 'vitest';
 import type { CheckId } from '../../../drivers/core/checks.ts';
 import type { CheckResult } from '../../../drivers/core/tracer.ts';
 import type { Findings } from '../../../drivers/lane/evidence.ts';
-import type { LaneRecord } from '../../../drivers/lane/records.ts';
+import type { LogEntry } from '../../../drivers/lane/log.ts';
 import { loadConfig } from '../../../drivers/config/load.ts';
 import { selectLane } from '../../../drivers/config/resolve.ts';
 import type { Problem } from '../../../drivers/core/errors.ts';
@@ -27,7 +27,7 @@ export function played(
   title: string,
   checks: (CheckId | (Partial<CheckResult> & { id: CheckId }))[],
   problem?: Problem,
-): LaneRecord[] {
+): LogEntry[] {
   const test = { key: title, title, housekeeping: title === 'install' };
   const results = checks.map((check) => ({
     durationMs: 1000,
@@ -37,7 +37,7 @@ export function played(
   const durationMs = results.length * 1000;
   return [
     { type: 'begin', test, at: START },
-    ...results.map((result, index): LaneRecord => ({
+    ...results.map((result, index): LogEntry => ({
       type: 'check',
       test,
       at: START + (index + 1) * 1000,
@@ -85,7 +85,7 @@ export async function concluded(
       out,
       started: new Date(START),
     },
-    { records: [], problems: [], ...findings },
+    { entries: [], problems: [], ...findings },
   );
   return { evidence, out, read: (file: string) => readFileSync(path.join(out, file), 'utf8') };
 }

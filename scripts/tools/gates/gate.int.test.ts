@@ -79,10 +79,10 @@ test('a night goes from its plan, through a re-run and a lane that left nothing,
     playwrightArgs: [],
   };
   const run = { subject, checks: {}, reproduce: plan.reproduce, flags: { out: 'lanes/one', rerun: true } };
-  const records = played('a', [
+  const entries = played('a', [
     { id: 'dispatch.agent', problem: broke('It exited.', { check: 'dispatch.agent' }) },
   ]);
-  expect(await recorded(run, () => Promise.resolve({ records, problems: [] }))).toBe(1);
+  expect(await recorded(run, () => Promise.resolve({ entries, problems: [] }))).toBe(1);
 
   const add = async () =>
     JSON.parse(
@@ -118,9 +118,9 @@ test('a branch with other files is never taken for the ledger', async () => {
 
 test('a shard or a lane that left no evidence is no pass', async () => {
   const { gate } = repository();
-  const records = played('a', ['create.run']);
+  const entries = played('a', ['create.run']);
   await concluded(
-    { records },
+    { entries },
     { playwrightArgs: ['--shard=1/2'] },
     writeFiles(path.resolve('shards'), { '.keep': '' }),
   );

@@ -9,7 +9,7 @@ import { copyInstallation, inject, patchedSource } from '../../../drivers/lane/f
 import type { Fault } from '../../../drivers/lane/faults/schema.ts';
 import { checkBins } from '../../../drivers/install/bins.ts';
 import { assess, type Assessment, type Findings } from '../../../drivers/lane/evidence.ts';
-import { readRecords } from '../../../drivers/lane/records.ts';
+import { readLog } from '../../../drivers/lane/log.ts';
 import { adoptInstall, sharedInstall } from '../../../drivers/lane/shared-install.ts';
 import { Target } from '../../../drivers/lane/chain/target.ts';
 import type { Timeouts } from '../../../drivers/config/schema.ts';
@@ -78,7 +78,7 @@ async function laneTrial(
   plan: Plan,
   handle: LaneHandle,
 ): Promise<Findings> {
-  if (!handle.begun) return { records: [], problems: [] };
+  if (!handle.begun) return { entries: [], problems: [] };
   await using tempRoot = await openTempRoot();
   const sandbox = await Sandbox.create(tempRoot);
   const copy = copyInstallation(original.installation, sandbox.prefix);
@@ -97,26 +97,26 @@ async function laneTrial(
     [OUT_VARIABLE]: out,
   });
   // Playwright's output folder is shared, so each test's files are copied to its trial's.
-  for (const record of await readRecords(tempRoot)) {
-    const dir = record.type === 'begin' && record.playwright?.outputDir;
+  for (const entry of await readLog(tempRoot)) {
+    const dir = entry.type === 'begin' && entry.playwright?.outputDir;
     if (dir && existsSync(dir))
       await cp(dir, path.join(out, 'artifacts', path.basename(dir)), { recursive: true });
   }
   await tearDownLane(ready, { tempRoot, out, interrupt });
-  return { records: await readRecords(tempRoot), problems: [] };
+  return { entries: await readLog(tempRoot), problems: [] };
 }
 
 async function conclude(trial: Trial, running: Promise<Findings>, handle?: LaneHandle): Promise<void> {
   const started = performance.now();
   const findings = await running.catch((error: unknown): Findings => ({
-    records: [],
+    entries: [],
     problems: [toProblem(error)],
   }));
   const durationMs = Math.round(performance.now() - started);
   const runnerProblem = await handle?.problem();
   trial.onResult({
     ...assess({ ...findings, runnerProblem, checks: {}, partial: true, reproduce: () => '' }),
-    checks: findings.records.flatMap((record) => (record.type === 'check' ? [record.result] : [])),
+    checks: findings.entries.flatMap((entry) => (entry.type === 'check' ? [entry.result] : [])),
     durationMs,
   });
 }

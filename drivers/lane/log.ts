@@ -22,10 +22,10 @@ export type TestRef = z.infer<typeof testSchema>;
 export const locationSchema = z.object({ file: z.string(), line: z.number() });
 export type Location = z.infer<typeof locationSchema>;
 
-/** `at` is when the record was made, in ms since the epoch. For a check, that is its end. */
+/** `at` is when the entry was made, in ms since the epoch. For a check, that is its end. */
 const common = { test: testSchema, at: z.number().optional() };
 
-const recordSchema = z.discriminatedUnion('type', [
+const entrySchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('begin'),
     ...common,
@@ -45,19 +45,19 @@ const recordSchema = z.discriminatedUnion('type', [
 ]);
 
 /** What a verdict is made of. Fixtures write these, since `--reporter` can replace any reporter. */
-export type LaneRecord = z.infer<typeof recordSchema>;
+export type LogEntry = z.infer<typeof entrySchema>;
 
-export function appendRecord(tempRoot: TempRoot, record: LaneRecord): void {
-  appendFileSync(tempRoot.records, `${JSON.stringify({ at: Date.now(), ...record })}\n`);
+export function appendEntry(tempRoot: TempRoot, entry: LogEntry): void {
+  appendFileSync(tempRoot.log, `${JSON.stringify({ at: Date.now(), ...entry })}\n`);
 }
 
-export function readRecords(tempRoot: TempRoot): Promise<LaneRecord[]> {
-  return readJsonLines(tempRoot.records, recordSchema);
+export function readLog(tempRoot: TempRoot): Promise<LogEntry[]> {
+  return readJsonLines(tempRoot.log, entrySchema);
 }
 
 /** Records a step of the lane's own, outside any Playwright test. Returns what went wrong. */
 export async function housekeep(
-  record: (record: LaneRecord) => void,
+  append: (entry: LogEntry) => void,
   { title, lane }: Pick<TestRef, 'title' | 'lane'>,
   body: (tracer: Tracer) => Promise<void>,
 ): Promise<Problem | undefined> {
@@ -65,11 +65,11 @@ export async function housekeep(
   const started = Date.now();
   const tracer: Tracer = {
     ...silentTracer,
-    record: (result) => record({ type: 'check', test, at: Date.now(), result }),
+    record: (result) => append({ type: 'check', test, at: Date.now(), result }),
   };
   const problem = await body(tracer).then(() => undefined, toProblem);
   const at = Date.now();
-  record({ type: 'end', test, at, status: problem ? 'failed' : 'passed', durationMs: at - started, problem });
+  append({ type: 'end', test, at, status: problem ? 'failed' : 'passed', durationMs: at - started, problem });
   return problem;
 }
 
@@ -77,7 +77,7 @@ const testMomentSchema = momentSchema.extend({ key: z.string() });
 /** With the key of its test. */
 export type TestMoment = z.infer<typeof testMomentSchema>;
 
-/** Apart from the records, which are read again at every change and must stay small. */
+/** Apart from the entries, which are read again at every change and must stay small. */
 const momentsFile = (tempRoot: TempRoot): string => path.join(tempRoot.root, 'moments.jsonl');
 
 export function appendMoment(tempRoot: TempRoot, { key }: TestRef, moment: Moment): void {
