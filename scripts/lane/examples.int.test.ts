@@ -11,6 +11,7 @@ import {
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { ownFile } from '../../drivers/core/own-files.ts';
+import { launch } from '../../drivers/index.ts';
 import { SAVED_AS, tempDir, writeFiles } from '../../drivers/testing/files.ts';
 import { commitAll } from '../../drivers/testing/monorepo.ts';
 import { expectNoStackTrace, machine, statuses } from '../testing/cli.ts';
@@ -35,8 +36,9 @@ function example(name: string) {
       writeFileSync(path.join(dir, file), read(file).replace(find, replace));
     },
     cli: (args: string[], env = {}) => host.cli(['run', ...flags, ...args], { CI: undefined, ...env }),
+    // The first test then installs, which saves a worker.
     async run(args: string[] = [], env = {}) {
-      const { exitCode, stdout, all } = await this.cli(['--json', '--', ...args], env);
+      const { exitCode, stdout, all } = await this.cli(['--json', '--', '--no-deps', ...args], env);
       expectNoStackTrace(all);
       await host.expectNothingLeft();
       return { exitCode, ...JSON.parse(stdout) };
@@ -226,37 +228,39 @@ test("a broken worker fails the dispatch, and a test's own mistakes are told as 
      // On Windows`,
   );
   queue.edit('packages/jobq/cli.js', 'answer: JSON.parse(rest.join())', 'answer: rest.join()');
-  writeFiles(queue.dir, {
-    'e2e/broken.spec.ts': `import { test } from 'platform-e2e';
-      const job = (orchestrator, prompt = 'hi') => orchestrator.createRun('job', { inputs: [prompt] });
-      for (const prompt of ['throws', 'forgets', 'invents'])
-        test(prompt, async ({ orchestrator, agent }) => void (await agent.dispatch(await job(orchestrator, prompt))));
-      test('mangles', async ({ orchestrator }) => {
-        const run = await job(orchestrator);
-        const { tasks } = await orchestrator.iterate(run);
-        await orchestrator.post(run, tasks[0], { status: 'ok', value: 7 });
-      });
-      test('mistakes', async ({ orchestrator, agent }) => {
-        const run = await job(orchestrator);
-        const refused = (call, message) => test.expect(call).rejects.toThrow(message);
-        await refused(agent.start(run, { task: 'nope' }), 'The test chose the task nope');
-        await agent.start(run);
-        await refused(agent.start(run), 'has a turn already');
-        await refused(orchestrator.post(run, run.id + '.1', 7), 'orchestrator.post got no result');
-        await refused(orchestrator.approve(run), 'needs the capability "approvals"');
-        await refused(orchestrator.adoptRun('ghost'), 'has no job ghost');
-      });`,
+  queue.edit('platform.config.ts', 'driver,', "driver, install: { mode: 'tarball' },");
+  const failed: string[] = [];
+  await using platform = await launch(path.join(queue.dir, 'platform.config.ts'), {
+    onCheck: ({ id, problem }) => problem && failed.push(id),
   });
-  // Not by queue.run, which takes the worker's stack trace for one of ours.
-  const { exitCode, stdout } = await queue.cli(['--json', '--', 'broken.spec', '--workers=1'], NO_BROWSER);
-  expect([exitCode, JSON.parse(stdout).failures]).toMatchObject([
-    1,
-    [
-      failure('dispatch.agent', /^jobq work exited with 1: "Error: no worker"/),
-      failure('dispatch.agent', /has ended, but the record holds no result/),
-      failure('dispatch.agent', /The agent never got a prompt from the platform/),
-      failure('dispatch.post', /does not hold what was posted/),
-    ],
+  const { orchestrator, agent } = platform;
+  const job = (prompt = 'hi') => orchestrator.createRun('job', { inputs: [prompt] });
+  const refused = (call: Promise<unknown>, message: string) => expect(call).rejects.toThrow(message);
+
+  await refused(agent.dispatch(await job('throws')), 'jobq work exited with 1: "Error: no worker"');
+  await refused(agent.dispatch(await job('forgets')), 'has ended, but the record holds no result');
+  await refused(agent.dispatch(await job('invents')), 'The agent never got a prompt from the platform');
+  const mangled = await job();
+  await orchestrator.iterate(mangled);
+  await refused(
+    orchestrator.post(mangled, `${mangled.id}.1`, { status: 'ok', value: 7 }),
+    'does not hold what was posted',
+  );
+
+  const run = await job();
+  await refused(agent.start(run, { task: 'nope' }), 'The test chose the task nope');
+  await agent.start(run);
+  await refused(agent.start(run), 'has a turn already');
+  await refused(orchestrator.post(run, `${run.id}.1`, 7 as never), 'orchestrator.post got no result');
+  await refused(orchestrator.approve(run), 'needs the capability "approvals"');
+  await refused(orchestrator.adoptRun('ghost'), 'has no job ghost');
+  // The test's own mistakes are no failures of the platform.
+  expect(failed).toEqual([
+    'dispatch.agent',
+    'dispatch.agent',
+    'dispatch.agent',
+    'dispatch.post',
+    'create.run',
   ]);
 });
 
@@ -267,7 +271,7 @@ test('a verdict says when the framework ran the agent, and names what would run 
     'e2e/jobs.spec.ts': `import { test } from 'platform-e2e';
       test('alone', async ({ orchestrator, agent }) => void (await agent.dispatch(await orchestrator.createRun('job', { inputs: ['hi'] }))));`,
   });
-  const { exitCode, stdout } = await queue.cli([], NO_BROWSER);
+  const { exitCode, stdout } = await queue.cli(['--', '--no-deps'], NO_BROWSER);
   expect(exitCode).toBe(1);
   expect(stdout).toMatch(/^FAILED .*; the platform's own dispatch was not exercised$/m);
   expect(stdout).toContain('3 required checks never ran');
