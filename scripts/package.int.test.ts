@@ -6,7 +6,7 @@ import { ownFile } from '../drivers/core/own-files.ts';
 const DEVELOPMENT_ONLY =
   /scripts\/dev\/|\/testing\/|\.test\.|e2e-tests\/(?!platform\/)[^/]+\/|(^|\/)(vitest|eslint)\.config|(?<!\.d)\.ts$/;
 
-test('the package has the command and the stock suites, and no development code', async () => {
+test('the package has the command and the standard suites, and no development code', async () => {
   const manifest = JSON.parse(readFileSync(ownFile('package.json'), 'utf8'));
   // The library with which "npm pack" chooses the files.
   const files = await packlist({

@@ -116,7 +116,8 @@ const settings = z.strictObject({
       selectors: z
         .object({ observer: selectors, consoleWeb: selectors, kradleWeb: selectors })
         .partial()
-        .catchall(selectors)
+        // Optional like the named ones, or the declaration that users compile against would be invalid.
+        .catchall(selectors.optional())
         .prefault({}),
     })
     .prefault({}),

@@ -151,7 +151,7 @@ function shortfall(
       '\n',
       missing.length,
     ),
-    fix: 'Call those from your tests, or platformSuites() where the stock suites apply. "notApplicable" in the config excuses a check.',
+    fix: 'Call those from your tests, or platformSuites() where the standard suites apply. "notApplicable" in the config excuses a check.',
   };
 }
 

@@ -21,7 +21,7 @@ export const CAPABILITIES = [
 
 export type Capability = (typeof CAPABILITIES)[number];
 
-/** The processes that the stock suites run. */
+/** The processes that the standard suites run. */
 export const STOCK_PROCESSES = ['echo', 'one-task', 'approval', 'fan-out'] as const;
 
 type StockProcess = (typeof STOCK_PROCESSES)[number];
@@ -32,7 +32,7 @@ export interface PlatformDriver {
   capabilities: readonly Capability[];
   /** Why a capability is missing, for the report. */
   lacks?: Partial<Record<Capability, string>>;
-  /** The stock processes that `create` can run. A stock suite that needs another is not applicable. */
+  /** The stock processes that `create` can run. A standard suite that needs another is not applicable. */
   processes?: readonly StockProcess[];
   /** Called once for each test that uses the platform, and once for each copy of a run. It may start servers. */
   start(context: DriverContext): Awaitable<Platform>;

@@ -1,4 +1,4 @@
-// The cheapest lanes, for tests of the command itself and not of the stock suites.
+// The cheapest lanes, for tests of the command itself and not of the standard suites.
 import { pathToFileURL } from 'node:url';
 import { compiledFile } from '../../drivers/core/own-files.ts';
 import { writeFiles } from '../../drivers/testing/files.ts';

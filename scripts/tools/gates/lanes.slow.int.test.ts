@@ -1,4 +1,4 @@
-// The gates on the evidence of whole lanes of the stock suites.
+// The gates on the evidence of whole lanes of the standard suites.
 import { cpSync, existsSync, mkdtempSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';

@@ -1,4 +1,4 @@
-// Declares the stock suites once for each lane of a shared run, so that a worker can go on from one lane to the next.
+// Declares the standard suites once for each lane of a shared run, so that a worker can go on from one lane to the next.
 import { platformSuites } from '../../../../e2e-tests/platform/suites.ts';
 import { test } from '../../../../fixtures/index.ts';
 import { laneTag, readSharedConfig } from './shared-config.ts';

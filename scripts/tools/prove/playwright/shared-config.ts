@@ -12,7 +12,7 @@ export interface SharedConfig extends PlaywrightTestConfig {
 /** A line on the runner's stdout, with the index of a lane. */
 export type LaneEvent = `lane ${number} ${'begun' | 'failed' | 'ended'}`;
 
-/** Marks a lane's copy of the stock suites. It has no letters, which a fault's pattern could match. */
+/** Marks a lane's copy of the standard suites. It has no letters, which a fault's pattern could match. */
 export const laneTag = (index: number): string => `@_${index}_`;
 
 /** The config holds RegExps, so its file is not JSON. */

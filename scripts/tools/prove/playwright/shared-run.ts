@@ -65,7 +65,7 @@ function toProject(plan: Plan, excluded: RegExp[], use: object = {}): Project {
 }
 
 /**
- * Playwright starts a worker for each project, which costs more than most tests do. So the stock suites have one
+ * Playwright starts a worker for each project, which costs more than most tests do. So the standard suites have one
  * project for each name of a lane, with the longest of their timeouts. A user's specs can be declared only once.
  */
 function toProjects(lanes: readonly SharedLane[], files: SharedConfig['metadata']['lanes']): Project[] {
