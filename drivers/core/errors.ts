@@ -27,6 +27,9 @@ export class CheckFailure extends ProblemError {
 /** Looking again cannot help, so no wait goes on after it. */
 export class FinalFailure extends CheckFailure {}
 
+/** The platform said no to a command. A hang, a crash or a senseless reply is no refusal. */
+export class Refusal extends CheckFailure {}
+
 /** Several findings as one failure: the first is the message, and the others follow. */
 export function combineFailures([first = '', ...others]: readonly string[]): CheckFailure {
   const also = others.map((text) => `also: ${text}`);

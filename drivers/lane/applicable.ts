@@ -9,6 +9,8 @@ import { secretVariables } from './secrets.ts';
 /** True for a check that must hold, or the reason why it does not apply. Any other check counts only if it runs. */
 export type CheckPlan = Partial<Record<CheckId, true | string>>;
 
+type CheckTable = Partial<Record<CheckId, [call: string, ...needs: Need[]]>>;
+
 /** For each check of an installed platform: what a test calls to run it, and what it needs besides its own stage. */
 const TEST_CHECKS = {
   'create.run': ['orchestrator.createRun()'],
@@ -33,7 +35,22 @@ const TEST_CHECKS = {
   'ui.pending': ['expect(surfaces).toHavePendingApproval(run)', 'dispatch', 'approvals'],
   'ui.approve': ['surface.approve(run)', 'dispatch', 'approvals'],
   'ui.accessibility': ['expect(surfaces).toBeAccessible()'],
-} satisfies Partial<Record<CheckId, [call: string, ...needs: Need[]]>>;
+} satisfies CheckTable;
+
+/**
+ * The same for the checks that only the standard suites must run. A lane with a `testDir` need not,
+ * so that its tests keep passing when a release adds a check.
+ */
+const STOCK_CHECKS = {
+  'dispatch.asked': ['expect(run).toHaveAsked()', 'runs', 'branches'],
+  'dispatch.decision': ['expect(run).toHaveDecision()', 'runs', 'rejections', 'reviews'],
+  'dispatch.guard': ['expect(run).toRefuse()', 'runs', 'guards', 'one-task'],
+  'dispatch.idle': ['expect(run).toStandStill()', 'runs', 'guards', 'one-task'],
+  'journal.status': ['expect(run).toBeReportedAs()', 'runs', 'status', 'one-task'],
+  'journal.damage': ['expect(run).toRefuseDamage()', 'runs', 'guards', 'corruptions', 'approval'],
+} satisfies CheckTable;
+
+const NODE_CHECKS = { ...TEST_CHECKS, ...STOCK_CHECKS };
 
 /** The same for the checks that only a deployed platform has. */
 const CLUSTER_CALLS = {
@@ -46,11 +63,11 @@ const CLUSTER_CALLS = {
   'teardown.cluster': 'cluster.dispatch()',
 } satisfies Partial<Record<CheckId, string>>;
 
-type TestCheck = keyof typeof TEST_CHECKS;
+type TestCheck = keyof typeof NODE_CHECKS;
 
 /** What a test calls to run a check. The lane runs the others by itself. */
 export function findCall(id: CheckId): string | undefined {
-  return id in TEST_CHECKS ? TEST_CHECKS[id as TestCheck][0] : (CLUSTER_CALLS as CheckPlan)[id]?.toString();
+  return id in NODE_CHECKS ? NODE_CHECKS[id as TestCheck][0] : (CLUSTER_CALLS as CheckPlan)[id]?.toString();
 }
 
 function required(ids: readonly CheckId[]): CheckPlan {
@@ -64,7 +81,7 @@ function excused(stage: Stage, reason: string): CheckPlan {
 
 function planChecks(config: LaneConfig, ids: readonly TestCheck[], ...alsoNeeds: Need[]): CheckPlan {
   const decide = (id: TestCheck): true | string => {
-    const [, ...needs] = TEST_CHECKS[id];
+    const [, ...needs] = NODE_CHECKS[id];
     return whyLacking(config, checkStage(id), ...needs, ...alsoNeeds) ?? true;
   };
   return Object.fromEntries(ids.map((id) => [id, decide(id)]));
@@ -95,7 +112,7 @@ export function whyNoGolden({ agent }: LaneConfig): string | undefined {
 
 export function laneChecks(config: LaneConfig, pageObjects: ShippedLimits): CheckPlan {
   if (config.kind === 'cluster') return CLUSTER_CHECKS;
-  const plan = planChecks(config, Object.keys(TEST_CHECKS) as TestCheck[]);
+  const plan = planChecks(config, Object.keys(config.testDir ? TEST_CHECKS : NODE_CHECKS) as TestCheck[]);
   // There are other ways to these two.
   if (!whyLacking(config, 'dispatch', 'turns')) plan['dispatch.agent'] = true;
   if (config.observer) plan['journal.discovered'] = true;

@@ -4,7 +4,7 @@ import { UsageError } from '../core/errors.ts';
 import { isDirectory } from '../core/files.ts';
 import { parseJson } from '../core/json.ts';
 import { describeExit } from '../core/sandbox/child.ts';
-import { commandFailure, type CommandResult } from '../core/sandbox/command.ts';
+import { commandFailure, commandRefusal, type CommandResult } from '../core/sandbox/command.ts';
 import type { ExecOptions, Sandbox } from '../core/sandbox/sandbox.ts';
 import { excerpt, tail } from '../core/text.ts';
 import { installedCommand, type Installation } from '../install/installation.ts';
@@ -54,7 +54,7 @@ export function createCli(installation: Installation, sandbox: Sandbox, defaults
     if (result.code === 0) return result;
     const complaint = /^\w*error\b.*$/im.exec(result.stderr)?.[0] ?? tail(result.stderr, 1);
     const why = complaint ? `: ${excerpt(complaint)}` : '';
-    throw commandFailure(`${name(bin, args)} ${describeExit(result)}${why}.`, result, 'exit code 0');
+    throw commandRefusal(`${name(bin, args)} ${describeExit(result)}${why}.`, result, 'exit code 0');
   };
   return {
     exec,

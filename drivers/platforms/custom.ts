@@ -26,8 +26,10 @@ const platformSchema = z.object({
   record: callback(),
   steps: methods({ iterate: true, pending: true, post: true, dispatch: false }).optional(),
   turns: methods({ prompt: true, cancel: false, close: false }).optional(),
-  approvals: methods({ approve: true }).optional(),
-  replay: methods({ rewind: true, state: false }).optional(),
+  approvals: methods({ approve: true, reject: false }).optional(),
+  replay: methods({ rewind: true }).optional(),
+  status: callback().optional(),
+  guards: z.record(z.string(), callback()).optional(),
   discovery: methods({ events: true }).optional(),
   restart: callback().optional(),
 });
@@ -57,11 +59,18 @@ export const RESULTS = {
   'steps.pending': z.array(taskSchema),
   'steps.dispatch': reportSchema.optional(),
   'turns.prompt': reportSchema,
-  'replay.state': z.string(),
+  status: z.string(),
   'discovery.events': z.array(eventSchema.pick({ seq: true, type: true })),
 };
 
-const ANY_RESULT = ['prepare', 'restart', 'steps.post', 'approvals.approve', 'replay.rewind'];
+const ANY_RESULT = [
+  'prepare',
+  'restart',
+  'steps.post',
+  'approvals.approve',
+  'approvals.reject',
+  'replay.rewind',
+];
 
 /** Makes each function name itself when it throws or returns the wrong shape. */
 function guard<T extends object>(owner: T, prefix = ''): T {
@@ -72,7 +81,9 @@ function guard<T extends object>(owner: T, prefix = ''): T {
       const member: unknown = Reflect.get(owner, key);
       const name = prefix + String(key);
       if (typeof member !== 'function')
-        return member && CAPABILITIES.some((one) => one === name) ? guard(member, `${name}.`) : member;
+        return member && name !== 'guards' && CAPABILITIES.some((one) => one === name)
+          ? guard(member, `${name}.`)
+          : member;
       const call = (...args: unknown[]): unknown => Reflect.apply(member, owner, args);
       const result = results[name] ?? (ANY_RESULT.includes(name) ? z.unknown() : undefined);
       return result ? (...args: unknown[]) => callOwn(`driver.${name}`, result, () => call(...args)) : call;
@@ -85,7 +96,8 @@ function requireDeclared({ capabilities }: PlatformDriver, platform: Platform): 
   if (error) throw new UsageError(`The config's driver.start gave no platform: ${describeIssues(error)}.`);
   for (const name of CAPABILITIES) {
     const declared = capabilities.includes(name);
-    if (declared === (platform[name] !== undefined)) continue;
+    const member = name === 'rejections' ? platform.approvals?.reject?.name : platform[name];
+    if (declared === (member !== undefined)) continue;
     throw new UsageError(
       declared
         ? `The config's driver.capabilities has "${name}", but the platform from driver.start does not.`

@@ -6,23 +6,37 @@ import type { Awaitable } from '../core/user-code.ts';
 import type { Cli } from './cli.ts';
 import type { RunRecord, RunState, Task } from './record.ts';
 
-/** The members of `Platform` that a driver may have. */
+/** The members of `Platform` that a driver may have, and "rejections" for `approvals.reject`. */
 export const CAPABILITIES = [
   'steps',
   'turns',
   'approvals',
+  'rejections',
+  'status',
+  'guards',
   'replay',
   'discovery',
   'corruptions',
   'restart',
   'completion',
   'tenants',
-] as const satisfies (keyof Platform)[];
+] as const satisfies (keyof Platform | 'rejections')[];
 
 export type Capability = (typeof CAPABILITIES)[number];
 
+/** The stock processes that a config's `orchestrator.commands` must be able to run. */
+export const BASIC_PROCESSES = ['echo', 'one-task', 'approval', 'fan-out'] as const;
+
 /** The processes that the standard suites run. */
-export const STOCK_PROCESSES = ['echo', 'one-task', 'approval', 'fan-out'] as const;
+export const STOCK_PROCESSES = [
+  ...BASIC_PROCESSES,
+  'branches',
+  'loop',
+  'retry',
+  'relay',
+  'reviews',
+  'crash',
+] as const;
 
 type StockProcess = (typeof STOCK_PROCESSES)[number];
 
@@ -141,13 +155,20 @@ export interface Platform extends Partial<AsyncDisposable> {
     close?(run: RunLocation): Awaitable<unknown>;
   };
   approvals?: {
-    approve(run: RunLocation, taskId: string): Awaitable<unknown>;
+    /** It is given a comment only where there is a `reject` too. */
+    approve(run: RunLocation, taskId: string, comment?: string): Awaitable<unknown>;
+    reject?(run: RunLocation, taskId: string, comment?: string): Awaitable<unknown>;
   };
+  /** The run's state as the platform's own command reports it. */
+  status?(run: RunLocation): Awaitable<string>;
+  /**
+   * Says that the driver throws a `Refusal` when the platform says no, as `cli.text` and `cli.json` do. The members are
+   * wrong commands of this platform's own, by their descriptions. Each is given a copy of a run that waits on the task.
+   */
+  guards?: Record<string, (run: RunLocation, taskId: string) => Awaitable<unknown>>;
   replay?: {
     /** Takes the ending, and any cache, from a run. It is called only on a copy. */
     rewind(run: RunLocation): Awaitable<unknown>;
-    /** The state as the platform's own command reports it, which must be the record's after a replay. */
-    state?(run: RunLocation): Awaitable<string>;
   };
   discovery?: {
     /** Finds a run by its id alone, through the platform's own command. */
@@ -156,6 +177,8 @@ export interface Platform extends Partial<AsyncDisposable> {
   /** Damages copies of a run, to see whether the platform notices. */
   corruptions?: {
     kinds: readonly string[];
+    /** The kinds that the platform's own format can reveal, so that it must refuse to iterate such a run. */
+    detectable: readonly string[];
     commands: readonly string[];
     /** Returns what it did, in words. */
     apply(run: RunLocation, kind: string): Awaitable<string>;

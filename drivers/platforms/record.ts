@@ -22,8 +22,10 @@ export interface Task {
 /** A task as the record holds it. */
 export interface RecordedTask extends Task {
   status: (typeof TASK_STATUSES)[number];
-  /** What a resolved task was given: `{ text }` by an agent, and `{ approved: true }` by an approval. */
+  /** What a resolved task was given: `{ text }` by an agent, and `{ approved }` by an approval. */
   value?: unknown;
+  /** What the person wrote with a decision. */
+  comment?: string;
   /** The message that a failed task was given. */
   error?: string;
 }
@@ -42,6 +44,8 @@ export interface RunRecord {
   /** Oldest first, and numbered from 1. */
   events?: RunEvent[];
   tasks?: RecordedTask[];
+  /** What the run was created with. */
+  inputs?: unknown;
   /** What a completed run returned. */
   output?: unknown;
   /** The rules of the platform's own format that the record breaks, one clause each. */
@@ -93,6 +97,12 @@ export function stateFault(state: RunState, expected: RunState): string | undefi
   return !hasEnded(state) && hasEnded(expected)
     ? `The run should have ended as ${expected}, but its journal has no terminal event.`
     : `The journal leaves the run ${state}, not ${expected}.`;
+}
+
+/** What a person answered to an approval. */
+export interface Decision {
+  approved: boolean;
+  comment?: string;
 }
 
 const answerSchema = z.object({ text: z.string() });

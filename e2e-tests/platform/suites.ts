@@ -5,10 +5,15 @@ import { accessibility } from './accessibility.ts';
 import { approval } from './approval.ts';
 import { chaos } from './chaos.ts';
 import { cluster } from './cluster.ts';
+import { data } from './data.ts';
+import { decisions } from './decisions.ts';
+import { errors } from './errors.ts';
+import { guards } from './guards.ts';
 import { happyPath } from './happy-path.ts';
 import { corruptions } from './corruptions.ts';
 import { replay } from './replay.ts';
 import { scale } from './scale.ts';
+import { tasks } from './tasks.ts';
 
 /** Declares the standard tests, of which each lane runs its own. Call it from a spec file. */
 export function platformSuites(): void {
@@ -16,6 +21,11 @@ export function platformSuites(): void {
   approval();
   replay();
   chaos();
+  tasks();
+  errors();
+  decisions();
+  data();
+  guards();
   accessibility();
   corruptions();
   scale();

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import type { Attach } from '../tracer.ts';
 import { os } from '../os/index.ts';
-import { CheckFailure } from '../errors.ts';
+import { CheckFailure, Refusal } from '../errors.ts';
 import { duration, excerpt, tail } from '../text.ts';
 import { describeExit, type Argv, type Child, type Exit } from './child.ts';
 
@@ -40,6 +40,14 @@ export async function finish(
   const result = await attachOutcome(child, attach);
   if (!ended) throw commandFailure(`${name} did not end within ${duration(timeoutMs)}.`, result);
   return result;
+}
+
+/** The failure of a command that gave no reply. It is a `Refusal` if the command chose an exit code other than 0. */
+export function commandRefusal(
+  ...[message, result, expected]: Parameters<typeof commandFailure>
+): CheckFailure {
+  const failure = commandFailure(message, result, expected);
+  return result.code ? new Refusal(message, failure.problem) : failure;
 }
 
 export function commandFailure(message: string, result: CommandResult, expected?: string): CheckFailure {

@@ -6,11 +6,9 @@ import { check } from '../../core/tracer.ts';
 import type { Task } from '../../platforms/record.ts';
 import { contradiction } from './contradiction.ts';
 import { toIteration, type Iteration } from './orchestrator.ts';
-import { chooseTask, findPending, iterate, toLocation, useCapability } from './steps.ts';
+import { chooseTask, findPending, iterate, MAX_ITERATIONS, toLocation, useCapability } from './steps.ts';
 import type { Run, Target } from './target.ts';
 import { Turn, type TurnOptions } from './turn.ts';
-
-const MAX_ITERATIONS = 100;
 
 /** Stage 3: runs agent sessions for a run's tasks. */
 export class Agent implements AsyncDisposable {

@@ -10,18 +10,9 @@ import { describeIssues, excerpt } from '../../core/text.ts';
 import { check } from '../../core/tracer.ts';
 import type { Created, Platform, Progress, Scenario, TaskResult } from '../../platforms/driver.ts';
 import type { RunRecord, Task } from '../../platforms/record.ts';
+import { decide, type DecisionOptions } from './decisions.ts';
 import { readRecord } from './record.ts';
-import {
-  chooseTask,
-  findPending,
-  iterate,
-  listPending,
-  nameVerb,
-  post,
-  settle,
-  toLocation,
-  useCapability,
-} from './steps.ts';
+import { chooseTask, iterate, listPending, MAX_ITERATIONS, nameVerb, post, useCapability } from './steps.ts';
 import type { Run, Target } from './target.ts';
 
 /** A part of the platform that finds runs without being given their directory. */
@@ -136,22 +127,47 @@ export class Orchestrator implements Discovery {
         `orchestrator.post got no result: ${describeIssues(error)}.`,
         "Write: { status: 'ok', value } or { status: 'error', error: { name, message } }",
       );
-    await post(run, chooseTask(await this.pending(run), task).id, result);
+    await this.#requireSteps('orchestrator.post');
+    await post(
+      run,
+      typeof task === 'string' ? chooseTask(await this.pending(run), task).id : task.id,
+      result,
+    );
+  }
+
+  /**
+   * Iterates, and gives one agent task the result that `answer` makes for it, until no agent task waits.
+   * Among several, it takes the one that was asked for first, or with `order: 'newest'` the one asked for last.
+   */
+  async drive(
+    run: Run,
+    answer: (task: Task) => TaskResult,
+    { order = 'oldest' }: { order?: 'oldest' | 'newest' } = {},
+  ): Promise<Iteration> {
+    const asked = new Set<string>();
+    for (let round = 0; round < MAX_ITERATIONS; round++) {
+      const iteration = await this.iterate(run);
+      const waiting = new Map(
+        iteration.tasks.filter(({ kind }) => kind === 'agent').map((task) => [task.id, task]),
+      );
+      for (const id of waiting.keys()) asked.add(id);
+      const task = [...asked].flatMap((id) => waiting.get(id) ?? []).at(order === 'oldest' ? 0 : -1);
+      if (iteration.status !== 'waiting' || !task) return iteration;
+      await post(run, task.id, answer(task));
+    }
+    return check(this.#target.sandbox.tracer, 'dispatch.iterate', () => {
+      throw new CheckFailure(`The run still asks for results after ${MAX_ITERATIONS} iterations.`);
+    });
   }
 
   /** Gives, by the platform's command, the approval that the run waits on. The default is the first one. */
-  async approve(run: Run, { task }: { task?: Task | string } = {}): Promise<void> {
-    requireStage(this.#target.config, 'dispatch', 'orchestrator.approve');
-    const approvals = await useCapability(run.target, 'approvals', 'orchestrator.approve');
-    const pending = (await run.target.platform()).steps
-      ? await findPending(run, 'approval')
-      : ((await readRecord(run)).tasks ?? []).filter(
-          ({ kind, status }) => kind === 'approval' && status === 'requested',
-        );
-    const { id } = chooseTask(pending, task ?? pending[0] ?? 'of an approval');
-    await settle(run, id, { status: 'ok', value: { approved: true } }, () =>
-      approvals.approve(toLocation(run), id),
-    );
+  approve(run: Run, options: DecisionOptions = {}): Promise<void> {
+    return decide(run, 'approve', options);
+  }
+
+  /** Refuses that approval instead. */
+  reject(run: Run, options: DecisionOptions = {}): Promise<void> {
+    return decide(run, 'reject', options);
   }
 
   /** The platform finds the run by its id alone, and shows the same events as its record holds. */

@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { CheckFailure } from '../../core/errors.ts';
 import { count, excerpt, list } from '../../core/text.ts';
 import { stateFault, type RunRecord, type RunState } from '../../platforms/record.ts';
+import { describeDifference, showDifference } from './difference.ts';
 import type { Run, Target } from './target.ts';
 
 export async function readRecord({ id, dir, target }: Run): Promise<RunRecord> {
@@ -34,10 +35,10 @@ export function requireState({ state, events }: RunRecord, expected: RunState): 
 
 export function requireOutput({ output }: RunRecord, expected: unknown): void {
   if (isDeepStrictEqual(output, expected)) return;
-  throw new CheckFailure("The run's output is not what its results should give.", {
-    expected: JSON.stringify(expected),
-    seen: JSON.stringify(output ?? null),
-  });
+  throw new CheckFailure(
+    `The run's output is not what its results should give: ${describeDifference(expected, output)}.`,
+    showDifference(expected, output ?? null),
+  );
 }
 
 /** Gives the tracer the events of each run of a test. They only illustrate, so a broken record fails nothing here. */

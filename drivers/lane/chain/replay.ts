@@ -64,7 +64,7 @@ async function replayCopy(run: Run): Promise<Outcome> {
   if (hasEnded(rewound)) throw new CheckFailure(`After the config's rewind, the run is still ${rewound}.`);
   await iterateOnce(copy);
   const outcome = await readOutcome(copy);
-  const told = (await replay.state?.(toLocation(copy))) ?? outcome.state;
+  const told = (await (await copy.target.platform()).status?.(toLocation(copy))) ?? outcome.state;
   if (told === outcome.state) return outcome;
   const verb = await nameVerb(copy.target, 'state');
   throw new CheckFailure(`${verb} calls a replayed run ${told}, but its journal says ${outcome.state}.`);

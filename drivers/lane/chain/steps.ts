@@ -6,12 +6,16 @@ import { count } from '../../core/text.ts';
 import { check } from '../../core/tracer.ts';
 import type { Awaitable } from '../../core/user-code.ts';
 import type { Capability, Platform, Progress, RunLocation, TaskResult } from '../../platforms/driver.ts';
-import type { Task } from '../../platforms/record.ts';
+import type { RecordedTask, Task } from '../../platforms/record.ts';
+import { showDifference } from './difference.ts';
 import { readRecord } from './record.ts';
 import type { Run, Target } from './target.ts';
 
+/** How often a run is iterated before it counts as endless. */
+export const MAX_ITERATIONS = 100;
+
 /** `user` starts a sentence, and names what the test called. */
-export async function useCapability<Name extends Capability>(
+export async function useCapability<Name extends Capability & keyof Platform>(
   target: Target,
   name: Name,
   user = 'This',
@@ -84,47 +88,53 @@ export function chooseTask(tasks: readonly Task[], wanted: Task | string): Task 
   );
 }
 
-/** What the record does not hold is not compared, and a record that breaks its rules is left to journal.valid. */
-async function requireRecorded(run: Run, taskId: string, sent: TaskResult): Promise<void> {
-  const { tasks, faults = [] } = await readRecord(run);
-  const task = tasks?.find(({ id }) => id === taskId);
-  if (!tasks || (faults.length > 0 && (task?.status ?? 'requested') === 'requested')) return;
+function requireRecorded(task: RecordedTask | undefined, sent: TaskResult): void {
   const status = task?.status === 'resolved' ? 'ok' : (task?.status ?? 'absent');
   const [expected, seen] =
     sent.status === 'ok'
       ? [sent.value, task?.value]
       : [sent.error.message, task && 'error' in task ? task.error : sent.error.message];
   const [wanted, held] = [
-    JSON.stringify({ status: sent.status, result: expected }),
-    JSON.stringify({ status, result: seen }),
-  ];
-  if (isDeepStrictEqual(JSON.parse(wanted), JSON.parse(held))) return;
-  throw new CheckFailure('The journal does not hold what was posted.', { expected: wanted, seen: held });
+    { status: sent.status, result: expected },
+    { status, result: seen },
+  ].map((one): unknown => JSON.parse(JSON.stringify(one)));
+  if (isDeepStrictEqual(wanted, held)) return;
+  throw new CheckFailure('The journal does not hold what was posted.', showDifference(wanted, held));
 }
 
-/** Runs `submit`, which gives a task its result, and makes sure that it was taken. Without `result`, the platform gave it. */
-export function settle(
-  run: Run,
-  taskId: string,
-  result?: TaskResult,
-  submit?: () => Awaitable<unknown>,
-): Promise<void> {
+interface Submission {
+  submit: () => Awaitable<unknown>;
+  /** Throws unless the record holds what was submitted. */
+  verify: (recorded: RecordedTask | undefined) => void;
+  note?: string;
+}
+
+/** Submits a task's result, and makes sure that it was taken. Without a submission, the platform gave the result. */
+export function settle(run: Run, taskId: string, submission?: Submission): Promise<void> {
   const { target } = run;
   const commit = async (): Promise<void> => {
-    await submit?.();
+    await submission?.submit();
     const pending = (await target.platform()).steps ? await listPending(run) : [];
     if (pending.some(({ id }) => id === taskId))
       throw new CheckFailure(
         `${await nameVerb(target, 'post')} accepted the result of ${taskId}, but the task is still pending.`,
       );
-    if (result) await requireRecorded(run, taskId, result);
+    if (!submission) return;
+    const { tasks, faults = [] } = await readRecord(run);
+    const task = tasks?.find(({ id }) => id === taskId);
+    // What the record does not hold is not compared, and a record that breaks its rules is left to journal.valid.
+    if (tasks && (faults.length === 0 || (task && task.status !== 'requested'))) submission.verify(task);
   };
   return check(target.sandbox.tracer, 'dispatch.post', commit, () => ({
-    note: result?.status === 'error' ? 'error recorded' : 'result recorded',
+    note: submission?.note ?? 'result recorded',
   }));
 }
 
 export async function post(run: Run, taskId: string, result: TaskResult): Promise<void> {
   const steps = await useCapability(run.target, 'steps', 'Posting a result');
-  await settle(run, taskId, result, () => steps.post(toLocation(run), taskId, result));
+  await settle(run, taskId, {
+    submit: () => steps.post(toLocation(run), taskId, result),
+    verify: (recorded) => requireRecorded(recorded, result),
+    note: result.status === 'error' ? 'error recorded' : undefined,
+  });
 }

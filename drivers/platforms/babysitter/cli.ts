@@ -1,7 +1,7 @@
 // The orchestrator's command line, and what it prints with --json. Fields that are not used here may come and go.
 import { z } from 'zod';
 import { parseJson } from '../../core/json.ts';
-import { commandFailure } from '../../core/sandbox/command.ts';
+import { commandFailure, commandRefusal } from '../../core/sandbox/command.ts';
 import { excerpt } from '../../core/text.ts';
 import type { Cli } from '../cli.ts';
 
@@ -41,7 +41,7 @@ export function verbCaller(cli: Cli, bin: string): CallVerb {
         : parsed.why.startsWith('not valid JSON')
           ? `printed something that is not JSON: ${excerpt(result.stdout, 80)}`
           : `printed JSON of the wrong shape (${parsed.why})`;
-      throw commandFailure(`${bin} ${verb} ${what}.`, result, 'one JSON document on stdout');
+      throw commandRefusal(`${bin} ${verb} ${what}.`, result, 'one JSON document on stdout');
     }
     if (result.code !== 0 && (result.code === null || !mayExitNonZero.safeParse(parsed.value).success))
       throw commandFailure(`${bin} ${verb} printed a reply, then ended in an error.`, result, 'exit code 0');

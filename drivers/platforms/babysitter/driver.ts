@@ -1,5 +1,6 @@
 // a5c-ai/babysitter and its forks: a command line that the caller steps, and a folder for each run.
 import { existsSync } from 'node:fs';
+import { writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { CheckFailure } from '../../core/errors.ts';
 import {
@@ -25,7 +26,7 @@ export interface BabysitterSettings {
   journal?: JournalFormat;
 }
 
-function open(settings: BabysitterSettings, { project, cli, jsonFile }: DriverContext): Platform {
+function open(settings: BabysitterSettings, { project, cli, jsonFile, sandbox }: DriverContext): Platform {
   const { bin, signing, journal = babysitterJournal(signing) } = settings;
   const call = verbCaller(cli, bin);
   // Always passed, and absolute: versions differ in their default, and in what a relative path means.
@@ -52,11 +53,52 @@ function open(settings: BabysitterSettings, { project, cli, jsonFile }: DriverCo
       const { seq } = (await call('run:rebuild-state', run.dir)).metadata.journalHead;
       if (seq !== kept) throw new CheckFailure(`run:rebuild-state stopped at event ${seq} of ${kept}.`);
     },
-    state: async ({ dir }) => (await call('run:status', dir)).state,
   };
 
+  const decide =
+    (approved: boolean): NonNullable<Platform['approvals']>['approve'] =>
+    (run, taskId, feedback) =>
+      steps.post(run, taskId, { status: 'ok', value: { approved, feedback } });
+
+  const textFile = async (name: string, text: string): Promise<string> => {
+    const file = sandbox.scratchPath(name);
+    await writeFile(file, text);
+    return file;
+  };
+  const cutJson = (): Promise<string> => textFile('cut.json', '{ "text": "Half an ans');
+  const createAnother = async (inputs: string, ...args: string[]): Promise<unknown> => {
+    const entry = `${await textFile('other.mjs', 'export const process = async () => null;')}#process`;
+    return call(
+      'run:create',
+      '--process-id',
+      'e2e/other',
+      '--entry',
+      entry,
+      '--inputs',
+      inputs,
+      '--runs-dir',
+      runsDir,
+      ...args,
+    );
+  };
+  const guards: NonNullable<Platform['guards']> = {
+    'a result that is not JSON': async ({ dir }, taskId) =>
+      call('task:post', dir, taskId, '--status', 'ok', '--value', await cutJson()),
+    'a result from a file that does not exist': ({ dir }, taskId) =>
+      call('task:post', dir, taskId, '--status', 'ok', '--value', sandbox.scratchPath('absent.json')),
+    'a result with an unknown status': async ({ dir }, taskId) =>
+      call('task:post', dir, taskId, '--status', 'done', '--value', await jsonFile({})),
+    'an iteration of a run that does not exist': () => call('run:iterate', path.join(runsDir, 'absent')),
+    'a new run whose inputs are not JSON': async () => createAnother(await cutJson()),
+    'a new run under the id of an existing one': async ({ id }) =>
+      createAnother(await jsonFile({}), '--run-id', id),
+  };
+
+  const kinds = CORRUPTIONS.filter((kind) => kind !== 'signature' || signing);
   const corruptions: NonNullable<Platform['corruptions']> = {
-    kinds: CORRUPTIONS.filter((kind) => kind !== 'signature' || signing),
+    kinds,
+    // No checksum covers the end of the journal or a result's file.
+    detectable: kinds.filter((kind) => kind !== 'drop-tail' && kind !== 'drift'),
     commands: ['run:status', 'run:events', 'run:rebuild-state', 'run:iterate'],
     apply: ({ dir }, kind) => corrupt(dir, kind as Corruption, CORRUPTION_SEED, signing?.field),
     accepts: async ({ dir }, verb) => (await cli.run(bin, [verb, dir, '--json'])).exitCode === 0,
@@ -89,9 +131,9 @@ function open(settings: BabysitterSettings, { project, cli, jsonFile }: DriverCo
       return record;
     },
     steps,
-    approvals: {
-      approve: (run, taskId) => steps.post(run, taskId, { status: 'ok', value: { approved: true } }),
-    },
+    approvals: { approve: decide(true), reject: decide(false) },
+    status: async ({ dir }) => (await call('run:status', dir)).state,
+    guards,
     replay: journal.rewind && replay,
     discovery: { events: async (id) => (await call('run:events', id, '--runs-dir', runsDir)).events },
     corruptions: settings.journal ? undefined : corruptions,
@@ -111,6 +153,9 @@ export function babysitterDriver(settings: BabysitterSettings): PlatformDriver {
     capabilities: [
       'steps',
       'approvals',
+      'rejections',
+      'status',
+      'guards',
       'discovery',
       ...(!journal || journal.rewind ? (['replay'] as const) : []),
       ...(journal ? [] : (['corruptions'] as const)),

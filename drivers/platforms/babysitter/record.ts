@@ -25,8 +25,18 @@ const promptSchema = z.union([
 
 const resultSchema = z.object({
   value: z.unknown().optional(),
+  /** A large value is kept in a file of its own. */
+  resultRef: z.string().optional().catch(undefined),
   error: z.object({ message: z.string() }).optional().catch(undefined),
 });
+
+const commentSchema = z.object({ feedback: z.string().min(1) });
+const failureSchema = z.object({ error: z.object({ message: z.string() }) });
+
+async function readValue(dir: string, ref: string | undefined): Promise<unknown> {
+  const parsed = parseJson((ref && (await readTextIfPresent(path.resolve(dir, ref)))) ?? '', z.unknown());
+  return parsed.ok ? parsed.value : undefined;
+}
 
 /** A file that cannot be read gives nothing here, since the journal's validation reports it. */
 function readField<T>(dir: string, ref: string | undefined, schema: z.ZodType<T>): T | undefined {
@@ -43,9 +53,11 @@ export function toTask(dir: string, { effectId, kind = '', taskDefRef }: Omit<Ef
   };
 }
 
-function toRecordedTask(dir: string, effect: EffectState): RecordedTask {
-  const { value, error } = readField(dir, effect.resultRef, resultSchema) ?? {};
-  return { ...toTask(dir, effect), status: effect.status, value, error: error?.message };
+async function toRecordedTask(dir: string, effect: EffectState): Promise<RecordedTask> {
+  const { resultRef, error, ...result } = readField(dir, effect.resultRef, resultSchema) ?? {};
+  const value = resultRef ? await readValue(dir, resultRef) : result.value;
+  const comment = commentSchema.safeParse(value).data?.feedback;
+  return { ...toTask(dir, effect), status: effect.status, value, comment, error: error?.message };
 }
 
 export async function readRunFolder(dir: string, signing?: Signing): Promise<RunRecord> {
@@ -56,7 +68,9 @@ export async function readRunFolder(dir: string, signing?: Signing): Promise<Run
   return {
     state,
     events,
-    tasks: effects.map((effect) => toRecordedTask(dir, effect)),
+    tasks: await Promise.all(effects.map((effect) => toRecordedTask(dir, effect))),
+    inputs: await readValue(dir, events[0] && textField(events[0], 'inputsRef')),
+    failure: failureSchema.safeParse(events.findLast(endsRun)?.data).data?.error.message,
     faults: findings.map(describeFinding),
     outline: events
       .filter((event) => /^(RUN_|EFFECT_(REQUESTED|RESOLVED|CANCELLED))/.test(event.type) || endsRun(event))

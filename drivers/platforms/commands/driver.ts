@@ -5,7 +5,7 @@ import { callOwn, methods, type Awaitable } from '../../core/user-code.ts';
 import type { CliOptions, CliResult } from '../cli.ts';
 import { RESULTS } from '../custom.ts';
 import {
-  STOCK_PROCESSES,
+  BASIC_PROCESSES,
   type DriverContext,
   type JournalFormat,
   type Platform,
@@ -118,8 +118,17 @@ export function commandsDriver(settings: CommandsSettings): PlatformDriver {
       ...(settings.journal.rewind ? (['replay'] as const) : []),
       ...(settings.commands.events ? (['discovery'] as const) : []),
     ],
-    lacks: { replay: 'journal.reader has no "rewind"', discovery: 'orchestrator.commands has no "events"' },
-    processes: STOCK_PROCESSES,
+    lacks: {
+      replay: 'journal.reader has no "rewind"',
+      discovery: 'orchestrator.commands has no "events"',
+      ...Object.fromEntries(
+        ['rejections', 'status', 'guards', 'corruptions'].map((name) => [
+          name,
+          `"${name}" takes a driver, and the config has orchestrator.commands`,
+        ]),
+      ),
+    },
+    processes: BASIC_PROCESSES,
     start: (context) => open(settings, context),
   };
 }

@@ -37,7 +37,7 @@ export function unjudged({ id, stage, checks }: Fault, reason: string): Control 
   return { id, stage, status: 'unknown', checks, reason, durationMs: 0 };
 }
 
-/** Caught means: the declared checks failed, no other did, and the first is of the declared stage. */
+/** Caught means: the declared checks failed, no other did but as a knock-on, and the first is of the declared stage. */
 export function judgeControl(
   fault: Fault,
   { verdict, failures }: Pick<Assessment, 'verdict' | 'failures'>,
@@ -46,7 +46,12 @@ export function judgeControl(
   const [first] = failures;
   if (verdict === 'passed' || !first)
     return { status: 'survived', reason: 'The run passed in spite of the fault.' };
-  const stray = failures.find(
+  // A test goes on after a failed check, and what else the fault then breaks before teardown follows from it.
+  const causes = failures.filter(
+    ({ test, stage }, index) =>
+      !test || stage === 'teardown' || failures.findIndex((other) => other.test === test) === index,
+  );
+  const stray = causes.find(
     ({ kind, check }) => kind !== 'failed' || !check || !fault.checks.includes(check),
   );
   if (stray) return unknown(stray.check ? `${stray.check} failed instead: ${stray.message}` : stray.message);

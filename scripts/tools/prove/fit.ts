@@ -1,6 +1,6 @@
 // The generic faults are written for babysitter's verbs, its journal and its observer.
 import { whyNotApplicable, type Fault } from '../../../drivers/lane/faults/schema.ts';
-import { STOCK_PROCESSES } from '../../../drivers/platforms/driver.ts';
+import { BASIC_PROCESSES } from '../../../drivers/platforms/driver.ts';
 import { PAGE_OBJECTS } from '../../../fixtures/page-objects.ts';
 import { laneChecks } from '../../../drivers/lane/applicable.ts';
 import type { LaneConfig } from '../../../drivers/config/schema.ts';
@@ -11,7 +11,7 @@ function whyForeign(config: LaneConfig): string | undefined {
   if (config.driver) return "it spoils babysitter's verbs, and the config has a driver";
   if (config.orchestrator?.commands)
     return "it spoils babysitter's verbs, and the config has orchestrator.commands";
-  return whyLacking(config, 'runs', ...STOCK_PROCESSES);
+  return whyLacking(config, 'runs', ...BASIC_PROCESSES);
 }
 
 /** Leaving something behind takes no verb, so on another platform every call of the bin does it. */
@@ -28,7 +28,7 @@ export function fitted(generic: Fault, config: LaneConfig): Fault {
 
 function whyNoGeneric({ stage, wrap }: Fault, config: LaneConfig): string | undefined {
   if (stage === 'teardown') return undefined;
-  if (wrap?.bin !== 'orchestrator') return whyLacking(config, 'runs', ...STOCK_PROCESSES);
+  if (wrap?.bin !== 'orchestrator') return whyLacking(config, 'runs', ...BASIC_PROCESSES);
   if (wrap.after.length > 0 && config.journal.reader)
     return "it spoils babysitter's journal, and the config has journal.reader";
   return whyForeign(config);
