@@ -10,7 +10,7 @@ export const CHECKS = {
   'install.origin': 'the logs show that the scope came from the one allowed origin',
   'install.files': 'the installed files are those of the tarballs',
   'install.refusal': 'the installer refuses a corrupted archive, and leaves nothing',
-  'install.bins': 'every declared bin answers --version and --help',
+  'install.bins': 'every declared bin starts',
   'create.session': 'the test session signs in',
   'create.seed': 'the cluster stores what a dispatch needs',
   'create.run': 'the platform creates a run',

@@ -1,18 +1,33 @@
+import { readFile } from 'node:fs/promises';
 import path from 'node:path';
-import { check, type CheckResult } from '../core/tracer.ts';
-import type { Sandbox } from '../core/sandbox/sandbox.ts';
-import { describeExit, type Argv } from '../core/sandbox/child.ts';
+import pLimit from 'p-limit';
 import { CheckFailure, combineFailures, toProblem, UsageError } from '../core/errors.ts';
-import { count, excerpt, list, tail } from '../core/text.ts';
+import type { Argv } from '../core/sandbox/child.ts';
+import { Sandbox } from '../core/sandbox/sandbox.ts';
+import { sweepProcesses } from '../core/sandbox/sweep.ts';
+import { count, duration, excerpt, list } from '../core/text.ts';
+import { check, type CheckResult } from '../core/tracer.ts';
+import { startBin, type Start } from './bin-start.ts';
 import { installedCommand, type Installation } from './installation.ts';
 import { listBins } from './manifest.ts';
 import { findInScope, type InstalledCopy } from './proof/installed.ts';
 
+/** A bin that is still running by then is taken for a server. */
+const START_MS = 10_000;
+const AT_ONCE = 2;
+
 interface BinsUnderTest {
   sandbox: Sandbox;
   installation: Installation;
-  config: { scopes: string[]; smoke: { skipBins: string[] }; timeouts: { commandMs: number } };
+  config: {
+    scopes: string[];
+    smoke: { skipBins: string[] };
+    timeouts: { commandMs: number; stopMs: number };
+  };
 }
+
+/** A release must answer --version and --help. In a lane a bin need only start, so it may refuse the flag. */
+type Demand = 'answers' | 'starts';
 
 interface Bin {
   name: string;
@@ -32,51 +47,77 @@ function findBins({ installation, config }: BinsUnderTest): Bin[] {
   return [...bins.values()];
 }
 
-async function tryBin(
-  target: BinsUnderTest,
-  { name, file, copy }: Bin,
-  flag: string,
-): Promise<string | undefined> {
-  // npm links only an entry package's bins into the prefix.
-  const argv: Argv =
-    copy.ancestors.length > 0 ? [file, flag] : await installedCommand(target.installation, [name, flag]);
-  const result = await target.sandbox.exec(argv, { timeoutMs: target.config.timeouts.commandMs });
-  const said = `${result.stdout}\n${result.stderr}`;
-  const reason = /^\w*Error\b.*/m.exec(said)?.[0] ?? tail(said, 1);
-  if (result.code !== 0) return `${describeExit(result)}: ${excerpt(reason, 120)}`;
-  if (!said.trim()) return 'printed nothing';
-  return flag === '--version' && !/\d+\.\d+/.test(said)
-    ? `printed no version: ${excerpt(said, 80)}`
-    : undefined;
+/** By its link, as a user starts it. npm links only the bins of entry packages, and one for each name. */
+async function findProgram(installation: Installation, bin: Bin, all: readonly Bin[]): Promise<Argv> {
+  // A shell would run such a file as a script of its own.
+  if (/\.[cm]?js$/.test(bin.file) && !(await readFile(bin.file, 'latin1')).startsWith('#!'))
+    throw new CheckFailure(`${path.basename(bin.file)} does not begin with a "#!" line.`);
+  const [linked, rival] = all.filter(({ name, copy }) => name === bin.name && copy.ancestors.length === 0);
+  const byFile: Argv = [bin.file];
+  return linked === bin && !rival ? installedCommand(installation, [bin.name]).catch(() => byFile) : byFile;
 }
 
-async function runBins(target: BinsUnderTest): Promise<Partial<CheckResult>> {
-  const { skipBins } = target.config.smoke;
+function findFault(start: Start, flag: string, demand: Demand): string | undefined {
+  if (start.kind === 'broken' || (start.kind === 'refused' && demand === 'answers')) return start.why;
+  if (start.kind !== 'answered' || flag !== '--version' || /\d+\.\d+/.test(start.said)) return undefined;
+  return `printed no version: ${excerpt(start.said, 80)}`;
+}
+
+async function runBins(target: BinsUnderTest, demand: Demand): Promise<Partial<CheckResult>> {
+  const { installation, config } = target;
+  const { skipBins } = config.smoke;
   const declared = findBins(target);
   const unknown = skipBins.filter((name) => !declared.some((bin) => bin.name === name));
-  if (unknown.length > 0)
-    throw new UsageError(`smoke.skipBins: no installed package declares ${list(unknown)}.`);
   const bins = declared.filter(({ name }) => !skipBins.includes(name));
-  if (bins.length === 0) throw new CheckFailure('The installed packages declare no bin to run.');
-  const found: string[] = [];
-  for (const bin of bins) {
-    for (const flag of ['--version', '--help']) {
-      const why = await tryBin(target, bin, flag).catch(
-        (error: unknown) => `failed: ${toProblem(error).message.replace(/\.$/, '')}`,
-      );
-      if (why) found.push(`"${bin.name} ${flag}" of ${bin.copy.name} ${why}`);
+  if (demand === 'answers' && unknown.length > 0)
+    throw new UsageError(`smoke.skipBins: no installed package declares ${list(unknown)}.`);
+  if (demand === 'answers' && bins.length === 0)
+    throw new CheckFailure('The installed packages declare no bin to run.');
+
+  // Its own sandbox, since what a server leaves when it is killed is not the platform's fault.
+  const { tempRoot, prefix, ownEnv: env, tracer } = target.sandbox;
+  const sandbox = await Sandbox.create(tempRoot, { prefix, env, tracer });
+  const limitMs = Math.min(START_MS, config.timeouts.commandMs);
+  const staying: string[] = [];
+  const tryBin = async (bin: Bin): Promise<string[]> => {
+    const faults: string[] = [];
+    for (const flag of demand === 'answers' ? ['--version', '--help'] : ['--help']) {
+      const start = await findProgram(installation, bin, declared)
+        .then((program) => startBin(sandbox, [...program, flag], limitMs))
+        .catch((error: unknown): Start => {
+          return { kind: 'broken', why: `failed: ${toProblem(error).message.replace(/\.$/, '')}` };
+        });
+      const why = findFault(start, flag, demand);
+      if (why) faults.push(`"${bin.name} ${flag}" of ${bin.copy.name} ${why}`);
+      if (start.kind === 'stays') staying.push(bin.name);
+      if (start.kind === 'stays' || start.kind === 'serves') break;
     }
+    return faults;
+  };
+  const found = (await pLimit(AT_ONCE).map(bins, tryBin)).flat();
+  const { doubts } = await sweepProcesses(tempRoot, sandbox.root, { ...config.timeouts, settleMs: 0 });
+  found.push(...doubts.map((doubt) => `A bin may still be running: ${doubt}`));
+  if (found.length > 0) {
+    const { message, seen } = combineFailures(found).problem;
+    throw new CheckFailure(message, {
+      seen,
+      fix: 'If a bin cannot be started by itself, list it in smoke.skipBins.',
+    });
   }
-  if (found.length > 0) throw combineFailures(found);
   return {
-    note: `${count(bins.length, 'bin answers', 'bins answer')} --version and --help`,
-    warnings: skipBins.length ? [`Not run, by smoke.skipBins: ${list(skipBins)}.`] : [],
+    note: count(bins.length, 'bin starts', 'bins start'),
+    warnings: [
+      ...(skipBins.length ? [`Not run, by smoke.skipBins: ${list(skipBins)}.`] : []),
+      ...(staying.length
+        ? [`Taken for a server, since it still ran after ${duration(limitMs)}: ${list(staying.sort())}.`]
+        : []),
+    ],
     facts: { bins: { run: bins.map(({ name }) => name), skipped: skipBins } },
   };
 }
 
 /** Starts every bin of every in-scope package, which finds a missing import or a lost shebang. */
-export async function checkBins(target: BinsUnderTest): Promise<void> {
-  const prove = (): Promise<Partial<CheckResult>> => runBins(target);
+export async function checkBins(target: BinsUnderTest, demand: Demand = 'answers'): Promise<void> {
+  const prove = (): Promise<Partial<CheckResult>> => runBins(target, demand);
   await check(target.sandbox.tracer, 'install.bins', prove, (seen) => seen);
 }

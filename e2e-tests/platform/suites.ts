@@ -3,6 +3,7 @@ import { requireStockSuites } from '../../drivers/config/needs.ts';
 import { needs, test } from '../../fixtures/index.ts';
 import { accessibility } from './accessibility.ts';
 import { approval } from './approval.ts';
+import { binSuite } from './bins.ts';
 import { chaos } from './chaos.ts';
 import { cluster } from './cluster.ts';
 import { data } from './data.ts';
@@ -15,6 +16,8 @@ import { replay } from './replay.ts';
 import { scale } from './scale.ts';
 import { tasks } from './tasks.ts';
 
+export { binSuite };
+
 /** Declares the standard tests, of which each lane runs its own. Call it from a spec file. */
 export function platformSuites(): void {
   happyPath();
@@ -26,6 +29,7 @@ export function platformSuites(): void {
   decisions();
   data();
   guards();
+  binSuite();
   accessibility();
   corruptions();
   scale();

@@ -211,7 +211,7 @@ test('a job queue with a driver of its own passes, with its own worker and none 
   expect(evidence).toMatchObject({
     exitCode: 0,
     partial: false,
-    tests: [{ status: 'passed' }, { status: 'passed' }],
+    tests: [{ status: 'passed' }, { status: 'passed' }, { title: expect.stringMatching(/^bins: /) }],
   });
   expect(evidence.stages[2]).toMatchObject({ status: 'passed', via: 'driver', warnings: [] });
   expect(evidence.stages[3].checks).toContainEqual({ id: 'journal.replay', status: 'passed', runs: 1 });
