@@ -125,6 +125,7 @@ function withAbsolutePaths(config: LaneConfig, file: string): LaneConfig {
     workspace: resolve(config.workspace),
     tarballs: resolve(config.tarballs),
     testDir: resolve(config.testDir),
+    knownDefects: resolve(config.knownDefects),
     browser: { executablePath: resolve(config.browser.executablePath) },
     install: {
       ...config.install,

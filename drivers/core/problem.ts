@@ -7,6 +7,8 @@ export const problemSchema = z.object({
   message: z.string(),
   expected: z.string().optional(),
   seen: z.string().optional(),
+  /** Where a check found several things, a sentence for each. It is a known defect only if all are on record. */
+  findings: z.array(z.string()).optional(),
   /** The platform command that showed the problem. */
   command: z.string().optional(),
   fix: z.string().optional(),
