@@ -1,11 +1,15 @@
-// A driver of the config's own, on a platform that keeps sessions: it has a server, starts the agent, and has no steps.
+// The chain on small drivers of the config's own.
+import { readFileSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { AcpClient } from '../../agents/acp/client.ts';
 import { resolveConfig, selectLane } from '../../config/resolve.ts';
+import { CheckFailure, Refusal } from '../../core/errors.ts';
 import type { PlatformDriver } from '../../platforms/driver.ts';
 import { writeFiles } from '../../testing/files.ts';
 import { testSandbox } from '../../testing/sandbox.ts';
 import { Agent } from './agent.ts';
+import { requireRefusal } from './guards.ts';
 import { Orchestrator } from './orchestrator.ts';
 import { Target } from './target.ts';
 
@@ -108,4 +112,99 @@ test.each([
 ])('a faulty driver is named: case %#', async (capabilities, start, message) => {
   const { orchestrator } = await open({ capabilities, start } as never);
   await expect(orchestrator.createRun('x').then((run) => orchestrator.record(run))).rejects.toThrow(message);
+});
+
+/** A platform whose run is one file with one task, which waits until the file holds a value. */
+async function openFileRun(kind: string, capabilities: PlatformDriver['capabilities']) {
+  const opened = await open({
+    capabilities,
+    start({ project }) {
+      const file = path.join(project, 'run.json');
+      const read = () => JSON.parse(readFileSync(file, 'utf8'));
+      const write = (stored: object) => writeFileSync(file, JSON.stringify(stored));
+      const pending = () => (read().value === undefined ? [{ id: 'a', kind }] : []);
+      const decide = (approved: boolean) => (_run: unknown, _id: string, comment?: string) =>
+        write({ value: { approved }, comment: comment?.slice(0, 5) });
+      return {
+        create: () => (write({}), { id: 'one', dir: file }),
+        record: () => ({
+          state: 'waiting',
+          tasks: [
+            {
+              id: 'a',
+              kind,
+              status: pending().length > 0 ? 'requested' : 'resolved',
+              ...read(),
+              locked: undefined,
+            },
+          ],
+        }),
+        steps: {
+          iterate() {
+            if (read().locked) throw new Refusal('It is locked.');
+            return { status: 'waiting', tasks: pending() };
+          },
+          pending,
+          post: () => undefined,
+        },
+        approvals: {
+          approve: decide(true),
+          ...(capabilities.includes('rejections') && { reject: decide(false) }),
+        },
+      };
+    },
+  });
+  return { ...opened, run: await opened.orchestrator.createRun('x') };
+}
+
+test.each([
+  ['a refusal', '{}', new Refusal('No.'), undefined],
+  ['a success', '{}', undefined, 'The platform accepts it.'],
+  ['a success that changes the run', '{"value":1}', undefined, "accepts it, which changes the run's"],
+  ['a refusal that changes the run', '{"value":1}', new Refusal('No.'), 'refuses it, but changes'],
+  ['a refusal that leaves a lock', '{"locked":true}', new Refusal('No.'), 'cannot go on after it'],
+  ['a hang', '{}', new CheckFailure('It did not end.'), 'It did not end.'],
+])('a wrong command that ends in %s is judged on a copy', async (_, stored, error, message) => {
+  const { run } = await openFileRun('agent', ['steps', 'approvals']);
+  const judged = requireRefusal(run, 'it', (_platform, { dir }) => {
+    writeFileSync(dir, stored);
+    if (error) throw error;
+  });
+  await (message ? expect(judged).rejects.toThrow(message) : expect(judged).resolves.toBeUndefined());
+  expect(readFileSync(run.dir, 'utf8')).toBe('{}');
+});
+
+test('a decision is never the opposite of what the test wrote, and its comment is held against the record', async () => {
+  const { orchestrator, run } = await openFileRun('approval', ['steps', 'approvals', 'rejections']);
+  await expect(orchestrator.approve(run, { approved: false } as never)).rejects.toThrow(
+    'orchestrator.reject(run)',
+  );
+  expect(await orchestrator.pending(run)).toHaveLength(1);
+  await expect(orchestrator.reject(run, { comment: 'Too long.' })).rejects.toThrow(
+    'does not hold the comment',
+  );
+  expect((await orchestrator.record(run)).tasks).toMatchObject([{ value: { approved: false } }]);
+});
+
+test('a rejection or a comment on a platform without them is a usage error, and decides nothing', async () => {
+  const { orchestrator, run } = await openFileRun('approval', ['steps', 'approvals']);
+  await expect(orchestrator.reject(run)).rejects.toThrow('needs the capability "rejections"');
+  await expect(orchestrator.approve(run, { comment: 'Fine' })).rejects.toThrow('with a comment needs');
+  expect(await orchestrator.pending(run)).toHaveLength(1);
+});
+
+test('a run that asks for ever is given up', async () => {
+  const { orchestrator } = await open({
+    capabilities: ['steps'],
+    start: () => ({
+      ...least,
+      steps: {
+        iterate: () => ({ status: 'waiting', tasks: [{ id: 'a', kind: 'agent' }] }),
+        pending: () => [],
+        post: () => undefined,
+      },
+    }),
+  });
+  const driven = orchestrator.drive(await orchestrator.createRun('x'), () => ({ status: 'ok', value: 1 }));
+  await expect(driven).rejects.toThrow('still asks for results after 100 iterations');
 });

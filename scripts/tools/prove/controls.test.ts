@@ -14,11 +14,21 @@ const failure = (check?: CheckId, more = {}) => ({
   ...more,
 });
 
+const ONE = { test: 'one' };
+
 test.each<[string, string, Partial<Fault>, ReturnType<typeof failure>[]]>([
   ['caught', 'the declared check failed', {}, [failure('ui.status')]],
   ['survived', 'nothing failed', {}, []],
   ['unknown', 'another check failed', {}, [failure('ui.open')]],
   ['unknown', 'another check failed as well', {}, [failure('ui.status'), failure('teardown.files')]],
+  ['caught', 'its test went on and failed again', {}, [failure('ui.status', ONE), failure('ui.mirror', ONE)]],
+  [
+    'unknown',
+    'another test failed',
+    {},
+    [failure('ui.status', ONE), failure('ui.mirror', { test: 'other' })],
+  ],
+  ['unknown', 'its teardown failed too', {}, [failure('ui.status', ONE), failure('teardown.files', ONE)]],
   ['unknown', 'the runner timed out', {}, [failure()]],
   ['unknown', 'the check was blocked', {}, [failure('ui.status', { kind: 'blocked' })]],
   ['unknown', 'a declared check held', { checks: ['ui.status', 'ui.mirror'] }, [failure('ui.status')]],
