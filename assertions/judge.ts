@@ -54,6 +54,11 @@ async function look(claims: readonly Claim[]): Promise<Look> {
   return { held };
 }
 
+/** Playwright tells a matcher so only by the title of its step. Where it does not, the test is taken to have stopped. */
+function isSoft(state: ExpectMatcherState): boolean {
+  return 'title' in state && String(state.title).startsWith('Expect "soft ');
+}
+
 /** The body of every matcher: retries, honours `.not` and the timeout, and records the checks. */
 export async function judge(
   state: ExpectMatcherState,
@@ -85,7 +90,7 @@ export async function judge(
     held.forEach((one, index) =>
       tracer.record({ ...one, durationMs: satisfied && index === 0 ? durationMs : 0 }),
     );
-  if (!satisfied && id) tracer.record({ id, durationMs, problem });
+  if (!satisfied && id) tracer.record({ id, durationMs, problem, ...(isSoft(state) && { soft: true }) });
   return {
     name,
     pass: satisfied !== state.isNot,

@@ -129,6 +129,7 @@ export async function mirrorRun(surfaces: readonly Surface[], run: RunRef): Prom
   if (!faults[0]) return summarise(truth, columns);
   throw new CheckFailure(`${faults[0]}.`, {
     seen: [table, ...(faults.length > 1 ? [list(faults.slice(1), '\n')] : [])].join('\n'),
+    findings: faults.map((fault) => `${fault}.`),
   });
 }
 

@@ -33,7 +33,10 @@ export class Refusal extends CheckFailure {}
 /** Several findings as one failure: the first is the message, and the others follow. */
 export function combineFailures([first = '', ...others]: readonly string[]): CheckFailure {
   const also = others.map((text) => `also: ${text}`);
-  return new CheckFailure(`${first}.`, also.length ? { seen: list(also, '\n') } : {});
+  return new CheckFailure(
+    `${first}.`,
+    also.length ? { seen: list(also, '\n'), findings: [first, ...others].map((text) => `${text}.`) } : {},
+  );
 }
 
 /** A prerequisite is missing. */

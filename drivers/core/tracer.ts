@@ -16,6 +16,8 @@ export const checkResultSchema = z.object({
   /** Why those cannot show it. Such a result is no run of the check. */
   notApplicable: z.string().optional(),
   problem: problemSchema.optional(),
+  /** The test goes on after this failure. */
+  soft: z.boolean().optional(),
 });
 
 export type CheckResult = z.infer<typeof checkResultSchema>;

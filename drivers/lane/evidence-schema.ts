@@ -2,9 +2,10 @@
 import { z } from 'zod';
 import { STAGES } from '../core/checks.ts';
 import { problemSchema } from '../core/problem.ts';
+import { knownDefectSchema } from './known-defects/schema.ts';
 import { locationSchema } from './log.ts';
 
-const status = z.enum(['passed', 'failed', 'blocked', 'not-applicable', 'not-run']);
+const status = z.enum(['passed', 'failed', 'blocked', 'known', 'not-applicable', 'not-run']);
 const milliseconds = z.number().nonnegative();
 const digest = z.string().regex(/^sha256:[0-9a-f]{64}$/);
 const checkId = z.string().describe('The stable id of a check, such as "journal.valid".');
@@ -50,8 +51,11 @@ const failureSchema = problemSchema.required({ class: true }).extend({
   test: z.string().optional().describe('The title of the test.'),
   location: locationSchema.optional().describe("Where a test of the user's own failed."),
   overBudget: z.boolean().optional().describe('Its stage took longer than a gating budget allows.'),
+  stale: z.enum(['expired', 'fixed']).optional().describe('It is about entries of the known defects.'),
   reproduce: z.string().optional().describe('A command that runs it again.'),
 });
+
+const defectSchema = z.object(knownDefectSchema.shape).meta({ id: 'knownDefect' });
 
 export const evidenceSchema = z
   .object({
@@ -95,11 +99,30 @@ export const evidenceSchema = z
     tests: z.array(
       z.object({
         title: z.string(),
-        status: z.enum(['passed', 'failed', 'skipped']),
+        status: z.enum(['passed', 'failed', 'known', 'skipped']),
         durationMs: milliseconds,
       }),
     ),
-    failures: z.array(failureSchema).describe('In order of occurrence.'),
+    failures: z.array(failureSchema).describe('Those that are not on record, in order of occurrence.'),
+    known: z
+      .array(
+        failureSchema.extend({
+          defect: defectSchema,
+          stopped: z.boolean().describe('Its test may have ended before its last line.'),
+        }),
+      )
+      .optional()
+      .describe('The failures that are on record, once for each entry that they match.'),
+    knownDefects: z
+      .object({
+        file: z.string(),
+        expired: z.array(defectSchema),
+        fixed: z.array(defectSchema).describe('Entries whose test ran, and no longer fails that way.'),
+        unjudged: z.array(defectSchema).describe('Entries of this lane that the run did not cover.'),
+        added: z.number().optional().describe('How many entries --adopt added.'),
+        removed: z.number().optional().describe('How many it removed.'),
+      })
+      .optional(),
     cause: z.number().nonnegative().optional().describe('The index in failures of the one to read first.'),
   })
   .meta({ title: 'platform-e2e evidence', description: 'What one run of a lane observed, and its verdict.' });
@@ -107,3 +130,4 @@ export const evidenceSchema = z
 export type Evidence = z.infer<typeof evidenceSchema>;
 export type StoredStage = Evidence['stages'][number];
 export type StoredFailure = Evidence['failures'][number];
+export type KnownFailure = NonNullable<Evidence['known']>[number];

@@ -47,6 +47,12 @@ export function problemIn(text: string): Problem {
   return { kind, message, seen: more.slice(0, 12).join('\n') || undefined };
 }
 
+/** Whether an error that a test threw is this failure of a check. An assertion's own message comes before it. */
+export function isToldBy(thrown: Problem, { message }: Pick<Problem, 'message'>): boolean {
+  const [first = ''] = printable(message).split('\n');
+  return printable(thrown.message).includes(first) || thrown.seen?.split('\n')[0] === first;
+}
+
 /** The line of a test that failed, else its first. None for the standard suites, which are not the user's to mend. */
 export function locationIn({ file, line }: Location, stack = ''): Location | undefined {
   if ([ownFile('e2e-tests', 'platform'), ownFile('dist')].some((dir) => file.startsWith(dir + path.sep)))

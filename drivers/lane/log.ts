@@ -39,6 +39,8 @@ const entrySchema = z.discriminatedUnion('type', [
     status: z.enum(['passed', 'failed', 'skipped']),
     durationMs: z.number(),
     problem: problemSchema.optional(),
+    /** The errors after the first, from soft assertions, hooks and fixtures. */
+    laterProblems: z.array(problemSchema).optional(),
     /** Where a test of the user's own failed. */
     location: locationSchema.optional(),
   }),

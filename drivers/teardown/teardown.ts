@@ -75,11 +75,15 @@ function requireNoProcess({ processes, doubts, kept }: Leftovers): void {
   const [first] = processes;
   const seen = list([...processes.map(describeSurvivor), ...doubts], '\n');
   const keeping = kept ? ` The sandbox is kept: ${kept}` : '';
+  const findings = [
+    ...processes.map(({ command }) => `A process was left running: ${command}`),
+    ...doubts.map((doubt) => `A process may be left: ${doubt}.`),
+  ];
   if (first) {
     const left = `${count(processes.length, 'process was', 'processes were')} left running`;
-    throw new CheckFailure(`${left}: ${excerpt(first.command, 100)}.${keeping}`, { seen });
+    throw new CheckFailure(`${left}: ${excerpt(first.command, 100)}.${keeping}`, { seen, findings });
   }
-  if (doubts[0]) throw new CheckFailure(`A process may be left: ${doubts[0]}.${keeping}`, { seen });
+  if (doubts[0]) throw new CheckFailure(`A process may be left: ${doubts[0]}.${keeping}`, { seen, findings });
 }
 
 function requireNoFile({ files }: Leftovers): void {
@@ -88,6 +92,10 @@ function requireNoFile({ files }: Leftovers): void {
     `${count(files.length, 'file was', 'files were')} left outside the declared layout: ${list(files, ', ', 2)}.`,
     {
       seen: list(files, '\n', 20),
+      // Cut, so that a cache of a thousand files is one finding.
+      findings: [...new Set(files.map((file) => file.replace(/^((?:[^/]+\/){4}).*/, '$1…')))].map(
+        (file) => `A file was left outside the declared layout: ${file}`,
+      ),
       fix: 'If they belong to the platform, add globs for them to layout.allow.',
     },
   );

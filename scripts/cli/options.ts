@@ -38,6 +38,16 @@ export function withEvidence(command: Command): Command {
     .option('--json', 'print the evidence on stdout, and the progress on stderr');
 }
 
+export function withKnownDefects(command: Command): Command {
+  return command
+    .option(
+      '--known-defects <file>',
+      "failures on record there do not fail the run (default: the config's)",
+      filled,
+    )
+    .option('--adopt', "add today's failures to that file");
+}
+
 export function withSource(command: Command): Command {
   return withConfig(
     command

@@ -8,10 +8,11 @@ import {
   modeOption,
   withConfig,
   withEvidence,
+  withKnownDefects,
 } from './options.ts';
 
 export function runCommand(): Command {
-  return withEvidence(withConfig(new Command('run')))
+  return withKnownDefects(withEvidence(withConfig(new Command('run'))))
     .description('run a lane: install, create, dispatch, journal, ui, teardown')
     .usage('[options] [-- PLAYWRIGHT_ARGS]')
     .argument('[playwright-args...]', 'passed on to "playwright test", such as --grep or --shard')

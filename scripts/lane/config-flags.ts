@@ -13,6 +13,11 @@ export interface ConfigFlags {
   lane: string;
 }
 
+export interface DefectFlags {
+  knownDefects?: string;
+  adopt?: boolean;
+}
+
 export interface ChosenLane {
   configFile: string;
   overrides: LaneOverrides;

@@ -4,6 +4,8 @@ import { requireUsable } from '../../drivers/install/preflight.ts';
 import { toInstallRequest } from '../../drivers/install/request.ts';
 import { readRevision } from '../../drivers/install/source/revision.ts';
 import { loadSigning } from '../../drivers/platforms/babysitter/journal/signing.ts';
+import { readDefectRecord } from '../../drivers/lane/known-defects/file.ts';
+import type { DefectRecord } from '../../drivers/lane/known-defects/judge.ts';
 import type { TestRef } from '../../drivers/lane/log.ts';
 import { concealSecrets } from '../../drivers/lane/secrets.ts';
 import { requireRehearsal } from '../../drivers/agents/harnesses/harness-schema.ts';
@@ -18,9 +20,16 @@ import { UsageError } from '../../drivers/core/errors.ts';
 import { isDirectory } from '../../drivers/core/files.ts';
 import { argumentsToRepeat } from '../playwright-args.ts';
 import { requireKnownPageObjects } from '../../fixtures/page-objects.ts';
-import { chooseLane, selfCommand, typedFlags, type ChosenLane, type ConfigFlags } from './config-flags.ts';
+import {
+  chooseLane,
+  selfCommand,
+  typedFlags,
+  type ChosenLane,
+  type ConfigFlags,
+  type DefectFlags,
+} from './config-flags.ts';
 
-export interface RunFlags extends ConfigFlags {
+export interface RunFlags extends ConfigFlags, DefectFlags {
   mode?: string;
   tarballs?: string;
   cache?: string;
@@ -43,6 +52,8 @@ export interface RunFlags extends ConfigFlags {
 export interface Plan extends ChosenLane {
   lane: string;
   playwrightArgs: string[];
+  defects?: DefectRecord;
+  adopt?: boolean;
   reproduce: (test?: TestRef) => string;
 }
 
@@ -62,6 +73,7 @@ async function chooseWithSource(flags: RunFlags): Promise<ChosenLane> {
   const settings = {
     install,
     agent,
+    knownDefects: flags.knownDefects && path.resolve(flags.knownDefects),
     ui: { scale: flags.scale },
     journal: { corruptions: flags.corruptions, ledger: flags.ledger },
   };
@@ -129,6 +141,7 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
   if (transcript) await readTranscript(await transcriptFile(transcript));
   requireSecrets(config.secretEnv);
   concealSecrets(config);
+  const defects = await readDefectRecord(flags.lane, config, flags.adopt);
   await loadSigning(config.journal.signing);
   if (!attaches || flags.rehearse) await requireUsable(toInstallRequest(config));
 
@@ -147,13 +160,13 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
       'ledger',
       'scale',
     ),
-    ...typedFlags(flags, 'harness', 'rehearse', 'refuse', 'transcript', 'dispatchMode'),
+    ...typedFlags(flags, 'harness', 'rehearse', 'refuse', 'transcript', 'dispatchMode', 'knownDefects'),
   ];
   const reproduce = (test?: TestRef): string => {
     const args = argumentsToRepeat(test, playwrightArgs);
     return os.commandLine([...command, ...(args.length ? ['--', ...args] : [])]);
   };
-  return { ...chosen, lane: flags.lane, playwrightArgs, reproduce };
+  return { ...chosen, lane: flags.lane, playwrightArgs, reproduce, defects, adopt: flags.adopt };
 }
 
 /** The same plan with more settings on top, or for another lane. */

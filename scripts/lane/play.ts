@@ -55,7 +55,7 @@ export async function tearDownLane(
 /** Runs a lane's tests under Playwright, and then tears the lane down. */
 export async function playLane(plan: Plan, options: PlayOptions): Promise<Findings> {
   const { tempRoot, browser, out, interrupt, terminal } = options;
-  const progress = new Progress(terminal);
+  const progress = new Progress(terminal, plan.defects);
   await writeFile(tempRoot.log, '');
   const watcher = watch(tempRoot.log, () => {
     readLog(tempRoot).then(

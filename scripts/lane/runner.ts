@@ -6,7 +6,7 @@ import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
 import type { Problem } from '../../drivers/core/errors.ts';
 import { printable, tail } from '../../drivers/core/text.ts';
 import { BROWSER_VARIABLE } from '../../drivers/core/browser.ts';
-import { CONFIG_VARIABLE, OVERRIDES_VARIABLE, runnerHome } from '../../fixtures/lane-env.ts';
+import { ADOPT_VARIABLE, CONFIG_VARIABLE, OVERRIDES_VARIABLE, runnerHome } from '../../fixtures/lane-env.ts';
 import { browserFor } from '../downloaded-browser.ts';
 import { WIND_DOWN_MS, type Interrupt } from '../interrupt.ts';
 import { playwrightCli } from '../playwright.ts';
@@ -44,6 +44,7 @@ export async function startRunner(plan: Plan, tempRoot: TempRoot, options: Runne
       [CONFIG_VARIABLE]: plan.configFile,
       [OVERRIDES_VARIABLE]: JSON.stringify(plan.overrides),
       [BROWSER_VARIABLE]: browser,
+      [ADOPT_VARIABLE]: plan.adopt ? '1' : '',
     },
     owner: dir,
     tempRoot,
@@ -74,7 +75,7 @@ export function runnerProblem(exit: Exit, log: string): Problem | undefined {
       message: 'No test ran, so nothing has passed: Playwright found none that matches.',
     };
   }
-  const cause = /^\s*(\w*error: .*)$/im.exec(log)?.[1];
+  const cause = /^\s*((?:\w*error|CheckFailure): .*)$/im.exec(log)?.[1];
   return {
     // Playwright's command line parser speaks in lower case.
     kind: cause?.startsWith('error: ') ? 'usage' : 'failed',

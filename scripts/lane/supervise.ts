@@ -107,6 +107,7 @@ export async function superviseLane(flags: RunFlags, playwrightArgs: string[]): 
         PAGE_OBJECTS,
       ),
       reproduce,
+      defects: plan.defects,
       flags,
     },
     (recording) => runLane(plan, flags, recording, kept),

@@ -65,7 +65,7 @@ test("in the summary, the platform's text is escaped or inside a fence that it c
   const markdown = renderJobSummary(await failing());
   const [before = '', fenced, after = '', ...more] = markdown.split(/^````(?:text)?$/m);
   expect([fenced, more]).toEqual([expect.stringContaining('<img src=x'), []]);
-  expect(before).toMatch(/^### ❌ product-mock on &#60;img[^]*\*\*FAILED\*\* 0 of 1 test passed/);
+  expect(before).toMatch(/^### ❌ product-mock on &#60;img[^]*\*\*FAILED\*\* 1 of 1 test failed/);
   expect(after).toMatch(
     /```sh\nrerun a\n```[^]*\| ui \| ❌ failed \| 1\.0 s \|[^]*- teardown\.files&#58; &#60;img/,
   );

@@ -2,7 +2,8 @@ import { appendFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Evidence, StoredFailure } from '../../drivers/lane/evidence-schema.ts';
 import { describeProblem, errorMessage } from '../../drivers/core/errors.ts';
-import { excerpt } from '../../drivers/core/text.ts';
+import { excerpt, list } from '../../drivers/core/text.ts';
+import { formatTerms, groupKnown, listRecordNotes, nameDefect } from './known.ts';
 import { asBlock, asList, asTable, asText, paragraphs } from './markdown.ts';
 import { printWarning, type Terminal } from './terminal.ts';
 import {
@@ -17,10 +18,18 @@ import {
   withName,
 } from './wording.ts';
 
-const SIGNS = { passed: '✅', failed: '❌', blocked: '⚠️', 'not-applicable': '➖', 'not-run': '➖' };
+const SIGNS = {
+  passed: '✅',
+  failed: '❌',
+  blocked: '⚠️',
+  known: '🟡',
+  'not-applicable': '➖',
+  'not-run': '➖',
+};
 /** GitHub drops a step's summary above 1 MiB, and its annotations beyond ten of a level. */
 const MOST_CHARACTERS = 4000;
 const MOST_ITEMS = 10;
+const MOST_KNOWN = 100;
 
 const brief = (text: string, limit = MOST_CHARACTERS): string => excerpt(text, limit, false);
 
@@ -47,7 +56,7 @@ function abridge(
   return {
     causes,
     others: others.slice(0, MOST_ITEMS).map(({ failure, text }) => withName(failure, brief(text, 500))),
-    warnings: [...notes, ...warnings.slice(0, MOST_ITEMS)],
+    warnings: [...notes, ...listRecordNotes(evidence), ...warnings.slice(0, MOST_ITEMS)],
   };
 }
 
@@ -63,6 +72,13 @@ export function renderJobSummary(evidence: Evidence, notes: readonly string[] = 
       checks,
     ];
   });
+  const known = groupKnown(evidence.known)
+    .slice(0, MOST_KNOWN)
+    .map(({ defect, tests }) =>
+      [nameDefect(defect), list(tests, '; ', 3), defect.reason, formatTerms(defect)].map((text) =>
+        brief(text, 500),
+      ),
+    );
   return paragraphs(
     `### ${SIGNS[verdict]} ${asText(formatTitle(evidence))}`,
     `**${verdict.toUpperCase()}** ${asText(formatScope(evidence))}.${rehearsal ? ` ${REHEARSAL}` : ''}`,
@@ -73,6 +89,7 @@ export function renderJobSummary(evidence: Evidence, notes: readonly string[] = 
     ]),
     asTable([['Stage', 'Status', 'Time', 'Checks'], ...rows]),
     others.length > 0 && `Also, perhaps as a result:\n\n${asList(others)}`,
+    known.length > 0 && asTable([['Known defect', 'Tests', 'Reason', 'Owner'], ...known]),
     warnings.length > 0 && `Warnings:\n\n${asList(warnings)}`,
   );
 }
@@ -109,6 +126,15 @@ function annotate(terminal: Terminal, evidence: Evidence, notes: readonly string
   }
   if (others.length > 0)
     terminal.workflowCommand('notice', { title: `Also failed: ${lane}` }, others.join('\n'));
+  const known = groupKnown(evidence.known).map(
+    ({ defect }) => `${nameDefect(defect)} (${formatTerms(defect)})`,
+  );
+  if (known.length > 0)
+    terminal.workflowCommand(
+      'notice',
+      { title: `Known defects: ${lane}` },
+      brief(list(known, '\n', MOST_ITEMS)),
+    );
   for (const warning of warnings) terminal.workflowCommand('warning', { title: lane }, warning);
 }
 

@@ -1,5 +1,5 @@
 // Markup that is safe by construction, and the small parts that the page is made of.
-import type { StoredFailure } from '../../drivers/lane/evidence-schema.ts';
+import type { KnownFailure, StoredFailure } from '../../drivers/lane/evidence-schema.ts';
 import { printable } from '../../drivers/core/text.ts';
 import { listFacts, nameFailure } from './wording.ts';
 
@@ -36,7 +36,7 @@ export function toHref(file: string): string {
   return `./${file.split('/').map(encodeURIComponent).join('/')}`;
 }
 
-const SIGNS: Record<string, string | undefined> = { passed: '✓', failed: '✗', blocked: '!' };
+const SIGNS: Record<string, string | undefined> = { passed: '✓', failed: '✗', blocked: '!', known: '~' };
 
 /** A sign and a word, so that colour is never the only cue. */
 export function badge(status: string, word = status.replace('-', ' ')): Html {
@@ -63,15 +63,15 @@ export function section(id: string, title: string, body: Content): Html {
 
 /** `link` leads to its test, and `picture` is what the UI showed. */
 export function failureCard(
-  failure: StoredFailure,
+  failure: StoredFailure & Partial<KnownFailure>,
   { link, picture }: { link?: string; picture?: Content } = {},
 ): Html {
   const rows = Object.entries(listFacts(failure)).map(([label, text]): [string, Content] => {
     if (label === 'test' && link) return [label, h`<a href="${link}">${text}</a>`];
     return [label, ['seen', 'command', 'at'].includes(label) ? h`<pre>${text}</pre>` : text];
   });
-  return h`<div class="failure ${failure.kind}"><div>
-    <p class="message">${nameFailure(failure) && h`<code>${nameFailure(failure)}</code> `}${failure.message}</p>
+  return h`<div class="failure ${failure.defect ? 'known' : failure.kind}"><div>
+    <p class="message">${failure.defect && h`${badge('known')} `}${nameFailure(failure) && h`<code>${nameFailure(failure)}</code> `}${failure.message}</p>
     ${facts([...rows, ['reproduce', failure.reproduce && h`<pre class="copy">${failure.reproduce}</pre>`]])}
   </div>${picture}</div>`;
 }

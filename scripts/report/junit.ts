@@ -1,7 +1,8 @@
 import XmlBuilder from 'fast-xml-builder';
-import type { Evidence, StoredFailure } from '../../drivers/lane/evidence-schema.ts';
+import type { Evidence, KnownFailure, StoredFailure } from '../../drivers/lane/evidence-schema.ts';
 import { describeProblem } from '../../drivers/core/errors.ts';
 import { mapStrings, printable } from '../../drivers/core/text.ts';
+import { formatTerms, nameDefect } from './known.ts';
 import { diagnose, firstLine, formatTitle, listFacts, nameFailure, withName } from './wording.ts';
 
 interface Case {
@@ -19,24 +20,38 @@ function failedCase(name: string, durationMs: number, failures: StoredFailure[])
 }
 
 /** What belongs to no test gets a case of its own, or a blocked lane would be an empty, green file. */
-function listCases({ tests, failures, verdict }: Evidence): Case[] {
+function listCases({ tests, failures, verdict, known = [] }: Evidence): Case[] {
   const failedTests = new Set(tests.filter(({ status }) => status === 'failed').map(({ title }) => title));
   const failuresIn = (title?: string): StoredFailure[] => failures.filter(({ test }) => test === title);
   const elsewhere = new Set(
     failures.map(({ test }) => test).filter((test) => !test || !failedTests.has(test)),
+  );
+  const knownElsewhere = new Set(
+    known.flatMap(({ test = '' }) =>
+      elsewhere.has(test) || tests.some(({ title }) => title === test) ? [] : test,
+    ),
   );
   const cases = [
     ...[...elsewhere].map((title) => failedCase(title ?? 'the lane', 0, failuresIn(title))),
     ...tests.map(({ title: name, status, durationMs }): Case =>
       status === 'failed'
         ? failedCase(name, durationMs, failuresIn(name))
-        : { name, durationMs, outcome: status === 'skipped' ? status : undefined, failures: [] },
+        : { name, durationMs, outcome: status === 'passed' ? undefined : 'skipped', failures: [] },
     ),
+    ...[...knownElsewhere].map((name): Case => ({ name, durationMs: 0, outcome: 'skipped', failures: [] })),
   ];
   return verdict === 'passed' || failures.length > 0 ? cases : [failedCase('the lane', 0, []), ...cases];
 }
 
-function toElement({ name, durationMs, outcome, failures }: Case, classname: string): object {
+/** JUnit has no word for a known failure. Like pytest's xfail, it is a skip with a message. */
+function toElement(
+  { name, durationMs, outcome, failures }: Case,
+  classname: string,
+  known: readonly KnownFailure[] = [],
+): object {
+  const onRecord = known
+    .filter(({ test }) => outcome && test === name)
+    .map(({ defect }) => `known defect: ${nameDefect(defect)} (${formatTerms(defect)}) ${defect.reason}`);
   const [first] = diagnose({ failures }).causes;
   const told = failures.map((failure) =>
     describeProblem(
@@ -53,7 +68,8 @@ function toElement({ name, durationMs, outcome, failures }: Case, classname: str
     '@name': name,
     '@classname': classname,
     '@time': seconds(durationMs),
-    ...(outcome && { [outcome]: why ?? '' }),
+    ...(outcome && { [outcome]: why ?? (onRecord[0] ? { '@message': onRecord[0] } : '') }),
+    ...(onRecord.length > 0 && { 'system-out': onRecord.join('\n') }),
   };
 }
 
@@ -81,7 +97,7 @@ export function renderJunit(evidence: Evidence): string {
     '@skipped': having('skipped'),
     '@timestamp': startedAt.slice(0, 19),
     properties: { property: properties.map(([name, value]) => ({ '@name': name, '@value': String(value) })) },
-    testcase: cases.map((one) => toElement(one, laneId)),
+    testcase: cases.map((one) => toElement(one, laneId, evidence.known)),
   };
   const builder = new XmlBuilder({
     ignoreAttributes: false,

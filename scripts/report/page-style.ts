@@ -33,7 +33,7 @@ summary { cursor: pointer; }
 .badge { color: var(--muted); font-weight: 600; white-space: nowrap; }
 .badge.passed { color: var(--passed); }
 .badge.failed { color: var(--failed); }
-.badge.blocked { color: var(--blocked); }
+.badge.blocked, .badge.known { color: var(--blocked); }
 .install { --hue: var(--install); } .create { --hue: var(--create); } .dispatch, .frame { --hue: var(--dispatch); }
 .journal, .event { --hue: var(--journal); } .ui, .screenshot { --hue: var(--ui); } .teardown { --hue: var(--teardown); }
 
@@ -69,6 +69,7 @@ dd { margin: 0; white-space: pre-line; }
 .track i { position: absolute; top: 6px; height: 12px; min-width: 2px; border-radius: 2px; background: var(--hue); }
 .track .whole { background: var(--line); }
 .track .bar.failed { z-index: 1; top: 3px; height: 18px; min-width: 5px; background: var(--failed); }
+.track .bar.known { z-index: 1; top: 3px; height: 18px; min-width: 5px; background: var(--blocked); }
 .track .bar.not-applicable { display: none; }
 .track .dot { top: 7px; width: 10px; height: 10px; margin-left: -5px; border-radius: 50%; box-shadow: 0 0 0 1px var(--card); }
 .axis { position: relative; height: 1.6rem; color: var(--muted); font-size: .8em; }
@@ -96,6 +97,10 @@ th { font-size: .86em; font-weight: 500; }
 td { border-top: 1px solid var(--line); }
 td:not(:last-child), th:not(:last-child) { width: 1%; white-space: nowrap; }
 td pre { margin-top: .3rem; padding: .4rem .6rem; border-radius: 5px; background: var(--sunk); }
+.defects td:nth-child(n), .defects th:nth-child(n) { width: auto; white-space: normal; }
+.defects td:first-child { width: 60%; }
+.defects small { display: block; }
+.defects table { border: 1px solid var(--line); border-radius: 8px; background: var(--card); }
 .scroll { overflow-x: auto; }
 .scroll td, .scroll th { width: auto; white-space: nowrap; }
 

@@ -1,6 +1,7 @@
 import { CHECKS } from '../../drivers/core/checks.ts';
 import type { Evidence, StoredFailure, StoredStage } from '../../drivers/lane/evidence-schema.ts';
 import { badge, code, facts, failureCard, h, toHref, Html, section, table, type Content } from './html.ts';
+import { groupKnown, listRecordNotes } from './known.ts';
 import { EVIDENCE_FILE, JUNIT_FILE } from './out-dir.ts';
 import { STYLE } from './page-style.ts';
 import { testAnchor, overview, pictureOfFailure, renderStory } from './page-timeline.ts';
@@ -18,7 +19,7 @@ interface PageInput {
   report?: string;
 }
 
-function findStory({ test }: StoredFailure, stories: readonly Story[]): number {
+function findStory({ test }: Pick<StoredFailure, 'test'>, stories: readonly Story[]): number {
   return stories.findIndex(({ title, status }) => title === test && status !== 'passed');
 }
 
@@ -51,6 +52,29 @@ function causeSection(evidence: Evidence, stories: readonly Story[]): Content {
     section('cause', evidence.verdict === 'blocked' ? 'What is missing' : 'First cause', [
       cards,
       also.length > 0 && h`<div class="muted also">Also, perhaps as a result:<ul>${also}</ul></div>`,
+    ])
+  );
+}
+
+function knownSection(evidence: Evidence, stories: readonly Story[]): Content {
+  const link = (test: string): Html => {
+    const index = findStory({ test }, stories);
+    return h`<small>${index < 0 ? test : h`<a href="#${testAnchor(index)}">${test}</a>`}</small>`;
+  };
+  const rows = groupKnown(evidence.known).map(
+    ({ defect: { check, failure, reason, owner, expires }, tests }) => [
+      h`${code(check)} ${failure} ${tests.map(link)}`,
+      /^https?:\/\/\S+$/.test(reason) ? h`<a href="${reason}" rel="noreferrer">${reason}</a>` : reason,
+      h`${owner} <small>until ${expires}</small>`,
+    ],
+  );
+  const notes = listRecordNotes(evidence).map((note) => h`<p class="over">${note}</p>`);
+  return (
+    rows.length + notes.length > 0 &&
+    section('known', 'Known defects', [
+      notes,
+      rows.length > 0 &&
+        h`<div class="defects">${table(['Failure and tests', 'Reason', 'Owner'], rows)}</div>`,
     ])
   );
 }
@@ -89,7 +113,9 @@ function testSection({ evidence, report }: PageInput, stories: readonly Story[])
       index,
       report,
       open: index === opened,
-      failures: evidence.failures.filter((one) => one.test === story.title && story.status !== 'passed'),
+      failures: [...evidence.failures, ...(evidence.known ?? [])].filter(
+        (one) => one.test === story.title && story.status !== 'passed',
+      ),
     }),
   );
   return items.length > 0 && section('tests', 'Tests', items);
@@ -195,6 +221,7 @@ export function renderPage(input: PageInput): string {
       <main>
         ${causeSection(evidence, stories)}
         ${chainSection(evidence, stories)}
+        ${knownSection(evidence, stories)}
         ${warningSection(evidence)}
         ${testSection(input, stories)}
         ${provenanceSection(evidence)}

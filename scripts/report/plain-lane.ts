@@ -11,6 +11,7 @@ import { PAGE_OBJECTS } from '../../fixtures/page-objects.ts';
 import { laneChecks } from '../../drivers/lane/applicable.ts';
 import { problemIn } from '../../drivers/lane/failures.ts';
 import type { Findings, Verdict } from '../../drivers/lane/evidence.ts';
+import { readDefectRecord } from '../../drivers/lane/known-defects/file.ts';
 import { housekeep, readMoments, readLog } from '../../drivers/lane/log.ts';
 import { checkArtifacts, concealSecrets, laneSecrets } from '../../drivers/lane/secrets.ts';
 import { os } from '../../drivers/core/os/index.ts';
@@ -149,6 +150,7 @@ export class PlainLane {
     const evidence = await conclude(this.#occasion, {
       entries,
       moments,
+      defects: await readDefectRecord(this.#lane.name, basis.config),
       problems: message ? [{ kind: 'failed', message }] : [],
       runnerProblem: errors[0] && readProblem(errors[0]),
       basis: {

@@ -1,7 +1,10 @@
-import { checkStage, STAGES, type Stage } from '../../drivers/core/checks.ts';
+import { checkStage, STAGES, type CheckId, type Stage } from '../../drivers/core/checks.ts';
 import type { CheckResult } from '../../drivers/core/tracer.ts';
 import { busyMs, type CheckEntry } from '../../drivers/lane/timing.ts';
 import type { LogEntry, TestRef } from '../../drivers/lane/log.ts';
+import { isToldBy } from '../../drivers/lane/failures.ts';
+import { isKnown, type DefectRecord } from '../../drivers/lane/known-defects/judge.ts';
+import type { Problem } from '../../drivers/core/errors.ts';
 import { duration } from '../../drivers/core/text.ts';
 import type { Style, Terminal } from './terminal.ts';
 import { firstLine } from './wording.ts';
@@ -15,10 +18,11 @@ function printRow(
   name: string,
   text: string,
   ms?: number,
+  sign = SIGNS[style],
 ): void {
   const time = (ms === undefined ? '' : duration(ms)).padStart(7);
   const painted: string | [Style, string] = style === 'green' ? text : [style, text];
-  terminal.line([style, `  ${SIGNS[style]} `], name.padEnd(9), ['dim', time], '  ', painted);
+  terminal.line([style, `  ${sign} `], name.padEnd(9), ['dim', time], '  ', painted);
 }
 
 export function printCheck(terminal: Terminal, result: CheckResult): void {
@@ -51,12 +55,14 @@ function headline(stage: Stage, results: readonly CheckResult[]): string {
  */
 export class Progress {
   readonly #terminal: Terminal;
+  readonly #defects?: DefectRecord;
   readonly #running = new Map<string, { test: TestRef; checks: CheckEntry[] }>();
   #shown = 0;
   #heading?: string;
 
-  constructor(terminal: Terminal) {
+  constructor(terminal: Terminal, defects?: DefectRecord) {
     this.#terminal = terminal;
+    this.#defects = defects;
   }
 
   /** Takes all entries so far, and prints the new ones. */
@@ -87,13 +93,22 @@ export class Progress {
       else this.#printTest(test, entry);
     } else if (test.housekeeping) {
       this.#head(test);
-      printCheck(this.#terminal, entry.result);
+      const { id, problem, durationMs } = entry.result;
+      if (problem) this.#printFailure(test, problem, id, durationMs);
+      else printCheck(this.#terminal, entry.result);
     } else this.#running.get(test.key)?.checks.push(entry);
   }
 
   #head({ key, title }: TestRef): void {
     if (key !== this.#heading) this.#terminal.line(['bold', `\n${title}`]);
     this.#heading = key;
+  }
+
+  #printFailure({ title }: TestRef, problem: Problem, check?: CheckId, ms?: number): void {
+    const [name, text] = [check ? checkStage(check) : 'test', firstLine(problem.message)];
+    if (isKnown(this.#defects, { ...problem, test: title, check }))
+      printRow(this.#terminal, 'yellow', name, `known: ${text}`, ms, '~');
+    else printRow(this.#terminal, 'red', name, text, ms);
   }
 
   #printTest(test: TestRef, ending?: Ending): void {
@@ -106,9 +121,10 @@ export class Progress {
     this.#head(test);
     for (const [stage, own] of byStage(checks)) {
       const results = own.map(({ result }) => result);
-      const problem = results.find((result) => result.problem)?.problem;
-      if (problem) printRow(terminal, 'red', stage, firstLine(problem.message), busyMs(own));
-      else printRow(terminal, 'green', stage, headline(stage, results), busyMs(own));
+      const failed = results.flatMap(({ id, problem }) => (problem ? { id, problem } : []));
+      for (const [index, { id, problem }] of failed.entries())
+        this.#printFailure(test, problem, id, index === 0 ? busyMs(own) : undefined);
+      if (failed.length === 0) printRow(terminal, 'green', stage, headline(stage, results), busyMs(own));
       for (const warning of new Set(results.flatMap(({ warnings = [] }) => warnings)))
         printRow(terminal, 'yellow', stage, warning);
     }
@@ -116,12 +132,12 @@ export class Progress {
       printRow(terminal, 'red', 'test', 'It was cut off.');
       return;
     }
-    const { status, durationMs, problem } = ending;
-    const told = checks.some(
-      ({ result }) => result.problem && problem?.message.includes(firstLine(result.problem.message)),
+    const { status, durationMs, problem, laterProblems = [] } = ending;
+    const untold = (problem ? [problem, ...laterProblems] : []).filter(
+      (thrown) => !checks.some(({ result }) => result.problem && isToldBy(thrown, result.problem)),
     );
+    for (const thrown of untold) this.#printFailure(test, thrown, undefined, durationMs);
     if (status === 'skipped') printRow(terminal, 'dim', 'test', 'skipped');
-    else if (problem && !told) printRow(terminal, 'red', 'test', problem.message, durationMs);
-    else if (checks.length === 0) printRow(terminal, 'green', 'test', 'passed', durationMs);
+    else if (!problem && checks.length === 0) printRow(terminal, 'green', 'test', 'passed', durationMs);
   }
 }

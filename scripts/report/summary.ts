@@ -4,6 +4,7 @@ import type { Evidence, StoredFailure, StoredStage } from '../../drivers/lane/ev
 import type { Status } from '../../drivers/lane/evidence.ts';
 import { describeProblem } from '../../drivers/core/errors.ts';
 import { count, excerpt, list } from '../../drivers/core/text.ts';
+import { formatTerms, groupKnown, listRecordNotes, nameDefect } from './known.ts';
 import { EVIDENCE_FILE, PAGE_FILE, PLAYWRIGHT_PAGE } from './out-dir.ts';
 import type { Style, Terminal } from './terminal.ts';
 import {
@@ -20,13 +21,14 @@ export const STYLES: Record<Status, Style> = {
   passed: 'green',
   failed: 'red',
   blocked: 'yellow',
+  known: 'yellow',
   'not-applicable': 'dim',
   'not-run': 'dim',
 };
 
 /** So that the verdict, the cause and the command fit one screen. The page has the rest. */
 const MOST_LINES = 12;
-const MOST_OTHERS = 5;
+const MOST_OTHERS = 12;
 
 export function shortPath(file: string): string {
   const relative = path.relative(process.cwd(), file);
@@ -53,14 +55,25 @@ function printCause(terminal: Terminal, failure: StoredFailure, withCommand: boo
   if (withCommand && failure.reproduce) terminal.line('  reproduce: ', ['bold', failure.reproduce]);
 }
 
+function printKnown(terminal: Terminal, { known }: Evidence): void {
+  const groups = groupKnown(known);
+  if (groups.length > 0) terminal.line(['bold', '\nKnown defects']);
+  for (const { defect, tests } of groups) {
+    const where = tests.length > 1 ? `${tests.length} tests; ` : '';
+    terminal.line(['yellow', '  ~ '], nameDefect(defect), ['dim', ` (${where}${formatTerms(defect)})`]);
+  }
+}
+
 export function printSummary(terminal: Terminal, evidence: Evidence, out: string): void {
   const { verdict, stages, rehearsal } = evidence;
   const { causes, others } = diagnose(evidence);
+  printKnown(terminal, evidence);
   terminal.line();
   stages.forEach((stage, index) => printStage(terminal, stage, index));
   terminal.line();
   terminal.line([STYLES[verdict], verdict.toUpperCase()], ` ${formatScope(evidence)}`);
   if (rehearsal) terminal.line(['yellow', REHEARSAL]);
+  for (const note of listRecordNotes(evidence)) terminal.line(['yellow', note]);
   causes.forEach((cause, index) =>
     printCause(terminal, cause, cause.reproduce !== causes[index + 1]?.reproduce),
   );

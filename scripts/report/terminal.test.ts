@@ -76,7 +76,7 @@ test('the end gives the verdict, one cause in full with its command, and the res
     ],
   });
   expect(text).toMatch(
-    /FAILED 0 of 3 tests passed.*\n\ndispatch\.agent: No answer\.\n[^]*and 39 more\n {2}test: +b\n {2}reproduce: rerun b\n/,
+    /FAILED 3 of 3 tests failed.*\n\ndispatch\.agent: No answer\.\n[^]*and 39 more\n {2}test: +b\n {2}reproduce: rerun b\n/,
   );
   expect(text).toContain(
     '  ui.status: Still waiting. (in "a")\n  teardown.files: A file is left. (2 times)\n  dispatch.agent: failed 1 more time\n',

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import { momentSchema, type CheckResult, type Moment } from '../../drivers/core/tracer.ts';
-import { listEndings, type Findings } from '../../drivers/lane/evidence.ts';
+import { isKnown } from '../../drivers/lane/known-defects/judge.ts';
+import { listEndings, listTestFailures, type Findings } from '../../drivers/lane/evidence.ts';
 
 /** For each test. They keep the page small enough to open and to attach. */
 const MOST = { screenshot: 24, frame: 200, event: 200 };
@@ -13,14 +14,14 @@ const spanSchema = z.object({
   at: z.number(),
   durationMs: z.number(),
   /** "caught" is a failure that a passing test caught on purpose. */
-  status: z.enum(['passed', 'failed', 'caught', 'not-applicable']),
+  status: z.enum(['passed', 'failed', 'known', 'caught', 'not-applicable']),
   text: z.string(),
 });
 
 const storySchema = z.object({
   title: z.string(),
   housekeeping: z.boolean(),
-  status: z.enum(['passed', 'failed', 'skipped']),
+  status: z.enum(['passed', 'failed', 'known', 'skipped']),
   at: z.number(),
   durationMs: z.number(),
   playwrightId: z.string().optional(),
@@ -51,9 +52,8 @@ function thinned(moments: readonly Moment[]): Moment[] {
 function toSpan(
   { id, durationMs, problem, note, notApplicable }: CheckResult,
   endedAt: number,
-  test: Story['status'],
+  failed: Span['status'],
 ): Span {
-  const failed = test === 'passed' ? 'caught' : 'failed';
   return {
     check: id,
     at: endedAt - durationMs,
@@ -64,7 +64,7 @@ function toSpan(
 }
 
 /** It links only what is still there, so it is called after the scan for secrets. */
-export function buildStories({ entries, moments = [] }: Findings, out: string): Story[] {
+export function buildStories({ entries, moments = [], defects }: Findings, out: string): Story[] {
   return listEndings(entries).map(({ test, status, durationMs, at: endedAt }) => {
     const own = entries.filter((entry) => entry.test.key === test.key);
     const begin = own.find((entry) => entry.type === 'begin');
@@ -72,17 +72,25 @@ export function buildStories({ entries, moments = [] }: Findings, out: string): 
     const trace = begin?.playwright && path.join(begin.playwright.outputDir, 'trace.zip');
     const all = moments.filter(({ key }) => key === test.key).map((moment) => momentSchema.parse(moment));
     const kept = thinned(all);
+    const failures = listTestFailures(own);
+    const rate = ({ id, problem }: CheckResult): Span['status'] => {
+      if (status === 'passed') return 'caught';
+      return problem && isKnown(defects, { ...problem, test: test.title, check: id }) ? 'known' : 'failed';
+    };
     return {
       title: test.title,
       housekeeping: test.housekeeping,
-      status,
+      status:
+        status === 'failed' && failures.length > 0 && failures.every((one) => isKnown(defects, one))
+          ? 'known'
+          : status,
       at,
       // A test that was cut off lasted as long as it was heard from.
       durationMs: durationMs || (own.at(-1)?.at ?? at) - at,
       playwrightId: begin?.playwright?.id,
       trace: trace && existsSync(trace) ? path.relative(out, trace).replaceAll(path.sep, '/') : undefined,
       spans: own.flatMap((entry) =>
-        entry.type === 'check' ? toSpan(entry.result, entry.at ?? at, status) : [],
+        entry.type === 'check' ? toSpan(entry.result, entry.at ?? at, rate(entry.result)) : [],
       ),
       moments: kept,
       omitted: all.length - kept.length,

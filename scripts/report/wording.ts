@@ -1,7 +1,8 @@
 // What every form of the report says, so that they agree.
 import { firstCause } from '../../drivers/lane/failures.ts';
+import { generalise } from '../../drivers/lane/known-defects/kind.ts';
 import type { Evidence, StoredFailure, StoredStage } from '../../drivers/lane/evidence-schema.ts';
-import { count, duration } from '../../drivers/core/text.ts';
+import { count, duration, excerpt } from '../../drivers/core/text.ts';
 
 export const REHEARSAL = 'This was a rehearsal on stand-ins. It never counts as a live pass.';
 
@@ -12,12 +13,34 @@ export function formatTitle(
   return `${what} on ${run.platform}${run.harness ? ` with ${run.harness}` : ''}${run.rehearsal ? ', rehearsed' : ''}`;
 }
 
-/** "5 of 6 tests passed, in 31.0 s" */
-export function formatScope({ tests, partial, durationMs, shards, stages }: Evidence): string {
-  const passed = tests.filter(({ status }) => status === 'passed').length;
-  const scope = tests.length
-    ? `${passed} of ${count(tests.length, partial ? 'selected test' : 'test')} passed`
-    : 'no test ran';
+/** Why a run in which no test failed has not passed, in a few words. */
+function formatReason(evidence: Evidence): string {
+  const [cause] = diagnose(evidence).causes;
+  if (!cause) return '';
+  if (cause.check) return `${cause.check} ${cause.kind === 'failed' ? 'failed' : 'is blocked'}`;
+  const [clause = ''] = cause.message.split(/[:.](?:\s|$)/);
+  return excerpt(
+    clause.replace(/^(?:The|An?|No|There) /, (word) => word.toLowerCase()),
+    80,
+    false,
+  );
+}
+
+function formatTally(evidence: Evidence): string {
+  const { tests, partial } = evidence;
+  if (tests.length === 0) return 'no test ran';
+  const having = (wanted: string): number => tests.filter(({ status }) => status === wanted).length;
+  const [failed, known] = [having('failed'), having('known')];
+  const all = count(tests.length, partial ? 'selected test' : 'test');
+  if (failed > 0) return `${failed} of ${all} failed${known ? `, and ${known} more as known` : ''}`;
+  const tally = `${having('passed')} of ${all} passed${known ? ` and ${known} failed as known` : ''}`;
+  return [formatReason(evidence), tally].filter(Boolean).join('; ');
+}
+
+/** The reason for the verdict: "1 of 6 tests failed, in 31.0 s" */
+export function formatScope(evidence: Evidence): string {
+  const { durationMs, shards, stages } = evidence;
+  const scope = formatTally(evidence);
   const bypassed = stages.some(({ via }) => via === 'acp')
     ? "; the platform's own dispatch was not exercised"
     : '';
@@ -30,7 +53,10 @@ export function formatStage(stage: StoredStage): Record<'status' | 'time' | 'che
   const hasRun = checks.some(({ runs }) => runs > 0);
   const held = checks.filter((check) => check.status === 'passed').length;
   const applicable = checks.filter((check) => check.status !== 'not-applicable').length;
-  const tally = hasRun ? `${held} of ${count(applicable, 'check')} held` : '';
+  const known = checks.filter((check) => check.status === 'known').length;
+  const tally = hasRun
+    ? `${held} of ${count(applicable, 'check')} held${known ? `, ${known} known to fail` : ''}`
+    : '';
   return {
     // "not-run" also stands for a stage that got only part of the way.
     status: status === 'not-run' && hasRun ? 'partly run' : status.replace('-', ' '),
@@ -58,7 +84,7 @@ export function listFacts(failure: StoredFailure, shorten = (text: string) => te
 }
 
 interface Diagnosis {
-  /** To tell in full: the first cause, each other prerequisite that is missing, and a leak, which must be acted on anyway. */
+  /** To tell in full: the first cause, each other prerequisite that is missing, and what must be acted on anyway: a leak, and stale known defects. */
   causes: StoredFailure[];
   /** To tell in a line each. */
   others: { failure: StoredFailure; text: string }[];
@@ -70,9 +96,15 @@ export function diagnose({ failures }: Pick<Evidence, 'failures'>): Diagnosis {
   const missing = failures.filter((one) => one !== cause && one.kind !== 'failed' && one.test === undefined);
   const leak = failures.find(({ check }) => check === 'teardown.secrets');
   const causes = [
-    ...new Set([cause, ...missing.filter(({ message }) => message !== cause.message), leak ?? cause]),
+    ...new Set([
+      cause,
+      ...missing.filter(({ message }) => message !== cause.message),
+      leak ?? cause,
+      ...failures.filter(({ stale }) => stale),
+    ]),
   ];
-  const identify = ({ check, message }: StoredFailure): string => check ?? message;
+  const identify = ({ check, message }: StoredFailure): string =>
+    `${check ?? ''} ${generalise(firstLine(message))}`;
   const rest = failures.filter((failure) => !causes.includes(failure) && !missing.includes(failure));
   const others = rest.flatMap((failure) => {
     const alike = rest.filter((one) => identify(one) === identify(failure));

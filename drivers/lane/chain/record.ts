@@ -15,7 +15,10 @@ export async function readValidRecord(run: Run): Promise<RunRecord> {
   const record = await readRecord(run);
   const { faults = [] } = record;
   if (faults[0])
-    throw new CheckFailure(`The journal is invalid. ${faults[0]}.`, { seen: list(faults, '\n') });
+    throw new CheckFailure(`The journal is invalid. ${faults[0]}.`, {
+      seen: list(faults, '\n'),
+      findings: faults.map((fault) => `The journal is invalid. ${fault}.`),
+    });
   return record;
 }
 

@@ -22,6 +22,8 @@ export interface DefectRecord {
   os: string;
   /** In UTC, as YYYY-MM-DD. */
   today: string;
+  /** What `--adopt` has changed in the file. */
+  adopted?: { added: number; removed: number };
 }
 
 /** How far a run looked at an entry: not at all, enough to judge its date, or enough to see that it is gone. */
@@ -97,6 +99,11 @@ export function judgeDefects<T extends Sighting>(
   return judgement;
 }
 
+/** Whether all that this failure found is on record, and in force. */
+export function isKnown(record: DefectRecord | undefined, failure: Sighting): boolean {
+  return record !== undefined && judgeDefects(record, [failure], () => 'none').unknown.length === 0;
+}
+
 /** A problem with the record itself. It fails the run. */
 export type StaleProblem = Problem & { stale: 'expired' | 'fixed' };
 
@@ -142,7 +149,9 @@ export function proposeDefects(record: DefectRecord, failures: readonly Sighting
   const expires = new Date(Date.parse(today) + TERM_DAYS * DAY_MS).toISOString().slice(0, 10);
   const present = listApplicable(record);
   const added: KnownDefect[] = [];
-  for (const failure of failures.filter(isRecordable))
+  // What follows a timeout, such as a closed page, is no defect of its own.
+  const cutOff = new Set(failures.filter(({ message }) => CUT_OFF.test(message)).map(({ test }) => test));
+  for (const failure of failures.filter((one) => isRecordable(one) && !cutOff.has(one.test)))
     for (const finding of listFindings(failure)) {
       const kind = generalise(finding);
       if (!kind || [...present, ...added].some((one) => covers(one, failure, finding))) continue;

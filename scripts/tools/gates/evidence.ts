@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { UsageError } from '../../../drivers/core/errors.ts';
 import { isDirectory, listTree } from '../../../drivers/core/files.ts';
 import { readJsonInput } from '../../../drivers/core/json.ts';
+import { evidenceSchema as reportSchema } from '../../../drivers/lane/evidence-schema.ts';
 import { EVIDENCE_FILE } from '../../report/out-dir.ts';
 
 /** What the gates read of an evidence.json. The rest is passed on as it is. */
@@ -29,6 +30,8 @@ const evidenceSchema = z.looseObject({
     }),
   ),
   tests: z.array(z.unknown()),
+  known: z.array(z.looseObject({ stage: z.string().optional(), stopped: z.boolean() })).optional(),
+  knownDefects: reportSchema.shape.knownDefects,
   failures: z.array(
     z.looseObject({
       kind: z.string(),

@@ -33,10 +33,11 @@ export async function teardownGate(dir: string): Promise<GateResult> {
   // A slow teardown fails the lane, but has left nothing.
   const onlySlow =
     stage?.budget?.exceeded &&
-    stage.checks.every(({ status }) => ['passed', 'not-applicable'].includes(status));
+    stage.checks.every(({ status }) => ['passed', 'known', 'not-applicable'].includes(status));
+  const known = stage?.status === 'known';
   return {
-    problems: stage?.status === 'passed' || onlySlow ? [] : failures.length ? failures : [unknown],
-    summary: 'The lane left nothing behind.',
+    problems: stage?.status === 'passed' || known || onlySlow ? [] : failures.length ? failures : [unknown],
+    summary: `The lane left nothing behind${known ? ' but what is on record as known' : ''}.`,
     table: [['check', 'status'], ...(stage?.checks ?? []).map(({ id, status }) => [id, status])],
   };
 }

@@ -22,6 +22,8 @@ const recordSchema = z.object({
   partial: z.boolean(),
   /** `hard` marks what no quarantine hides. No message is kept, since the ledger outlives every artifact. */
   failures: z.array(z.object({ class: z.string(), check: z.string().optional(), hard: z.boolean() })),
+  /** How many failures were on record as known defects. */
+  known: z.number().optional(),
 });
 export type LedgerRecord = z.infer<typeof recordSchema>;
 
@@ -43,6 +45,7 @@ export function toRecord(evidence: StoredEvidence): LedgerRecord {
     rehearsal,
     partial,
     failures: failures.map((one) => ({ class: one.class, check: one.check, hard: isHard(one) })),
+    ...(evidence.known?.length && { known: evidence.known.length }),
   };
 }
 
@@ -141,7 +144,7 @@ export async function openLedger(flags: { ledger?: string; branch?: string }): P
 }
 
 /** One lane in one workflow run. */
-export interface LaneRun extends Pick<LedgerRecord, 'laneId' | 'runId' | 'trigger' | 'rehearsal'> {
+export interface LaneRun extends Pick<LedgerRecord, 'laneId' | 'runId' | 'trigger' | 'rehearsal' | 'known'> {
   endedAt: number;
   /** It passed in full and for real, at the latest on its one re-run. */
   green: boolean;

@@ -1,14 +1,15 @@
 import { isDeepStrictEqual } from 'node:util';
 import { chargeBudget } from '../../../drivers/lane/timing.ts';
 import { firstCause } from '../../../drivers/lane/failures.ts';
+import { isPrevented } from '../../../drivers/lane/known-defects/coverage.ts';
 import { list } from '../../../drivers/core/text.ts';
 import { selectsTests } from '../../playwright-args.ts';
 import type { StoredEvidence } from './evidence.ts';
 
 const SHARD = /(?:^| )--shard[= ](\d+\/\d+)/;
 /** The first of these that any part has is the status of the whole. */
-const CHECK_RANKS = ['failed', 'blocked', 'passed', 'not-run', 'not-applicable'];
-const STAGE_RANKS = ['failed', 'blocked', 'not-run', 'passed', 'not-applicable'];
+const CHECK_RANKS = ['failed', 'blocked', 'known', 'passed', 'not-run', 'not-applicable'];
+const STAGE_RANKS = ['failed', 'blocked', 'not-run', 'known', 'passed', 'not-applicable'];
 
 type Stages = StoredEvidence['stages'];
 
@@ -61,11 +62,30 @@ function findGaps(shards: readonly StoredEvidence[], total: number, stages: Stag
   const installed = shards.flatMap(({ stages: [install] }) => (install?.packages ? [install.packages] : []));
   if (!installed.every((packages) => isDeepStrictEqual(packages, installed[0])))
     gaps.push('The shards installed different packages.');
+  const { known } = mergeKnown(shards);
   const unrun = stages
     .flatMap(({ checks }) => checks)
-    .flatMap(({ id, status }) => (status === 'not-run' ? id : []));
+    .flatMap(({ id, status }) => (status === 'not-run' && !isPrevented(id, known) ? id : []));
   const explained = gaps.length > 0 || shards.some(({ verdict }) => verdict !== 'passed');
   return explained || unrun.length === 0 ? gaps : [`No shard ran ${list(unrun)}.`];
+}
+
+/** An entry is unjudged only if no shard covered it. */
+function mergeKnown(shards: readonly StoredEvidence[]): Pick<StoredEvidence, 'known' | 'knownDefects'> {
+  const records = shards.flatMap(({ knownDefects }) => knownDefects ?? []);
+  const [first] = records;
+  if (!first) return {};
+  return {
+    known: shards.flatMap(({ known = [] }) => known),
+    knownDefects: {
+      file: first.file,
+      expired: records.flatMap(({ expired }) => expired),
+      fixed: records.flatMap(({ fixed }) => fixed),
+      unjudged: first.unjudged.filter((entry) =>
+        records.every(({ unjudged }) => unjudged.some((other) => isDeepStrictEqual(entry, other))),
+      ),
+    },
+  };
 }
 
 /** One lane's shards as the evidence of one run. Each alone is partial, so only here can a check be missed. */
@@ -96,6 +116,7 @@ export function mergeShards(
     stages,
     tests: shards.flatMap(({ tests }) => tests),
     failures,
+    ...mergeKnown(shards),
     cause: firstCause(failures),
   };
 }

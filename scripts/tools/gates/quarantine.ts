@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { CHECK_IDS } from '../../../drivers/core/checks.ts';
 import { problemSchema } from '../../../drivers/core/problem.ts';
+import { count } from '../../../drivers/core/text.ts';
 import { instant, issue, judgeTerm, laneId, renewals, type TermStatus } from './fields.ts';
 import { scheduledRuns, type LaneRun } from './ledger.ts';
 
@@ -65,7 +66,8 @@ export function judgeEntries({ entries, history, now }: QuarantineFacts): Judged
 
 export interface LaneVerdict {
   id: string;
-  state: 'green' | 'quarantined' | 'red';
+  /** A lane that is "known" blocks no release, but it is not all green. */
+  state: 'green' | 'known' | 'quarantined' | 'red';
   why: string;
 }
 
@@ -80,6 +82,8 @@ export function judgeLane(id: string, run: LaneRun | undefined, entries: JudgedE
   const [first] = inForce;
   const quarantined =
     first && ({ id, state: 'quarantined', why: `${first.issue}, ${first.status.why}` } as const);
+  if (run.green && run.known)
+    return quarantined ?? { id, state: 'known', why: `it has ${count(run.known, 'known failure')}` };
   if (run.green) return quarantined ?? { id, state: 'green', why: run.clean ? '' : 'on its re-run' };
   if (run.failures.length === 0) return red('only some of its tests ran');
   const open = run.failures.find(

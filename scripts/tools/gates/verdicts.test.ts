@@ -22,6 +22,14 @@ const states = (...given: Given) =>
     .table.slice(1)
     .map((row) => row[3]);
 
+test('a lane with known defects blocks no release, and is not all green', () => {
+  const records = [night(0, LANE, [], { known: 2 }), night(0, TWIN)];
+  expect([blocks(records, at(0)), allGreenGate(facts(records, at(0))).problems]).toEqual([
+    '',
+    [`${LANE} is known: it has 2 known failures.`],
+  ]);
+});
+
 test('a lane is flaky, is proposed, is quarantined, has five greens, and is out', () => {
   const flaky = '...x.......x.x';
   expect([states(nights(flaky), at(13)), blocks(nights(flaky), at(13))]).toEqual([

@@ -106,7 +106,12 @@ async function laneTrial(
   return { entries: await readLog(tempRoot), problems: [] };
 }
 
-async function conclude(trial: Trial, running: Promise<Findings>, handle?: LaneHandle): Promise<void> {
+async function conclude(
+  { plan }: TrialSetup,
+  trial: Trial,
+  running: Promise<Findings>,
+  handle?: LaneHandle,
+): Promise<void> {
   const started = performance.now();
   const findings = await running.catch((error: unknown): Findings => ({
     entries: [],
@@ -114,8 +119,17 @@ async function conclude(trial: Trial, running: Promise<Findings>, handle?: LaneH
   }));
   const durationMs = Math.round(performance.now() - started);
   const runnerProblem = await handle?.problem();
+  // A fault may hide a known defect, and that does not make it fixed.
+  const defects = plan.defects && {
+    ...plan.defects,
+    lane: trial.fault.lane ?? plan.lane,
+    defects: plan.defects.defects.map((one) => ({ ...one, intermittent: true })),
+  };
+  const observed = { ...findings, defects, checks: {}, partial: true, reproduce: () => '' };
+  const ofTests = assess(observed);
   trial.onResult({
-    ...assess({ ...findings, runnerProblem, checks: {}, partial: true, reproduce: () => '' }),
+    // The shared runner counts a known failure as a failure.
+    ...(ofTests.known?.length ? ofTests : assess({ ...observed, runnerProblem })),
     checks: findings.entries.flatMap((entry) => (entry.type === 'check' ? [entry.result] : [])),
     durationMs,
   });
@@ -126,14 +140,14 @@ export async function runTrials(setup: TrialSetup, trials: readonly Trial[]): Pr
   const { interrupt, jobs } = setup;
   const installs = trials.filter(({ fault }) => fault.stage === 'install');
   await pLimit(jobs).map(installs, async (trial) => {
-    if (!interrupt.signal) await conclude(trial, installTrial(setup, trial));
+    if (!interrupt.signal) await conclude(setup, trial, installTrial(setup, trial));
   });
   const lanes: SharedLane[] = [];
   for (const trial of trials.filter((one) => !installs.includes(one))) {
     const { fault, timeouts, out } = trial;
     const plan = await replan(setup.plan, { timeouts }, fault.lane);
     const drive: SharedLane['drive'] = (handle) =>
-      conclude(trial, laneTrial(setup, trial, plan, handle), handle);
+      conclude(setup, trial, laneTrial(setup, trial, plan, handle), handle);
     lanes.push({ plan, grep: fault.test, out, drive });
   }
   if (lanes.length > 0 && !interrupt.signal) await runShared(setup, lanes);
