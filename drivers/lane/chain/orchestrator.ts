@@ -132,6 +132,7 @@ export class Orchestrator implements Discovery {
       run,
       typeof task === 'string' ? chooseTask(await this.pending(run), task).id : task.id,
       result,
+      { trustsRecord: true },
     );
   }
 
@@ -153,7 +154,7 @@ export class Orchestrator implements Discovery {
       for (const id of waiting.keys()) asked.add(id);
       const task = [...asked].flatMap((id) => waiting.get(id) ?? []).at(order === 'oldest' ? 0 : -1);
       if (iteration.status !== 'waiting' || !task) return iteration;
-      await post(run, task.id, answer(task));
+      await post(run, task.id, answer(task), { trustsRecord: true });
     }
     return check(this.#target.sandbox.tracer, 'dispatch.iterate', () => {
       throw new CheckFailure(`The run still asks for results after ${MAX_ITERATIONS} iterations.`);

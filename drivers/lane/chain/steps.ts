@@ -107,6 +107,8 @@ interface Submission {
   /** Throws unless the record holds what was submitted. */
   verify: (recorded: RecordedTask | undefined) => void;
   note?: string;
+  /** Where the record shows the result, the platform is not asked for its pending tasks too. That saves a command. */
+  trustsRecord?: boolean;
 }
 
 /** Submits a task's result, and makes sure that it was taken. Without a submission, the platform gave the result. */
@@ -114,27 +116,33 @@ export function settle(run: Run, taskId: string, submission?: Submission): Promi
   const { target } = run;
   const commit = async (): Promise<void> => {
     await submission?.submit();
-    const pending = (await target.platform()).steps ? await listPending(run) : [];
-    if (pending.some(({ id }) => id === taskId))
+    const { tasks, faults = [] } = submission ? await readRecord(run) : {};
+    const task = tasks?.find(({ id }) => id === taskId);
+    // What the record does not hold is not compared, and a record that breaks its rules is left to journal.valid.
+    const isShown = tasks && (faults.length === 0 || (task && task.status !== 'requested'));
+    const asks = (await target.platform()).steps && !(isShown && submission?.trustsRecord);
+    if (asks && (await listPending(run)).some(({ id }) => id === taskId))
       throw new CheckFailure(
         `${await nameVerb(target, 'post')} accepted the result of ${taskId}, but the task is still pending.`,
       );
-    if (!submission) return;
-    const { tasks, faults = [] } = await readRecord(run);
-    const task = tasks?.find(({ id }) => id === taskId);
-    // What the record does not hold is not compared, and a record that breaks its rules is left to journal.valid.
-    if (tasks && (faults.length === 0 || (task && task.status !== 'requested'))) submission.verify(task);
+    if (isShown) submission?.verify(task);
   };
   return check(target.sandbox.tracer, 'dispatch.post', commit, () => ({
     note: submission?.note ?? 'result recorded',
   }));
 }
 
-export async function post(run: Run, taskId: string, result: TaskResult): Promise<void> {
+export async function post(
+  run: Run,
+  taskId: string,
+  result: TaskResult,
+  { trustsRecord = false } = {},
+): Promise<void> {
   const steps = await useCapability(run.target, 'steps', 'Posting a result');
   await settle(run, taskId, {
     submit: () => steps.post(toLocation(run), taskId, result),
     verify: (recorded) => requireRecorded(recorded, result),
     note: result.status === 'error' ? 'error recorded' : undefined,
+    trustsRecord,
   });
 }
