@@ -1,4 +1,4 @@
-import path from 'node:path';
+import { isRegExp } from 'node:util/types';
 import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
 import { whyLacking } from '../../drivers/config/needs.ts';
 import type { Discovery } from '../../drivers/lane/chain/orchestrator.ts';
@@ -13,11 +13,9 @@ import { readOutcome, replayTwice, requireSameOutcome } from '../../drivers/lane
 import type { RunState } from '../../drivers/platforms/record.ts';
 import { requireStage } from '../../drivers/config/stages.ts';
 import type { Run } from '../../drivers/lane/chain/target.ts';
-import { CheckFailure } from '../../drivers/core/errors.ts';
-import { namesIn } from '../../drivers/core/files.ts';
-import { readTextIfPresent } from '../../drivers/core/json.ts';
-import { list } from '../../drivers/core/text.ts';
+import { UsageError } from '../../drivers/core/errors.ts';
 import { Unobservable, type Claim, type MatcherOptions } from '../judge.ts';
+import { requireFile } from './file.ts';
 import { excuse, judgeRun } from './judge-run.ts';
 
 export const journalMatchers = {
@@ -60,24 +58,24 @@ export const journalMatchers = {
     ]);
   },
 
-  /** The project has this file, and it is not empty. What it says is up to the agent. */
+  /** The project has this file, with exactly this text or a match of this pattern. Without either, it is not empty. */
   toHaveFile(
     this: ExpectMatcherState,
     run: Run,
     file: string,
+    content?: string | RegExp | MatcherOptions,
     options: MatcherOptions = {},
   ): Promise<MatcherReturnType> {
-    const { project } = run.target.sandbox;
-    return judgeRun(this, 'toHaveFile', run, options, [
+    const given = typeof content === 'string' || isRegExp(content);
+    // Or a misplaced content would let any file pass.
+    if (!given && Object.keys(content ?? {}).some((key) => key !== 'timeout'))
+      throw new UsageError(
+        'toHaveFile takes the content as a string or a pattern.',
+        "Write: toHaveFile('a.txt', 'text')",
+      );
+    return judgeRun(this, 'toHaveFile', run, given ? options : (content ?? options), [
       'dispatch.file',
-      async () => {
-        const text = await readTextIfPresent(path.join(project, file));
-        if (text) return `${file} is in the project`;
-        throw new CheckFailure(
-          `The agent's ${file} is ${text === undefined ? 'not in the project' : 'empty'}.`,
-          { seen: `the project has ${list(await namesIn(project))}` },
-        );
-      },
+      () => requireFile(run.target.sandbox.project, file, given ? content : undefined),
     ]);
   },
 

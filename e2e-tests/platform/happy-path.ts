@@ -1,4 +1,5 @@
 import { expect, needs, test } from '../../fixtures/index.ts';
+import { expectedGreeting } from './greeting.ts';
 
 /** Quotes, markup, shell syntax and any script must reach the agent and the pages as they are. */
 const NAME = `"wörld" & <b>友達</b> $HOME`;
@@ -35,7 +36,7 @@ export function happyPath(): void {
 
       const turn = await agent.start(run, { transcript: 'greets-in-a-file' });
       await turn.finish();
-      await expect(run).toHaveFile(file);
+      await expect(run).toHaveFile(file, expectedGreeting(run));
       await expectOnPages('pending');
 
       await orchestrator.iterate(run);
@@ -58,7 +59,7 @@ export function happyPath(): void {
       await expect(run).toBeDiscoveredBy(orchestrator);
 
       await agent.dispatch(run, { transcript: 'greets-in-a-file' });
-      await expect(run).toHaveFile(file);
+      await expect(run).toHaveFile(file, expectedGreeting(run));
       await expect(run).toHaveValidJournal({ endsIn: 'completed' });
       await expect(run).toHaveOutput({ greeting: agent.answers[0] });
       await expect(run).toReplayDeterministically();
