@@ -16,10 +16,20 @@ const objectSchema = z.custom<Fields>(
   'not a JSON object',
 );
 
-export type Document = { ok: true; fields: Fields } | { ok: false; rule: Rule; message: string };
+export type Document<T = Fields> = { ok: true; fields: T } | { ok: false; rule: Rule; message: string };
 
-/** Reads a JSON object from a run. Synchronous, which is several times faster for thousands of small files. */
+/** Reads a JSON object from a run. */
 export function readDocument(runDir: string, file: string, limitMb = FILE_LIMIT_MB): Document {
+  return read(runDir, file, objectSchema, limitMb);
+}
+
+/** Reads a file that may hold any JSON value, such as a run's inputs or output. */
+export function readValue(runDir: string, file: string): Document<unknown> {
+  return read(runDir, file, z.unknown(), FILE_LIMIT_MB);
+}
+
+/** Synchronous, which is several times faster for thousands of small files. */
+function read<T>(runDir: string, file: string, schema: z.ZodType<T>, limitMb: number): Document<T> {
   let descriptor: number | undefined;
   try {
     // Without blocking, or a named pipe would hold the validator for good.
@@ -30,7 +40,7 @@ export function readDocument(runDir: string, file: string, limitMb = FILE_LIMIT_
       const message = `the file has ${Math.ceil(stats.size / MB)} MB, over the limit of ${limitMb} MB`;
       return { ok: false, rule: 'size', message };
     }
-    const parsed = parseJson(decodeText(readFileSync(descriptor)), objectSchema);
+    const parsed = parseJson(decodeText(readFileSync(descriptor)), schema);
     return parsed.ok
       ? { ok: true, fields: parsed.value }
       : { ok: false, rule: 'readable', message: `the file is ${parsed.why}` };

@@ -5,7 +5,7 @@ export const EVENT_FILE = /^(\d{6,})\.([0-9A-HJKMNP-TV-Z]{26})\.json$/;
 
 export const eventBodySchema = z.object({
   type: z.string().min(1),
-  recordedAt: z.string(),
+  recordedAt: z.iso.datetime({ offset: true, error: 'must be an ISO time' }),
   data: z.record(z.string(), z.unknown()),
   checksum: z.string(),
 });
@@ -21,7 +21,7 @@ export type EventName = Pick<JournalEvent, 'file' | 'seq' | 'ulid'>;
 export type Fields = Record<string, unknown>;
 
 /** As the platform writes it: keys in file order, two spaces, one newline. */
-export function eventText(event: Fields): string {
+export function eventText(event: unknown): string {
   return `${JSON.stringify(event, null, 2)}\n`;
 }
 

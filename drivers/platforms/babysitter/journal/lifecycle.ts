@@ -5,6 +5,7 @@ export interface EffectState {
   effectId: string;
   invocationKey?: string;
   kind?: string;
+  taskId?: string;
   taskDefRef?: string;
   resultRef?: string;
   status: 'requested' | 'resolved' | 'error' | 'cancelled';
@@ -78,6 +79,7 @@ export class Lifecycle {
       effectId,
       invocationKey: invocation,
       kind: textField(event, 'kind'),
+      taskId: textField(event, 'taskId'),
       taskDefRef: textField(event, 'taskDefRef'),
       status: 'requested',
     });
@@ -95,6 +97,8 @@ export class Lifecycle {
     effect.status =
       event.type === 'EFFECT_CANCELLED' ? 'cancelled' : event.data.status === 'error' ? 'error' : 'resolved';
     effect.resultRef = textField(event, 'resultRef');
-    return undefined;
+    return effect.status === 'resolved' && event.data.status !== 'ok'
+      ? ['effect-pairing', `effect ${effectId} is resolved as neither "ok" nor "error"`]
+      : undefined;
   }
 }

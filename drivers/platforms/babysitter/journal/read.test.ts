@@ -37,6 +37,7 @@ test.each<[string, Event[]]>([
   ['run-created', [created, created]],
   ['one-ending', [created, completed, completed]],
   ['effect-pairing', [created, resolved('a')]],
+  ['effect-pairing', [created, requested('a'), resolved('a', 'done')]],
   ['effect-pairing', [created, requested('a'), requested('a')]],
   ['effect-pairing', [created, requested('a'), resolved('a'), resolved('a')]],
 ])('the last event breaks the rule %s', async (rule, events) => {
@@ -47,6 +48,7 @@ test.each([
   ['checksum', eventText(completed).replace('2026', '2027')],
   ['readable', eventText(completed).slice(0, 30)],
   ['readable', ''],
+  ['readable', eventText(completed).replace('2026-01-01T', '1/1/2026 ')],
 ])('a damaged file breaks the rule %s', async (rule, text) => {
   expect(await findings(writeFiles(runWith(...healthy), { [eventFile(4)]: text }))).toEqual([
     [eventFile(4), rule],

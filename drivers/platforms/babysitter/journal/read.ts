@@ -12,7 +12,7 @@ import {
   type JournalEvent,
 } from './event.ts';
 import { Lifecycle, type EffectState } from './lifecycle.ts';
-import { referenceFindings } from './references.ts';
+import { metadataFindings, referenceFindings } from './references.ts';
 import { signatureFault, type Signing } from './signing.ts';
 import type { RunState } from '../../record.ts';
 import { readWitnesses, tailFindings } from './tail.ts';
@@ -93,7 +93,9 @@ export async function scanJournal(
   const witnesses = await readWitnesses(runDir);
   const recovered = (await namesIn(runDir)).some((name) => name.startsWith('journal.process-error.bak.'));
   const names = await listEventFiles(runDir, findings);
+  const { keptState } = witnesses;
   let eventCount = 0;
+  let identity: JournalEvent | undefined;
   names.forEach((name, index) => {
     findings.push(...orderFindings(name, names[index - 1]));
     const event = readEvent(runDir, name, findings, signing);
@@ -101,8 +103,11 @@ export async function scanJournal(
     eventCount++;
     onEvent?.(event);
     const effect = lifecycle.effect(textField(event, 'effectId') ?? '');
-    findings.push(...lifecycle.apply(event), ...referenceFindings(event, { runDir, recovered, effect }));
+    const context = { runDir, recovered, keptState, effect };
+    findings.push(...lifecycle.apply(event), ...referenceFindings(event, context));
+    if (event.type === 'RUN_CREATED' || event.type === 'PROCESS_ASSIGNED') identity = event;
   });
+  if (identity) findings.push(...metadataFindings(identity, runDir));
   // An event that could not be read may be the very one that seems lost.
   const lost = eventCount === names.length ? tailFindings(runDir, witnesses, names, lifecycle) : [];
   return { eventCount, effects: lifecycle.effects, state: lifecycle.state, findings: findings.concat(lost) };

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { truncateSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -20,6 +21,9 @@ const [TASK, RESULT, CACHE, OUTPUT] = [
   'state/output.json',
 ];
 const result = { effectId: 'a', status: 'ok' };
+const opening = (data: Record<string, unknown>) => ({ [eventFile(1)]: eventText(['RUN_CREATED', data]) });
+const BLOB = `tasks/a/blobs/result-${createHash('sha256').update('"large"\n').digest('hex')}.json`;
+const spilled = { [RESULT]: { ...result, resultRef: BLOB } };
 
 /** A completed run with some files replaced. Null removes one. */
 function changed(changes: Record<string, unknown>) {
@@ -49,6 +53,37 @@ test.each<[string, Record<string, unknown>, string, string]>([
     eventFile(3),
     'missing-file',
   ],
+  ['a missing output', { [OUTPUT]: null }, OUTPUT, 'missing-file'],
+  ['a cut output', { [OUTPUT]: '{"greeting"' }, OUTPUT, 'readable'],
+  ['an empty output without a cache', { [OUTPUT]: '', [CACHE]: null }, OUTPUT, 'readable'],
+  [
+    'an output out of the run',
+    { [eventFile(4)]: eventText(['RUN_COMPLETED', { outputRef: '/tmp/output.json' }]) },
+    eventFile(4),
+    'missing-file',
+  ],
+  ['missing inputs', opening({ inputsRef: 'inputs.json' }), 'inputs.json', 'missing-file'],
+  ['a missing run.json', { ...opening({ runId: 'r' }), 'run.json': null }, 'run.json', 'missing-file'],
+  [
+    "another run's run.json",
+    { ...opening({ runId: 'r' }), 'run.json': { runId: 's' } },
+    'run.json',
+    'contradiction',
+  ],
+  ['an edited large value', { ...spilled, [BLOB]: '"small"\n' }, BLOB, 'checksum'],
+  ['a lost large value', { ...spilled, 'tasks/a/blobs/other': '' }, BLOB, 'missing-file'],
+  [
+    'an error under another name',
+    {
+      [eventFile(3)]: eventText([
+        'EFFECT_RESOLVED',
+        { effectId: 'a', status: 'error', resultRef: RESULT, error: { name: 'A' } },
+      ]),
+      [RESULT]: { status: 'error', error: { name: 'B' } },
+    },
+    RESULT,
+    'contradiction',
+  ],
   ['a repeated sequence number', { [eventFile(4, 5)]: eventText(['NOTE']) }, eventFile(4, 5), 'sequence'],
   ['a tail that the cache has seen', { [eventFile(4)]: null, [OUTPUT]: null }, CACHE, 'lost-tail'],
   ['a tail that the output shows', { [eventFile(4)]: null, [CACHE]: null }, OUTPUT, 'lost-tail'],
@@ -70,7 +105,21 @@ test.each<[string, Record<string, unknown>, string, string]>([
 
 test.each<[string, Record<string, unknown>]>([
   ['a damaged cache, which the platform rebuilds', { [CACHE]: '{' }],
-  ['a cache that was rebuilt after git left out the output', { [OUTPUT]: null }],
+  [
+    'a cache that was rebuilt after git left out the output',
+    { [OUTPUT]: null, [CACHE]: { rebuildReason: 'missing_cache' } },
+  ],
+  ['an output that is no object', { [OUTPUT]: 'null' }],
+  ['a large value', { ...spilled, [BLOB]: '"large"\r\n' }],
+  ['a large value that git left out', spilled],
+  [
+    'a process that was assigned later',
+    {
+      ...opening({ processId: 'bare-run' }),
+      [eventFile(5)]: eventText(['PROCESS_ASSIGNED', { processId: 'p' }]),
+      'run.json': { processId: 'p' },
+    },
+  ],
   ["an agent's own result.json, not yet posted", { 'tasks/b/result.json': { status: 'done' } }],
   [
     'a reference written on Windows',

@@ -15,6 +15,8 @@ const headSchema = z.object({ seq: z.number(), ulid: z.string().optional() });
 export interface Witnesses {
   head?: z.infer<typeof headSchema>;
   hasOutput: boolean;
+  /** The cache dates from the run's completion, so `state/` has not been left out since. */
+  keptState: boolean;
   /** The folders in `tasks/` that hold a result.json. */
   results: string[];
 }
@@ -25,6 +27,7 @@ export async function readWitnesses(runDir: string): Promise<Witnesses> {
   const tasks = path.join(runDir, 'tasks');
   return {
     head: cache.ok ? headSchema.safeParse(cache.fields.journalHead).data : undefined,
+    keptState: cache.ok && (cache.fields.rebuildReason ?? 'post_completion') === 'post_completion',
     hasOutput: existsSync(path.join(runDir, OUTPUT_FILE)),
     results: (await namesIn(tasks)).filter((id) => existsSync(path.join(tasks, id, 'result.json'))),
   };
