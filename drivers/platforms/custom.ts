@@ -10,6 +10,7 @@ const declarationSchema = z.object({
   capabilities: z.array(z.enum(CAPABILITIES)),
   lacks: z.partialRecord(z.enum(CAPABILITIES), z.string()).optional(),
   processes: z.array(z.enum(STOCK_PROCESSES)).optional(),
+  transient: z.array(z.string()).optional(),
   start: callback(),
 });
 
@@ -108,11 +109,12 @@ function requireDeclared({ capabilities }: PlatformDriver, platform: Platform): 
 }
 
 export function customDriver(driver: PlatformDriver): PlatformDriver {
-  const { capabilities, lacks, processes } = driver;
+  const { capabilities, lacks, processes, transient } = driver;
   return {
     capabilities,
     lacks,
     processes,
+    transient,
     async start(context) {
       const platform = await callOwn('driver.start', z.custom<Platform>(), () => driver.start(context));
       requireDeclared(driver, platform);

@@ -48,6 +48,8 @@ export interface PlatformDriver {
   lacks?: Partial<Record<Capability, string>>;
   /** The stock processes that `create` can run. A standard suite that needs another is not applicable. */
   processes?: readonly StockProcess[];
+  /** Globs of the file names, such as a lock's, that no command may leave in a run's folder under `layout.runsDir`. */
+  transient?: readonly string[];
   /** Called once for each test that uses the platform, and once for each copy of a run. It may start servers. */
   start(context: DriverContext): Awaitable<Platform>;
 }

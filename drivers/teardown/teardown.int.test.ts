@@ -36,6 +36,21 @@ test('a sandbox that holds only what is declared passes, and is removed', async 
   expect(existsSync(sandbox.root)).toBe(false);
 });
 
+test('a lock or a half-written file that is left in a run is a stray', async () => {
+  const allow = declaredFiles({ runsDir: 'runs', allow: [] }, ['run.lock', '*.tmp-*']);
+  const { sandbox, results } = await testSandbox({ allow });
+  const [strays, kept] = [
+    ['journal/1.json.tmp-7', 'run.lock'],
+    ['.gitignore', 'journal/1.json', 'tasks/a/run.lock.json', 'run.json'],
+  ];
+  writeFiles(
+    sandbox.project,
+    Object.fromEntries([...strays, ...kept].map((file) => [`runs/r1/${file}`, ''])),
+  );
+  await expect(tearDown(sandbox, { stopMs })).rejects.toThrow('2 files were left');
+  expect(results[1]?.problem?.seen?.split('\n')).toEqual(strays.map((file) => `project/runs/r1/${file}`));
+});
+
 test('a survivor and strays are both reported, and cleaned up all the same', async () => {
   const { sandbox, results } = await testSandbox({ allow: declaredFiles({ runsDir: 'runs', allow: [] }) });
   const pid = await idler(sandbox, `process.on('SIGTERM', () => {})`);

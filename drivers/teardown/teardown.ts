@@ -123,9 +123,13 @@ export async function tearDown(sandbox: Sandbox, options: TeardownOptions): Prom
     throw new CheckFailure(failures.map((error) => describeProblem(toProblem(error))).join('\n'));
 }
 
-/** The layout as globs: the runs folder, whatever is inside a run, and what the config adds. */
-export function declaredFiles({ runsDir, allow }: { runsDir?: string; allow: string[] }): string[] {
+/** The layout as globs: the runs folder, whatever is inside a run but the `transient` names, and what the config adds. */
+export function declaredFiles(
+  { runsDir, allow }: { runsDir?: string; allow: string[] },
+  transient: readonly string[] = [],
+): string[] {
   if (runsDir === undefined) return allow;
   const runs = literalGlob(path.posix.join('project', runsDir.replaceAll('\\', '/'), '.').replace(/\/$/, ''));
-  return [runs, `${runs}/*/*`, `${runs}/*/*/**`, ...allow];
+  const kept = transient.length > 0 ? `!(${transient.join('|')})` : '*';
+  return [runs, `${runs}/*/**/${kept}`, ...allow];
 }

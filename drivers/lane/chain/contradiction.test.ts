@@ -16,6 +16,18 @@ test.each([
   [[], ok('hi'), 'The agent never got a prompt from cli.'],
   [[], failed, 'The agent never got a prompt from cli.'],
   [[{ ...prompt, text: 'Say' }, end()], ok('hi'), "The agent got another prompt than the task's from cli."],
+  [
+    [prompt, { ...prompt, text: 'Go on' }, end()],
+    ok('hi'),
+    "The agent got another prompt than the task's from cli.",
+  ],
+  [[prompt, end(), prompt], ok('hi'), 'The agent had finished its turn when cli prompted it again.'],
+  [
+    [prompt, end(), prompt, end('refusal')],
+    failed,
+    'The agent had finished its turn when cli prompted it again.',
+  ],
+  [[prompt], { ...failed, reason: ' ' }, 'The agent died mid-turn, but cli gave no reason.'],
   [[prompt], ok('h'), 'The agent died mid-turn, but cli reported success.'],
   [[prompt, end('refusal')], ok('hi'), 'The agent stopped with refusal, but cli reported success.'],
   [[prompt, end()], ok(''), 'The agent finished its turn, but cli did not pass on what it said.'],

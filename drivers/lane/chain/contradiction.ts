@@ -17,9 +17,11 @@ export function contradiction(
       message: `The agent got ${violation.message} from ${by}.`,
       expected: 'frames that follow the ACP schema',
     };
-  const asked = receipts.find((receipt) => receipt.type === 'prompt');
-  if (!asked) return { message: `The agent never got a prompt from ${by}.`, seen: `${by} reported ${told}` };
-  if (!asked.text.includes(prompt)) {
+  const prompts = receipts.filter((receipt) => receipt.type === 'prompt');
+  if (prompts.length === 0)
+    return { message: `The agent never got a prompt from ${by}.`, seen: `${by} reported ${told}` };
+  const asked = prompts.find(({ text }) => !text.includes(prompt));
+  if (asked) {
     return {
       message: `The agent got another prompt than the task's from ${by}.`,
       expected: excerpt(prompt),
@@ -35,6 +37,9 @@ export function contradiction(
       expected: 'one turn',
       seen: `${finished} finished turns`,
     };
+  const done = receipts.findIndex((receipt) => receipt.type === 'end' && receipt.stopReason === 'end_turn');
+  if (done >= 0 && receipts.slice(done).some(({ type }) => type === 'prompt'))
+    return { message: `The agent had finished its turn when ${by} prompted it again.`, expected: 'one turn' };
   const ended = endings.at(-1);
   if (ended?.stopReason !== 'end_turn') {
     const failed = receipts.some(({ type }) => type === 'error');
@@ -43,9 +48,9 @@ export function contradiction(
       : failed
         ? 'answered with an error'
         : 'died mid-turn';
-    return report.ok
-      ? { message: `The agent ${how}, but ${by} reported success.`, expected: 'a failure', seen: told }
-      : undefined;
+    if (report.ok)
+      return { message: `The agent ${how}, but ${by} reported success.`, expected: 'a failure', seen: told };
+    return report.reason.trim() ? undefined : { message: `The agent ${how}, but ${by} gave no reason.` };
   }
   // A client may give up on an agent that has sent it garbage, or read on.
   const garbled = receipts.some((receipt) => receipt.type === 'fault' && receipt.step === 'raw');

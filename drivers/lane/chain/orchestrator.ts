@@ -10,6 +10,7 @@ import { describeIssues, excerpt } from '../../core/text.ts';
 import { check } from '../../core/tracer.ts';
 import type { Created, Platform, Progress, Scenario, TaskResult } from '../../platforms/driver.ts';
 import type { RunRecord, Task } from '../../platforms/record.ts';
+import { requireSameEvents } from './agreement.ts';
 import { decide, type DecisionOptions } from './decisions.ts';
 import { readRecord } from './record.ts';
 import { chooseTask, iterate, listPending, MAX_ITERATIONS, nameVerb, post, useCapability } from './steps.ts';
@@ -84,7 +85,14 @@ export class Orchestrator implements Discovery {
     return check(
       target.sandbox.tracer,
       'create.run',
-      async () => keepRun(target, await platform.create(scenario)),
+      async () => {
+        const created = await platform.create(scenario);
+        if (target.runs.some(({ id }) => id === created.id))
+          throw new CheckFailure('The platform gave a new run the id of an earlier one.', {
+            seen: created.id,
+          });
+        return keepRun(target, created);
+      },
       ({ id }) => ({ note: `created ${path.parse(process).name} as ${id}` }),
     );
   }
@@ -174,12 +182,8 @@ export class Orchestrator implements Discovery {
   /** The platform finds the run by its id alone, and shows the same events as its record holds. */
   async discover(run: Run): Promise<string> {
     const shown = await (await useCapability(this.#target, 'discovery')).events(run.id);
-    const [expected, seen] = [(await readRecord(run)).events ?? [], shown].map((events) =>
-      events.map(({ seq, type }) => `${seq} ${type}`).join(', '),
-    );
-    if (expected === seen) return 'the CLI finds the run by its id';
-    const verb = await nameVerb(this.#target, 'events');
-    throw new CheckFailure(`${verb} shows other events than the journal holds.`, { expected, seen });
+    await requireSameEvents(run, await nameVerb(this.#target, 'events'), shown);
+    return 'the CLI finds the run by its id';
   }
 
   async #requireSteps(user: string): Promise<void> {

@@ -4,20 +4,37 @@ import { CheckFailure } from '../../core/errors.ts';
 import { count, excerpt, list } from '../../core/text.ts';
 import { stateFault, type RunRecord, type RunState } from '../../platforms/record.ts';
 import { describeDifference, showDifference } from './difference.ts';
+import { findRewrite } from './history.ts';
 import type { Run, Target } from './target.ts';
 
-export async function readRecord({ id, dir, target }: Run): Promise<RunRecord> {
-  return (await target.platform()).record({ id, dir });
+/** The latest sound reading of each run, which the next must extend. */
+const readings = new WeakMap<Run, RunRecord>();
+
+export async function readRecord(run: Run): Promise<RunRecord> {
+  const { id, dir, target } = run;
+  const earlier = readings.get(run);
+  const record = await (await target.platform()).record({ id, dir });
+  // A platform may take a failure back, in order to recover the run.
+  if (!record.faults?.length && record.state !== 'failed' && !(earlier && findRewrite(earlier, record)))
+    readings.set(run, record);
+  return record;
 }
 
-/** The run's record, once it breaks no rule. */
+/** The run's record, once it breaks no rule and still holds all that it held before. */
 export async function readValidRecord(run: Run): Promise<RunRecord> {
+  const earlier = readings.get(run);
   const record = await readRecord(run);
   const { faults = [] } = record;
   if (faults[0])
     throw new CheckFailure(`The journal is invalid. ${faults[0]}.`, {
       seen: list(faults, '\n'),
       findings: faults.map((fault) => `The journal is invalid. ${fault}.`),
+    });
+  const rewrite = earlier && findRewrite(earlier, record);
+  if (rewrite)
+    throw new CheckFailure(`The journal was rewritten. ${rewrite.message}`, {
+      expected: rewrite.expected,
+      seen: rewrite.seen,
     });
   return record;
 }

@@ -1,11 +1,11 @@
 import { cp, lstat } from 'node:fs/promises';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { CheckFailure } from '../../core/errors.ts';
+import { CheckFailure, toProblem, type Problem } from '../../core/errors.ts';
 import { changesBetween, isDirectory, removeTree, snapshotTree, type Snapshot } from '../../core/files.ts';
 import { list } from '../../core/text.ts';
 import { hasEnded, type RunRecord } from '../../platforms/record.ts';
-import { readRecord } from './record.ts';
+import { readRecord, readValidRecord } from './record.ts';
 import { iterateOnce, nameVerb, toLocation, useCapability } from './steps.ts';
 import { Target, type Run } from './target.ts';
 
@@ -55,7 +55,7 @@ export function requireSameOutcome(what: string, expected: Outcome, seen: Outcom
 }
 
 /** Rewinds a copy, so that the process must work its ending out again. */
-async function replayCopy(run: Run): Promise<Outcome> {
+async function replayCopy(run: Run): Promise<Outcome & { damage?: Problem }> {
   await using copy = await copyRun(run);
   const replay = await useCapability(copy.target, 'replay');
   await replay.rewind(toLocation(copy));
@@ -65,7 +65,8 @@ async function replayCopy(run: Run): Promise<Outcome> {
   await iterateOnce(copy);
   const outcome = await readOutcome(copy);
   const told = (await (await copy.target.platform()).status?.(toLocation(copy))) ?? outcome.state;
-  if (told === outcome.state) return outcome;
+  if (told === outcome.state)
+    return { ...outcome, damage: await readValidRecord(copy).then(() => undefined, toProblem) };
   const verb = await nameVerb(copy.target, 'state');
   throw new CheckFailure(`${verb} calls a replayed run ${told}, but its journal says ${outcome.state}.`);
 }
@@ -84,6 +85,11 @@ export async function replayTwice(run: Run): Promise<Outcome> {
   requireSameOutcome('Two replays of the same journal', first, await replayCopy(run));
   // A run between a post and the next iteration moves on when it is replayed.
   if (original.state !== 'created') requireSameOutcome('The run and its replay', original, first);
+  // What is wrong with the original too is left to journal.valid.
+  if (first.damage && !(await readRecord(run)).faults?.length) {
+    const { message, expected, seen } = first.damage;
+    throw new CheckFailure(`A replay spoils its copy of the run. ${message}`, { expected, seen });
+  }
   const touched = changesBetween(before, await look()).map(({ file }) => file);
   if (touched.length > 0)
     throw new CheckFailure(`Replaying a copy changed the original run: ${list(touched)}.`);

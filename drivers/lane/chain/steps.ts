@@ -7,6 +7,7 @@ import { check } from '../../core/tracer.ts';
 import type { Awaitable } from '../../core/user-code.ts';
 import type { Capability, Platform, Progress, RunLocation, TaskResult } from '../../platforms/driver.ts';
 import type { RecordedTask, Task } from '../../platforms/record.ts';
+import { requireSameEnding } from './agreement.ts';
 import { showDifference } from './difference.ts';
 import { readRecord } from './record.ts';
 import type { Run, Target } from './target.ts';
@@ -40,6 +41,7 @@ export async function nameVerb(target: Target, verb: keyof NonNullable<Platform[
 /** One iteration, of the run itself or of a copy of it. */
 export async function iterateOnce(run: Run): Promise<Progress> {
   const progress = await (await useCapability(run.target, 'steps')).iterate(toLocation(run));
+  await requireSameEnding(run, await nameVerb(run.target, 'iterate'), progress);
   if (progress.status !== 'waiting' || progress.tasks.length > 0) return progress;
   throw new CheckFailure(
     `${await nameVerb(run.target, 'iterate')} says that the run is waiting, but names nothing that it waits for.`,

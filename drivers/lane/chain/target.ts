@@ -74,7 +74,7 @@ export class Target implements AsyncDisposable {
     const options = {
       prefix: installation.prefix,
       env: config.env,
-      allow: declaredFiles(config.layout),
+      allow: declaredFiles(config.layout, selectDriver({ ...config, kind: 'node' }).transient),
       tracer,
     };
     return new Target({ config, installation, sandbox: await Sandbox.create(tempRoot, options) });

@@ -15,7 +15,7 @@ export const REPLIES = {
   }),
   'run:status': z.object({ state: z.string() }),
   'run:events': z.object({
-    events: z.array(z.object({ seq: z.number(), ulid: z.string(), type: z.string() })),
+    events: z.array(z.looseObject({ seq: z.number(), ulid: z.string(), type: z.string() })),
   }),
   'run:rebuild-state': z.object({ metadata: z.object({ journalHead: z.object({ seq: z.number() }) }) }),
   'task:list': z.object({ tasks: z.array(effect) }),

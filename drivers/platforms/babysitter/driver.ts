@@ -162,6 +162,7 @@ export function babysitterDriver(settings: BabysitterSettings): PlatformDriver {
     ],
     lacks: { replay: 'journal.reader has no "rewind"' },
     processes: STOCK_PROCESSES,
+    transient: journal ? [] : ['run.lock', '*.tmp', '*.tmp-*'],
     start: (context) => open(settings, context),
   };
 }

@@ -74,7 +74,7 @@ test('the ledger suite reports what the platform lets through, and passes all th
   expect(ledger).toEqual(
     expect.arrayContaining([
       expect.objectContaining({
-        corruption: 'tamper',
+        corruption: 'drift',
         answers: expect.objectContaining({ 'run:status': 'accepts' }),
       }),
       expect.objectContaining({
