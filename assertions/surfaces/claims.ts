@@ -3,12 +3,12 @@ import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import type { AxeBuilder } from '@axe-core/playwright';
 import type { RunRef, RunStatus, Truth } from '../../drivers/platforms/truth.ts';
-import { CheckFailure, FinalFailure } from '../../drivers/core/errors.ts';
+import { CheckFailure, FinalFailure, UsageError } from '../../drivers/core/errors.ts';
 import { count, excerpt, list } from '../../drivers/core/text.ts';
 import { Disproved, Unobservable } from '../judge.ts';
 import { compare, squeezed, tabulate, type RunView } from './compare.ts';
-import { unlessFrozen } from './page-watch.ts';
-import type { Surface } from './surface.ts';
+import { inTransit, unlessFrozen } from './page-watch.ts';
+import { ErrorPage, type Surface } from './surface.ts';
 import { hasTruth, readTruth } from './truth.ts';
 
 export async function listsRun(surface: Surface, run: RunRef): Promise<string> {
@@ -18,6 +18,61 @@ export async function listsRun(surface: Surface, run: RunRef): Promise<string> {
   throw new CheckFailure(`${surface.name} does not list the run ${run.id}.`, {
     seen: `it lists ${list(ids) || 'no run'}`,
   });
+}
+
+export async function listsNewRun(surface: Surface, run: RunRef): Promise<string> {
+  const ids = await surface.readList();
+  if (ids.includes(run.id)) return `${surface.name} adds the new run to its open list`;
+  throw new CheckFailure(`${surface.name} does not add a new run to its open list.`, {
+    expected: run.id,
+    seen: `it lists ${list(ids) || 'no run'}`,
+  });
+}
+
+export async function listsAs(surface: Surface, run: RunRef, expected: RunStatus): Promise<string> {
+  const { name } = surface;
+  if (!surface.readEntries) throw new UsageError(`The page object of ${name} has no readEntries.`);
+  const [entry, ...others] = await surface.readEntries(run);
+  const details = { expected: `${run.id} as ${expected}`, seen: entry?.label ?? 'no entry' };
+  if (!entry) throw new CheckFailure(`${name} leaves a ${expected} run out of its list.`, details);
+  if (others.length > 0) throw new CheckFailure(`${name} lists one run more than once.`, details);
+  if (entry.statuses.includes(expected)) return `${name} lists the run as ${entry.label}`;
+  throw new CheckFailure(`${name} lists a ${expected} run as ${entry.label}.`, details);
+}
+
+/** An error page will do, or the status "failed" or "halted". */
+export async function showsDamage(
+  surface: Surface,
+  run: RunRef,
+  visit: () => Promise<void>,
+): Promise<string> {
+  const { name } = surface;
+  const view = await visit()
+    .then(() => surface.read(run))
+    .catch((error: unknown) => {
+      if (!(error instanceof ErrorPage)) throw error;
+    });
+  if (!view) return `${name} shows an error for the damaged run`;
+  const healthy = view.statuses.some((status) => status !== 'failed' && status !== 'halted');
+  if (!healthy) return `${name} shows the damaged run as ${view.label}`;
+  // The damage was there before the page was loaded, so waiting would not help.
+  throw new Disproved(`${name} shows a run with a damaged journal as healthy.`, {
+    expected: 'an error, or a failed run',
+    seen: view.label,
+  });
+}
+
+/** A page may show or throw errors while its server is away, as long as it gets over them. */
+export async function hasCaughtUp(surface: Surface, run: RunRef): Promise<string> {
+  const message = `${surface.name} does not catch up with a run after its server has restarted.`;
+  surface.watch.errors.length = 0;
+  const view = await surface.read(run).catch(async (error: unknown) => {
+    await surface.server?.requireRunning();
+    throw error instanceof CheckFailure ? new Unobservable(message, { seen: error.message }) : error;
+  });
+  const [seen] = compare(view, await readTruth(run)).status ?? [];
+  if (seen) throw new CheckFailure(message, { seen });
+  return `${surface.name} caught up by itself`;
 }
 
 export async function showsStatus(surface: Surface, run: RunRef, expected: RunStatus): Promise<string> {
@@ -44,9 +99,17 @@ export async function showsEvents(
   });
 }
 
+/** This runs in the page. */
+const hasElement = (tag: string, markup: string): boolean =>
+  [...document.querySelectorAll(tag)].some(({ outerHTML }) => outerHTML === markup);
+
 export async function showsText(surface: Surface, run: RunRef, expected: string): Promise<string> {
   await surface.read(run);
   const text = await surface.text();
+  // One place may show it as it is, while another renders it.
+  for (const [markup, tag = ''] of expected.matchAll(/<([a-z]+)>[^<]+<\/\1>/g))
+    if (text.includes(squeezed(expected)) && (await surface.watch.evaluate(hasElement, tag, markup)))
+      throw new CheckFailure(`${surface.name} renders the text ${excerpt(markup)} as markup.`);
   if (text.includes(squeezed(expected))) return `${surface.name} shows ${excerpt(expected, 40)} as text`;
   throw new CheckFailure(`${surface.name} does not show the text ${excerpt(expected)} as it is.`, {
     seen: excerpt(text, 400),
@@ -81,7 +144,11 @@ export async function hasStreamed(surface: Surface, run: RunRef): Promise<string
     throw new FinalFailure(
       `The stream of ${name} cannot be checked: server-sent events can be watched only in Chromium.`,
     );
-  throw new CheckFailure(`${name} was pushed no update for the run after its latest change.`, {
+  const isNew = (truth?.createdAt ?? 0) > (surface.server?.startedAt ?? Infinity);
+  const which = isNew
+    ? 'a run that was created after its server had started'
+    : 'the run after its latest change';
+  throw new CheckFailure(`${name} was pushed no update for ${which}.`, {
     seen: frames.length ? 'only earlier frames' : 'no frame about the run',
   });
 }
@@ -92,9 +159,19 @@ interface Column {
   failure?: CheckFailure;
 }
 
+async function readWhole(surface: Surface, run: RunRef): Promise<RunView> {
+  const view = await surface.read(run, true);
+  const { results = [] } = surface.readResults ? await readTruth(run) : {};
+  if (results.length === 0) return view;
+  const shown = await surface
+    .readResults?.(results)
+    .catch((error: unknown) => (error instanceof CheckFailure ? Promise.reject(error) : inTransit(error)));
+  return { ...view, results: shown };
+}
+
 async function readColumn(surface: Surface, run: RunRef): Promise<Column> {
   try {
-    return { name: surface.name, view: await unlessFrozen(surface, surface.read(run, true)) };
+    return { name: surface.name, view: await unlessFrozen(surface, readWhole(surface, run)) };
   } catch (error) {
     if (error instanceof CheckFailure && !(error instanceof FinalFailure))
       return { name: surface.name, failure: error };

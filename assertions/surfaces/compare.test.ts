@@ -14,6 +14,11 @@ const truth: Truth = {
   events,
   steps,
   answers: ['hi\nthere', 'hi there'],
+  results: [
+    { effectId: 'a', value: 'hi' },
+    { effectId: 'b', value: false },
+  ],
+  texts: ['Say hi there', 'hi there'],
 };
 const view: RunView = {
   label: 'pending',
@@ -30,6 +35,8 @@ const faults = (change: Partial<RunView>, of = truth) =>
 test.each<[string, Partial<RunView>]>([
   ['all of it', {}],
   ['only the newest events, as its window is', { events: events.slice(1).reverse(), eventWindow: 2 }],
+  ['prompts and empty rows among the answers', { answers: ['Say hi there', '', 'hi there', 'hi there'] }],
+  ['each result under its step', { results: truth.results }],
   ['a column that several statuses share', { statuses: ['failed', 'pending'] }],
   [
     'only a status',
@@ -60,8 +67,20 @@ test.each<[Partial<RunView>, string]>([
     'step a is error on the page but resolved in the journal',
   ],
   [{ answers: ['hi there'] }, 'the answer "hi there" is not on the page'],
+  [{ answers: ['hi there', 'hi there', 'hi there'] }, 'the answer "hi there" is on the page too often'],
+  [{ answers: ['hi there', 'hi therehi there'] }, 'the answer "hi there" is on the page too often'],
+  [{ answers: ['hi there', 'hi there', 'bye'] }, 'the answer "bye" is on the page but not of this run'],
+  [{ steps: [...steps, ...steps] }, 'a step is on the page twice'],
+  [{ results: [{ effectId: 'a', value: 'bye' }] }, 'the answer "hi" shows as the answer "bye"'],
+  [{ results: [{ effectId: 'b', value: true }] }, 'a rejection shows as an approval'],
 ])('%j disagrees', (change, fault) => {
   expect(faults(change)).toEqual([fault]);
+});
+
+test('a turn that has no answer may show the half of one, and no more', () => {
+  const open = { ...truth, answers: [], openTurns: 1 };
+  expect(faults({ answers: ['Hel'] }, open)).toEqual([]);
+  expect(faults({ answers: ['Hel', 'bye'] }, open)).toHaveLength(1);
 });
 
 test('phases that share a status are told apart where both sides know them', () => {

@@ -1,8 +1,8 @@
-import type { RunStatus, Truth } from '../../drivers/platforms/truth.ts';
+import type { RunStatus, StepResult, Truth } from '../../drivers/platforms/truth.ts';
 import { excerpt } from '../../drivers/core/text.ts';
 
 /** A run as one UI shows it at one instant. What it cannot show is left out. */
-export interface RunView extends Pick<Truth, 'approvalPending' | 'steps' | 'answers'> {
+export interface RunView extends Pick<Truth, 'approvalPending' | 'steps' | 'answers' | 'results'> {
   /** The status in the UI's own words. */
   label: string;
   /** All that those words can mean. */
@@ -16,7 +16,7 @@ export interface RunView extends Pick<Truth, 'approvalPending' | 'steps' | 'answ
   eventWindow?: number;
 }
 
-const ASPECTS = ['status', 'approval', 'events', 'steps', 'answers'] as const;
+const ASPECTS = ['status', 'approval', 'events', 'steps', 'answers', 'results'] as const;
 type Aspect = (typeof ASPECTS)[number];
 
 /** Where a UI and the truth disagree, each as a clause. An aspect that either cannot know is left out. */
@@ -71,17 +71,45 @@ function eventFaults(
   ];
 }
 
-function answerFaults(shown: readonly string[], answers: readonly string[]): string[] {
-  const left = shown.map(squeezed);
-  return answers
-    .map(squeezed)
-    .filter(Boolean)
+/** Each answer is there once, with or without a label, and no text is there that the run does not hold. */
+function answerFaults(
+  shown: readonly string[],
+  { answers = [], texts = [], openTurns = 0 }: Truth,
+): string[] {
+  const left = shown.map(squeezed).filter(Boolean);
+  const wanted = answers.map(squeezed).filter(Boolean);
+  const twice = (answer: string): string => `the answer ${excerpt(answer, 60)} is on the page too often`;
+  // The longest first, since it may hold a shorter one.
+  const faults = wanted
+    .toSorted((a, b) => b.length - a.length)
     .flatMap((answer) => {
-      const index = left.findIndex((text) => text.includes(answer));
-      if (index < 0) return [`the answer ${excerpt(answer, 60)} is not on the page`];
-      left.splice(index, 1);
-      return [];
+      const index = left.includes(answer)
+        ? left.indexOf(answer)
+        : left.findIndex((text) => text.includes(answer));
+      if (index < 0) return `the answer ${excerpt(answer, 60)} is not on the page`;
+      const [text = ''] = left.splice(index, 1);
+      return text.includes(answer + answer) || text.includes(`${answer} ${answer}`) ? twice(answer) : [];
     });
+  const own = texts.map(squeezed);
+  let halves = openTurns;
+  for (const text of left) {
+    const isOwn = !wanted.includes(text) && own.some((one) => one.includes(text));
+    const repeated = wanted.find((answer) => text.includes(answer));
+    if (isOwn || (!repeated && halves-- > 0)) continue;
+    faults.push(
+      repeated ? twice(repeated) : `the answer ${excerpt(text, 60)} is on the page but not of this run`,
+    );
+  }
+  return faults;
+}
+
+function resultFaults(shown: readonly StepResult[], results: readonly StepResult[]): string[] {
+  const name = (value: StepResult['value']): string =>
+    typeof value === 'string' ? `the answer ${excerpt(value, 60)}` : value ? 'an approval' : 'a rejection';
+  return shown.flatMap(({ effectId, value }) => {
+    const held = results.find((result) => result.effectId === effectId)?.value ?? value;
+    return held === value ? [] : `${name(held)} shows as ${name(value)}`;
+  });
 }
 
 export function compare(view: RunView, truth: Truth): Comparison {
@@ -98,8 +126,12 @@ export function compare(view: RunView, truth: Truth): Comparison {
   const statuses = (steps: NonNullable<Truth['steps']>): Map<string, string> =>
     new Map(steps.map(({ effectId, status }) => [effectId, status]));
   if (view.steps && truth.steps)
-    found.steps = differences((id) => `step ${id}`, statuses(truth.steps), statuses(view.steps), source);
-  if (view.answers && truth.answers) found.answers = answerFaults(view.answers, truth.answers);
+    found.steps = [
+      ...differences((id) => `step ${id}`, statuses(truth.steps), statuses(view.steps), source),
+      ...(statuses(view.steps).size < view.steps.length ? ['a step is on the page twice'] : []),
+    ];
+  if (view.answers && truth.answers) found.answers = answerFaults(view.answers, truth);
+  if (view.results && truth.results) found.results = resultFaults(view.results, truth.results);
   return found;
 }
 

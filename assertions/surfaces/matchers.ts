@@ -1,10 +1,11 @@
 import { test, type ExpectMatcherState, type MatcherReturnType } from '@playwright/test';
 import type { CheckId } from '../../drivers/core/checks.ts';
+import { requirePortError, requireShutdown } from '../../drivers/lane/chain/ui-command.ts';
 import type { RunRef, RunStatus } from '../../drivers/platforms/truth.ts';
 import { judge, type Claim, type MatcherOptions } from '../judge.ts';
 import * as claims from './claims.ts';
 import { unlessFrozen } from './page-watch.ts';
-import { listMembers, type Surface, type Surfaces } from './surface.ts';
+import { listMembers, needServer, type Surface, type Surfaces } from './surface.ts';
 
 type State = ExpectMatcherState;
 type Subject = Surface | Surfaces;
@@ -13,11 +14,19 @@ type Result = Promise<MatcherReturnType>;
 interface Question extends MatcherOptions {
   /** The label of a screenshot for the report, where the answer is worth one. A failure always is. */
   picture?: string;
+  /** The default timeout, as a multiple of the usual one. With 0, it looks once. */
+  patience?: number;
 }
 
 /** The check that each matcher records. */
 const CHECKS = {
   toListRun: 'ui.listed',
+  toListNewRun: 'ui.new-run',
+  toListAs: 'ui.list-status',
+  toShowDamage: 'ui.damage',
+  toCatchUp: 'ui.recovery',
+  toShutDown: 'ui.stop',
+  toReportTakenPort: 'ui.port',
   toShowStatus: 'ui.status',
   toShowEvents: 'ui.events',
   toShowText: 'ui.text',
@@ -26,15 +35,16 @@ const CHECKS = {
   toBeAccessible: 'ui.accessibility',
 } satisfies Record<string, CheckId>;
 
-/** It must hold on each surface that can show it, and under `.not` on none. */
+/** It must hold on each surface that can show it, and under `.not` on none. One that fails does not hide the next. */
 async function judgeEach(
   state: State,
   name: keyof typeof CHECKS,
   subject: Subject,
   ask: (surface: Surface) => ReturnType<Claim[1]>,
-  { timeout, picture }: Question = {},
+  { picture, patience = 1, timeout = state.timeout * patience }: Question = {},
 ): Result {
   const id = CHECKS[name];
+  let failure: MatcherReturnType | undefined;
   for (const surface of listMembers(subject)) {
     const { tracer, cannot } = surface;
     const notApplicable = cannot[id];
@@ -53,9 +63,9 @@ async function judgeEach(
     const failed = result.pass === state.isNot;
     const label = failed ? `${name} failed` : !state.isNot && picture;
     if (label) await surface.snapshot(label);
-    if (failed) return result;
+    if (failed) failure ??= result;
   }
-  return { name, pass: !state.isNot, message: () => '' };
+  return failure ?? { name, pass: !state.isNot, message: () => '' };
 }
 
 async function toMirrorRun(
@@ -85,6 +95,51 @@ export const surfaceMatchers = {
   /** The open list has the run. */
   toListRun(this: State, subject: Subject, run: RunRef, options?: MatcherOptions): Result {
     return judgeEach(this, 'toListRun', subject, (surface) => claims.listsRun(surface, run), options);
+  },
+
+  /** The list, which was open before the run was created, has it with no help from the test. */
+  toListNewRun(this: State, subject: Subject, run: RunRef, options?: MatcherOptions): Result {
+    return judgeEach(this, 'toListNewRun', subject, (surface) => claims.listsNewRun(surface, run), options);
+  },
+
+  /** The open list has the run once, with this status. */
+  toListAs(this: State, subject: Subject, run: RunRef, status: RunStatus, options?: MatcherOptions): Result {
+    return judgeEach(this, 'toListAs', subject, (surface) => claims.listsAs(surface, run, status), options);
+  },
+
+  /** It opens a run whose journal is damaged, and finds an error page or a run that has failed. */
+  toShowDamage(this: State, subject: Subject, run: RunRef, options?: MatcherOptions): Result {
+    const visits = new Map<Surface, Promise<void>>();
+    const visitOnce = (surface: Surface): Promise<void> => {
+      const visit = visits.get(surface) ?? surface.peek(run);
+      visits.set(surface, visit);
+      return visit;
+    };
+    const ask = (surface: Surface): Promise<string> =>
+      claims.showsDamage(surface, run, () => visitOnce(surface));
+    return judgeEach(this, 'toShowDamage', subject, ask, { ...options, picture: 'a damaged run' });
+  },
+
+  /** After `restart`, the open page gets to the run's status by itself. Clients back off, so it has thrice the time. */
+  toCatchUp(this: State, subject: Subject, run: RunRef, options?: MatcherOptions): Result {
+    return judgeEach(this, 'toCatchUp', subject, (surface) => claims.hasCaughtUp(surface, run), {
+      ...options,
+      patience: 3,
+    });
+  },
+
+  /** It starts the UI's command. After SIGTERM to that one process, nothing of it is left. */
+  toShutDown(this: State, subject: Subject): Result {
+    return judgeEach(this, 'toShutDown', subject, (surface) => requireShutdown(needServer(surface)), {
+      patience: 0,
+    });
+  },
+
+  /** It starts the UI's command on a port that is taken. The command says so, and does not exit with 0. */
+  toReportTakenPort(this: State, subject: Subject): Result {
+    return judgeEach(this, 'toReportTakenPort', subject, (surface) => requirePortError(needServer(surface)), {
+      patience: 0,
+    });
   },
 
   /** The open run has this status. */

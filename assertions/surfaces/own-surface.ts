@@ -7,7 +7,8 @@ import { toProblem, UsageError } from '../../drivers/core/errors.ts';
 import { viewSchema, type OwnPageObject } from '../../drivers/config/surface.ts';
 import { Unobservable } from '../judge.ts';
 import type { RunView } from './compare.ts';
-import { Surface, type SurfaceOptions } from './surface.ts';
+import type { Choice } from './decide.ts';
+import { Surface, type ListEntry, type SurfaceOptions } from './surface.ts';
 
 const NOTHING = ':not(*)';
 const splitAddress = (address: string): string[] => address.split(/[/?#=&]/);
@@ -28,10 +29,15 @@ export class OwnSurface extends Surface {
   }
 
   /** A page that could not be read shows nothing to be absent, so it fails a negated matcher too. */
-  async #look<T>(name: 'readList' | 'readRun', result: z.ZodType<T>, what: string): Promise<T> {
+  async #look<T>(
+    name: 'readList' | 'readRun' | 'readListStatus',
+    result: z.ZodType<T>,
+    what: string,
+    id = '',
+  ): Promise<T> {
     await this.requireHealthy();
     const seen = await callOwn(`surfaces.${this.name}.${name}`, result.optional(), () =>
-      this.#settings[name](this.page),
+      this.#settings[name]?.(this.page, id),
     ).catch(async (error: unknown) => {
       throw new Unobservable(toProblem(error).message, { seen: await this.glimpse() });
     });
@@ -51,6 +57,13 @@ export class OwnSurface extends Surface {
     return this.#look('readList', z.array(z.string()), 'list of runs');
   }
 
+  override async readEntries({ id }: RunRef): Promise<ListEntry[]> {
+    const entries = (await this.readList()).filter((listed) => listed === id);
+    if (entries.length === 0) return [];
+    const label = await this.#look('readListStatus', viewSchema.shape.status, 'status in its list', id);
+    return entries.map(() => ({ label, statuses: [label] }));
+  }
+
   async read(run: RunRef): Promise<RunView> {
     // The page may have added to its address, as with a tab or a trailing slash.
     const idPart = splitAddress(this.#settings.runPath).find((part) => part.includes('{id}')) ?? '';
@@ -66,10 +79,16 @@ export class OwnSurface extends Surface {
     throw new Unobservable(`The config's surfaces.${this.name}.readRun says nothing of approvalPending.`);
   }
 
-  protected async giveApproval(_run: RunRef, answer: string): Promise<void> {
+  protected async giveApproval(_run: RunRef, answer: string, choice?: Choice): Promise<void> {
     if (!this.#settings.approve) throw new UsageError(`The config has no surfaces.${this.name}.approve.`);
     await callOwn(`surfaces.${this.name}.approve`, z.unknown(), () =>
-      this.#settings.approve?.(this.page, answer),
+      this.#settings.approve?.(this.page, answer, choice?.question),
+    );
+  }
+
+  protected override async giveRejection(_run: RunRef, comment: string, choice?: Choice): Promise<void> {
+    await callOwn(`surfaces.${this.name}.reject`, z.unknown(), () =>
+      this.#settings.reject?.(this.page, comment, choice?.question),
     );
   }
 }

@@ -31,6 +31,8 @@ export class PageWatch {
   /** Documents asked for since this was last set to 0. A load that never ends counts too. */
   loads = 0;
   crashed = false;
+  /** A request has lost its server since this was last set to false. */
+  connectionBroke = false;
   /** Uncaught errors. */
   readonly errors: string[] = [];
   /** Server-sent events and WebSocket messages, with the time of their arrival. */
@@ -46,6 +48,10 @@ export class PageWatch {
     page.on('request', (request) => {
       if (request.isNavigationRequest() && !request.redirectedFrom() && !request.frame().parentFrame())
         this.loads++;
+    });
+    page.on('requestfailed', (request) => {
+      if (/ERR_(CONNECTION|EMPTY|INCOMPLETE)/.test(request.failure()?.errorText ?? ''))
+        this.connectionBroke = true;
     });
     page.on('crash', () => (this.crashed = true));
     this.#crash = new Promise((resolve) => page.once('crash', () => resolve()));

@@ -1,17 +1,25 @@
-import type { Locator, Page } from '@playwright/test';
-import type { Cannot } from '../../drivers/config/surface.ts';
+import type { Locator, Page, Response } from '@playwright/test';
+import { findLimits, type Cannot } from '../../drivers/config/surface.ts';
 import { check, silentTracer, type Tracer } from '../../drivers/core/tracer.ts';
-import type { RunRef } from '../../drivers/platforms/truth.ts';
-import { CheckFailure, FinalFailure, errorMessage } from '../../drivers/core/errors.ts';
+import type { CheckId } from '../../drivers/core/checks.ts';
+import type { UiServer } from '../../drivers/lane/chain/ui-server.ts';
+import type { RunRef, StepResult } from '../../drivers/platforms/truth.ts';
+import { FinalFailure, UsageError, errorMessage } from '../../drivers/core/errors.ts';
 import { pollUntilItHolds, within } from '../../drivers/core/poll.ts';
 import { excerpt } from '../../drivers/core/text.ts';
 import { Unobservable } from '../judge.ts';
 import { squeezed, type RunView } from './compare.ts';
+import { decide, type Choice } from './decide.ts';
 import { PageWatch, unlessFrozen } from './page-watch.ts';
 import { collect, overridden, type Reading, type Shown } from './selectors.ts';
-import { hasTruth, readTruth } from './truth.ts';
 
 const SNAPSHOT_MS = 3000;
+
+/** The UI itself says that it cannot show what was asked for. */
+export class ErrorPage extends FinalFailure {}
+
+/** A run's entry in a list. */
+export type ListEntry = Pick<RunView, 'label' | 'statuses'>;
 
 type SelectorTable = Record<string, string> & { errorPage: string };
 
@@ -25,8 +33,10 @@ export interface Traits<Selectors = SelectorTable> {
 export interface SurfaceOptions<Selectors = Record<string, string>> {
   /** What the reports call it. The default is the page object's own name. */
   name?: string;
-  /** A function is called on first use, so that the server can start after the test has created its run. */
+  /** A function is called on first use, so that a UI which the test does not open needs no server. */
   url: string | (() => Promise<string>);
+  /** @internal */
+  server?: UiServer;
   selectors?: Partial<Selectors>;
   /** The limit for each action. */
   timeoutMs?: number;
@@ -45,6 +55,8 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
   readonly cannot: Cannot;
   /** Which of its pushed frames announce a change of the run. Undefined for a UI that polls. */
   readonly announces?: (frame: string, run: RunRef) => boolean;
+  /** Its server, where the lane has started one. */
+  readonly server?: UiServer;
   /** @internal */
   readonly watch: PageWatch;
   protected readonly selectors: Selectors;
@@ -54,6 +66,8 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
   constructor(traits: Traits<Selectors>, page: Page, options: SurfaceOptions<Selectors>) {
     const { name = traits.name, tracer = silentTracer, timeoutMs = 10_000 } = options;
     [this.name, this.page, this.timeoutMs, this.cannot] = [name, page, timeoutMs, traits.cannot];
+    this.server = options.server;
+    if (this.server) this.cannot = { ...findLimits(this.server.settings, {}), ...this.cannot };
     this.selectors = overridden(name, traits.selectors, options.selectors);
     this.tracer = {
       step: (title, body) => tracer.step(title, body),
@@ -69,7 +83,12 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
   /** The open run. With `whole`, it also pages, expands and scrolls to all that there is. */
   abstract read(run: RunRef, whole?: boolean): Promise<RunView>;
   protected abstract visit(run: RunRef): Promise<void>;
-  protected abstract giveApproval(run: RunRef, answer: string): Promise<void>;
+  protected abstract giveApproval(run: RunRef, answer: string, choice?: Choice): Promise<void>;
+  protected giveRejection?(run: RunRef, comment: string, choice?: Choice): Promise<void>;
+  /** Each entry of the run in the open list. */
+  readEntries?(run: RunRef): Promise<ListEntry[]>;
+  /** What the open run's page shows for these steps, in a UI that has each result under its step. */
+  readResults?(steps: readonly StepResult[]): Promise<StepResult[]>;
 
   protected visitList(): Promise<void> {
     return this.goto('/');
@@ -103,8 +122,24 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
 
   /** Opens the page that follows one run. */
   open(run: RunRef): Promise<void> {
+    return this.#openRun(run, () => this.visit(run));
+  }
+
+  /** Loads the open run's page again, so that it shows what the server holds and not what it remembers. */
+  reload(run: RunRef): Promise<void> {
+    return this.#openRun(run, () =>
+      this.#load(this.page.url(), () => this.page.reload({ timeout: this.timeoutMs })),
+    );
+  }
+
+  /** @internal Goes to a run whose page may be an error page. */
+  async peek(run: RunRef): Promise<void> {
+    await this.visit(run);
+  }
+
+  #openRun(run: RunRef, visit: () => Promise<void>): Promise<void> {
     const open = async (): Promise<void> => {
-      await this.visit(run);
+      await visit();
       await this.eventually(() => this.read(run));
       await this.awaitUpdates?.();
       this.watch.loads = 0;
@@ -125,34 +160,26 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
     return (await this.read(run)).approvalPending === true;
   }
 
-  /** Approves as a user would. Where the run's truth is known, that is believed, and not the page's thanks. */
-  approve(run: RunRef, answer = 'Approved'): Promise<void> {
-    const isPending = async (): Promise<boolean | undefined> =>
-      hasTruth(run) ? (await readTruth(run)).approvalPending : this.showsApproval(run);
-    const approve = async (): Promise<void> => {
-      if (hasTruth(run) && !(await isPending()))
-        throw new CheckFailure('The run waits on no approval, so there is nothing to approve.');
-      await this.giveApproval(run, answer);
-      await this.eventually(async () => {
-        if (!(await isPending())) return;
-        const where = hasTruth(run) ? (await readTruth(run)).source : 'the page';
-        throw new CheckFailure(`The approval in ${this.name} never reached ${where}.`, {
-          seen: await this.glimpse(),
-        });
-      });
-      await this.confirmApproval?.(run, answer);
-    };
-    return check(
-      this.tracer,
-      'ui.approve',
-      () => unlessFrozen(this, approve()),
-      () => ({ note: `approved in ${this.name}` }),
-    );
+  /**
+   * Approves as a user would. Where the run's truth is known, that is believed, and not the page's thanks.
+   * Among several pending approvals it takes the one that asks `question`, or else the first.
+   */
+  async approve(run: RunRef, answer = 'Approved', { question }: { question?: string } = {}): Promise<void> {
+    const give = (choice: Choice): Promise<void> => this.giveApproval(run, answer, choice);
+    await decide(this, run, { approved: true, comment: answer, question }, give);
+  }
+
+  /** Refuses the approval instead. */
+  async reject(run: RunRef, comment = 'Rejected', { question }: { question?: string } = {}): Promise<void> {
+    const why = this.cannot['ui.reject'] ?? (!this.giveRejection && 'its page object has no giveRejection');
+    if (why) throw new UsageError(`${this.name} cannot reject: ${why}.`);
+    await decide(this, run, { approved: false, comment, question }, async (choice) => {
+      await this.giveRejection?.(run, comment, choice);
+    });
   }
 
   /** Waits until the open page follows its run, since an update that is sent earlier would be lost. */
   protected awaitUpdates?(): Promise<unknown>;
-  protected confirmApproval?(run: RunRef, answer: string): Promise<void>;
 
   /**
    * Fails at once when the page has crashed or is an error page, whatever its HTTP status.
@@ -160,13 +187,15 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
    */
   async requireHealthy(): Promise<void> {
     if (this.watch.crashed) throw new FinalFailure(`The browser tab of ${this.name} crashed.`);
+    await this.#requireServer();
     const shown = await this.watch.readErrorPage(this.timeoutMs);
     const ignored = (message: string): boolean =>
       (this.#options.ignorePageErrors ?? []).some((pattern) => new RegExp(pattern).test(message));
     const thrown = this.watch.errors.find((message) => !ignored(message));
     const seen = this.page.url();
+    if (shown ?? thrown) await this.#requireServer();
     if (shown)
-      throw new FinalFailure(
+      throw new ErrorPage(
         `${this.name} shows an error page in place of ${new URL(seen).pathname}: ${excerpt(squeezed(shown), 80)}.`,
         { seen: [excerpt(squeezed(shown), 400), thrown].filter(Boolean).join('\n') },
       );
@@ -175,6 +204,12 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
         seen,
         fix: 'If it is known and harmless, add a pattern to ui.ignorePageErrors.',
       });
+  }
+
+  async #requireServer(): Promise<void> {
+    const { connectionBroke } = this.watch;
+    this.watch.connectionBroke = false;
+    await this.server?.requireRunning({ connectionBroke });
   }
 
   async text(): Promise<string> {
@@ -201,7 +236,8 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
     });
   }
 
-  protected async glimpse(): Promise<string> {
+  /** @internal */
+  async glimpse(): Promise<string> {
     return `${this.page.url()} reads ${excerpt(await this.text(), 300)}`;
   }
 
@@ -228,13 +264,18 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
 
   protected async goto(path: string): Promise<void> {
     const [url] = await Promise.all([this.url(), this.watch.session]);
-    const response = await this.page.goto(url + path, { timeout: this.timeoutMs }).catch((error: unknown) => {
+    await this.#load(url + path, () => this.page.goto(url + path, { timeout: this.timeoutMs }));
+  }
+
+  async #load(url: string, navigate: () => Promise<Response | null>): Promise<void> {
+    const response = await navigate().catch(async (error: unknown) => {
+      await this.server?.requireRunning({ connectionBroke: true });
       throw new FinalFailure(
-        `${this.name} does not answer at ${url + path}: ${/net::\w+|Timeout \w+ exceeded/.exec(errorMessage(error))?.[0] ?? errorMessage(error)}.`,
+        `${this.name} does not answer at ${url}: ${/net::\w+|Timeout \w+ exceeded/.exec(errorMessage(error))?.[0] ?? errorMessage(error)}.`,
       );
     });
     if (response && !response.ok())
-      throw new FinalFailure(`${this.name} answers ${url + path} with HTTP ${response.status()}.`, {
+      throw new ErrorPage(`${this.name} answers ${url} with HTTP ${response.status()}.`, {
         seen: await this.glimpse(),
       });
   }
@@ -255,6 +296,29 @@ export class Surfaces {
   async open(run: RunRef): Promise<void> {
     for (const surface of this.all) await surface.open(run);
   }
+
+  /** Those that take a check. The evidence gives the reason of each other one. */
+  taking(id: CheckId): Surfaces {
+    const [first, ...others] = this.all.filter(({ cannot }) => !cannot[id]);
+    if (!first) throw new UsageError(`No UI takes the check "${id}".`, `Give the test needs('@${id}').`);
+    for (const { cannot, tracer } of this.all)
+      if (cannot[id]) tracer.record({ id, durationMs: 0, notApplicable: cannot[id] });
+    return new Surfaces(first, ...others);
+  }
+
+  /** Stops their servers, does `meanwhile`, and starts them again on the same ports. The pages stay open. */
+  async restart(meanwhile?: () => Promise<unknown>): Promise<void> {
+    const servers = this.all.map(needServer);
+    for (const server of servers) await server.stop();
+    await meanwhile?.();
+    for (const server of servers) await server.start();
+    for (const { watch } of this.all) watch.connectionBroke = false;
+  }
+}
+
+export function needServer({ name, server }: Surface): UiServer {
+  if (server) return server;
+  throw new UsageError(`The server of ${name} was not started by the lane, so a test cannot stop it.`);
 }
 
 export function listMembers(subject: Surface | Surfaces): Surfaces['all'] {

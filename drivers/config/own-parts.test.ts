@@ -73,6 +73,7 @@ test("the config's own parts pass through the merges as they are, and what they 
     'journal.discovered': 'orchestrator.commands has no "events"',
     'ui.approve': 'board: the config gives it no "approve"',
     'ui.pending': true,
+    'ui.recovery': 'board: the config does not list it under "can"',
   });
   expect(smokeChecks(config)['journal.replay']).toBe('journal.reader has no "rewind"');
 });

@@ -21,6 +21,16 @@ const EXCUSABLE = CHECK_IDS.filter(
   (id) => checkStage(id) === 'ui' && !['ui.start', 'ui.open', 'ui.status', 'ui.mirror'].includes(id),
 );
 
+/** Not every UI promises these, so one that the config describes takes them only if it lists them under `can`. */
+const OPTIONAL = ['ui.new-run', 'ui.recovery', 'ui.damage', 'ui.comment', 'ui.port'] as const;
+
+/** The checks that need a function of the config. */
+const FUNCTIONS = {
+  'ui.approve': 'approve',
+  'ui.reject': 'reject',
+  'ui.list-status': 'readListStatus',
+} as const;
+
 /** How to read the pages of a UI for which no page object is shipped. */
 export interface OwnPageObject<Page = unknown> {
   /** The default is "/". */
@@ -31,12 +41,18 @@ export interface OwnPageObject<Page = unknown> {
   readList(page: Page): Awaitable<string[] | undefined>;
   /** Undefined until the page shows the run and follows its updates. */
   readRun(page: Page): Awaitable<z.input<typeof viewSchema> | undefined>;
-  /** Gives the pending approval, on the run's page. */
-  approve?(page: Page, answer: string): Awaitable<unknown>;
+  /** The status that the open list gives a run, or undefined while it has none. */
+  readListStatus?(page: Page, id: string): Awaitable<z.input<typeof viewSchema>['status'] | undefined>;
+  /** Gives the pending approval, on the run's page. Beside `reject`, it must pick the one that asks `question`. */
+  approve?(page: Page, answer: string, question?: string): Awaitable<unknown>;
+  /** Refuses it instead. */
+  reject?(page: Page, comment: string, question?: string): Awaitable<unknown>;
   /** Whether a pushed frame tells of a change of this run. Leave it out for a UI that polls. */
   announces?(frame: string, id: string): boolean;
   /** A selector of what the UI shows when it has crashed. */
   errorPage?: string;
+  /** The optional checks that it takes. */
+  can?: (typeof OPTIONAL)[number][];
   /** Checks that do not apply to it, each with its reason. */
   cannot?: Cannot;
 }
@@ -70,31 +86,38 @@ export const surfaceSchema = serviceSchema
     runPath: template('id').startsWith('/').includes('{id}').optional(),
     readList: callback<OwnPageObject['readList']>().optional(),
     readRun: callback<OwnPageObject['readRun']>().optional(),
+    readListStatus: callback<OwnPageObject['readListStatus']>().optional(),
     approve: callback<OwnPageObject['approve']>().optional(),
+    reject: callback<OwnPageObject['reject']>().optional(),
+    can: z.array(z.enum(OPTIONAL)).optional(),
     announces: callback<OwnPageObject['announces']>().optional(),
     errorPage: text.optional(),
     cannot: z.partialRecord(z.enum(EXCUSABLE), text).optional(),
   })
-  .transform(({ package: name, command, env, identityPath, pageObject, ...own }, context): Entry => {
-    const server = { package: name, command, env, identityPath };
-    const refuse = (field: string, message: string): void =>
-      context.addIssue({ code: 'custom', path: [field], message });
-    if (pageObject) {
-      for (const field of Object.keys(own)) refuse(field, 'has no use beside "pageObject"');
-      return { server, pageObject };
-    }
-    const { runPath, readList, readRun } = own;
-    if (!runPath || !readList || !readRun) {
-      for (const [field, value] of Object.entries({ runPath, readList, readRun }))
-        if (!value) refuse(field, 'is missing');
-      return z.NEVER;
-    }
-    const cannot = {
-      ...(!own.approve && { 'ui.approve': 'the config gives it no "approve"' }),
-      ...own.cannot,
-    };
-    return { server, pageObject: { ...own, runPath, readList, readRun, cannot } };
-  });
+  .transform(
+    ({ package: name, command, env, loopbackOnly, identityPath, pageObject, ...own }, context): Entry => {
+      const server = { package: name, command, env, loopbackOnly, identityPath };
+      const refuse = (field: string, message: string): void =>
+        context.addIssue({ code: 'custom', path: [field], message });
+      if (pageObject) {
+        for (const field of Object.keys(own)) refuse(field, 'has no use beside "pageObject"');
+        return { server, pageObject };
+      }
+      const { runPath, readList, readRun } = own;
+      if (!runPath || !readList || !readRun) {
+        for (const [field, value] of Object.entries({ runPath, readList, readRun }))
+          if (!value) refuse(field, 'is missing');
+        return z.NEVER;
+      }
+      if (own.reject && !own.approve) refuse('approve', 'is missing, and "reject" needs it');
+      const cannot: Cannot = { ...own.cannot };
+      for (const [id, field] of Object.entries(FUNCTIONS))
+        if (!own[field]) cannot[id as CheckId] ??= `the config gives it no "${field}"`;
+      for (const id of OPTIONAL)
+        if (!own.can?.includes(id)) cannot[id] ??= 'the config does not list it under "can"';
+      return { server, pageObject: { ...own, runPath, readList, readRun, cannot } };
+    },
+  );
 
 interface UiFields {
   kind: 'node' | 'cluster';
@@ -129,11 +152,19 @@ export function listSurfaces({ kind, observer, consoleWeb, surfaces, cluster }: 
 /** What each shipped page object cannot show, by its name. The drivers cannot import these, so they are passed in. */
 export type ShippedLimits = Record<string, { traits: { cannot: Cannot } } | undefined>;
 
+/** The checks that this UI cannot take here. */
+export function findLimits({ pageObject }: SurfaceSettings, shipped: ShippedLimits): Cannot {
+  return {
+    ...(process.platform === 'win32' && { 'ui.stop': 'Windows has no SIGTERM' }),
+    ...(typeof pageObject === 'string' ? shipped[pageObject]?.traits : pageObject)?.cannot,
+  };
+}
+
 /** The checks that none of these UIs can take, with the reason of each UI. */
 export function beyondSurfaces(surfaces: readonly SurfaceSettings[], shipped: ShippedLimits): Cannot {
-  const excuse = (id: CheckId, { name, pageObject }: SurfaceSettings): string | undefined => {
-    const why = (typeof pageObject === 'string' ? shipped[pageObject]?.traits : pageObject)?.cannot?.[id];
-    return why && `${name}: ${why}`;
+  const excuse = (id: CheckId, surface: SurfaceSettings): string | undefined => {
+    const why = findLimits(surface, shipped)[id];
+    return why && `${surface.name}: ${why}`;
   };
   return Object.fromEntries(
     EXCUSABLE.flatMap((id) => {

@@ -37,5 +37,7 @@ export const serviceSchema = z.strictObject({
   package: text,
   command: z.tuple([binName], serviceTemplate),
   env: z.record(text, serviceTemplate).default({}),
+  /** Holds its Node processes to loopback, for a server that has no setting for that. */
+  loopbackOnly: z.boolean().optional(),
 });
 export type ServiceSettings = z.output<typeof serviceSchema>;

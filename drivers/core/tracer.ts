@@ -54,7 +54,7 @@ export function check<T>(
   tracer: Tracer,
   id: CheckId,
   body: (attach: Attach) => Promise<T> | T,
-  describe: (value: T) => Pick<CheckResult, 'note' | 'facts' | 'warnings'> = () => ({}),
+  describe: (value: T) => Pick<CheckResult, 'note' | 'facts' | 'warnings' | 'surfaces'> = () => ({}),
 ): Promise<T> {
   return tracer.step(`${id}: ${CHECKS[id]}`, async (attach) => {
     const started = performance.now();

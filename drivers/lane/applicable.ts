@@ -48,6 +48,13 @@ const STOCK_CHECKS = {
   'dispatch.idle': ['expect(run).toStandStill()', 'runs', 'guards', 'one-task'],
   'journal.status': ['expect(run).toBeReportedAs()', 'runs', 'status', 'one-task'],
   'journal.damage': ['expect(run).toRefuseDamage()', 'runs', 'guards', 'corruptions', 'approval'],
+  'ui.stop': ['expect(surfaces).toShutDown()', 'runs', 'one-task'],
+  'ui.port': ['expect(surfaces).toReportTakenPort()', 'runs', 'one-task'],
+  'ui.list-status': ['expect(surfaces).toListAs(run, status)', 'runs', 'one-task', 'echo', 'crash'],
+  'ui.new-run': ['expect(surfaces).toListNewRun(run)', 'runs', 'one-task'],
+  'ui.recovery': ['expect(surfaces).toCatchUp(run)', 'runs', 'one-task'],
+  'ui.damage': ['expect(surfaces).toShowDamage(run)', 'runs', 'corruptions', 'echo'],
+  'ui.reject': ['surface.reject(run)', 'runs', 'rejections', 'reviews'],
 } satisfies CheckTable;
 
 const NODE_CHECKS = { ...TEST_CHECKS, ...STOCK_CHECKS };

@@ -131,6 +131,8 @@ export interface Platform extends Partial<AsyncDisposable> {
   /** Sets up what a run needs. A failure here is not one of `create`. */
   prepare?(scenario: Scenario): Awaitable<Scenario>;
   create(scenario: Scenario): Awaitable<Created>;
+  /** Stores a copy of a run that was just created, under this id. It makes many runs quicker than `create` does. */
+  duplicate?(run: RunLocation, id: string): Awaitable<unknown>;
   /** The `dir` of a run that the test did not create. */
   locate?(id: string): string;
   /** Reads the run from the platform's own durable store. */

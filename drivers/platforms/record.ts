@@ -111,3 +111,10 @@ const answerSchema = z.object({ text: z.string() });
 export function readAnswer({ value }: RecordedTask): string | undefined {
   return answerSchema.safeParse(value).data?.text;
 }
+
+const decisionSchema = z.object({ approved: z.boolean() });
+
+/** Whether the person approved, as the record holds it. */
+export function readDecision({ value }: RecordedTask): boolean | undefined {
+  return decisionSchema.safeParse(value).data?.approved;
+}

@@ -1,7 +1,13 @@
-import { readAnswer, type RunRecord, type RunState } from './record.ts';
+import { readAnswer, readDecision, type RunRecord, type RunState } from './record.ts';
 
 /** What every UI can tell apart. A run that waits on an agent or on a person is "waiting". */
 export type RunStatus = 'pending' | 'waiting' | 'completed' | 'failed' | 'halted';
+
+/** What a step came to: an agent's answer, or whether a person approved. */
+export interface StepResult {
+  effectId: string;
+  value: string | boolean;
+}
 
 /** A run as its journal or its resource has it. What one of those cannot know is left out. */
 export interface Truth {
@@ -13,6 +19,12 @@ export interface Truth {
   events?: readonly { seq: number; type: string }[];
   steps?: readonly { effectId: string; status: string }[];
   answers?: readonly string[];
+  results?: readonly StepResult[];
+  /** The record's texts, such as prompts and errors, which a UI may show among the answers. */
+  texts?: readonly string[];
+  /** The agent tasks that have no answer. A UI may show the half of one for each. */
+  openTurns?: number;
+  createdAt?: number;
   /** The time of its latest change, on this machine's clock. */
   changedAt?: number;
 }
@@ -31,9 +43,14 @@ export function toStatus(state: RunState): RunStatus {
   return state === 'created' ? 'pending' : state;
 }
 
+function listTexts(value: unknown): string[] {
+  if (typeof value === 'string') return [value];
+  return typeof value === 'object' && value ? Object.values(value).flatMap(listTexts) : [];
+}
+
 /** The part of a record that a UI can be compared with. */
-export function toTruth({ state, events, tasks, phase, source, changedAt }: RunRecord): Truth {
-  const last = events?.at(-1);
+export function toTruth({ state, events, tasks, phase, source, changedAt, failure }: RunRecord): Truth {
+  const [first, last] = [events?.[0], events?.at(-1)];
   return {
     source: source ?? 'the journal',
     status: toStatus(state),
@@ -43,5 +60,13 @@ export function toTruth({ state, events, tasks, phase, source, changedAt }: RunR
     approvalPending: tasks?.some(({ kind, status }) => kind === 'approval' && status === 'requested'),
     steps: tasks?.map(({ id, status }) => ({ effectId: id, status })),
     answers: tasks?.flatMap((task) => (task.kind === 'agent' ? (readAnswer(task) ?? []) : [])),
+    results: tasks?.flatMap((task) => {
+      const value =
+        task.kind === 'approval' ? readDecision(task) : task.kind === 'agent' ? readAnswer(task) : undefined;
+      return value === undefined ? [] : { effectId: task.id, value };
+    }),
+    texts: listTexts([failure, events, tasks?.map(({ prompt, error }) => [prompt, error])]),
+    openTurns: tasks?.filter((task) => task.kind === 'agent' && readAnswer(task) === undefined).length,
+    createdAt: first && Date.parse(first.recordedAt),
   };
 }

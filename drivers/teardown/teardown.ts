@@ -7,7 +7,7 @@ import { CheckFailure, describeProblem, errorMessage, hasCode, toProblem } from 
 import { count, excerpt, list, literalGlob } from '../core/text.ts';
 import { changesBetween, removeTree, snapshotTree, type Snapshot } from '../core/files.ts';
 import { isKeeping, noteKept } from './keep.ts';
-import { sweepProcesses, type Survivor } from '../core/sandbox/sweep.ts';
+import { describeSurvivor, sweepProcesses, type Survivor } from '../core/sandbox/sweep.ts';
 
 export interface TeardownOptions {
   stopMs: number;
@@ -27,10 +27,6 @@ export interface Leftovers {
   doubts: string[];
   /** The sandbox's path, when it was not removed because of those. */
   kept?: string;
-}
-
-export function describeSurvivor({ pid, command, ports }: Survivor): string {
-  return `pid ${pid}${ports.length ? `, listening on port ${ports.join(', ')}` : ''}: ${excerpt(command, 400)}`;
 }
 
 async function prefixWrites(sandbox: Sandbox, installed?: Snapshot): Promise<string[]> {

@@ -57,6 +57,15 @@ test('an error page and an uncaught error fail at once, also under .not', async 
   );
 });
 
+test('a run that is listed twice fails, and so does markup that one place renders', async ({ page }) => {
+  await serve(page, `${board('r1', 'r1')}${RUN_PAGE}<p>&lt;b&gt;Hi&lt;/b&gt;</p><b>Hi</b>`);
+  const observer = new Observer(page, { url });
+  await observer.openList();
+  await expect(expect(observer).toListAs(run, 'waiting', ONCE)).rejects.toThrow('one run more than once');
+  await observer.open(run);
+  await expect(expect(observer).toShowText(run, '<b>Hi</b>', ONCE)).rejects.toThrow('as markup');
+});
+
 test('a surface that is down fails', async ({ page }) => {
   await page.route('**/*', (route) => route.abort('connectionrefused'));
   await expect(new ConsoleWeb(page, { url }).openList()).rejects.toThrow(

@@ -11,14 +11,14 @@ export function chaos(): void {
 
       const turn = await agent.start(run, { transcript: 'greets' });
       await turn.reached('mid-turn');
-      await expect(surfaces).toShowStatus(run, 'waiting');
+      await expect.soft(surfaces).toShowStatus(run, 'waiting');
       turn.kill();
       await turn.finish();
 
       await orchestrator.iterate(run);
-      await expect(run).toHaveValidJournal({ endsIn: 'failed' });
-      await expect(surfaces).toHaveStreamed(run);
-      await expect(surfaces).toShowStatus(run, 'failed');
+      await expect.soft(run).toHaveValidJournal({ endsIn: 'failed' });
+      await expect.soft(surfaces).toHaveStreamed(run);
+      await expect.soft(surfaces).toShowStatus(run, 'failed');
       await expect(surfaces).toMirrorJournal(run);
     },
   );

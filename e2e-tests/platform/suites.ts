@@ -15,6 +15,11 @@ import { corruptions } from './corruptions.ts';
 import { replay } from './replay.ts';
 import { scale } from './scale.ts';
 import { tasks } from './tasks.ts';
+import { uiDamage } from './ui-damage.ts';
+import { uiDecisions } from './ui-decisions.ts';
+import { uiList } from './ui-list.ts';
+import { uiLive } from './ui-live.ts';
+import { uiServers } from './ui-servers.ts';
 
 export { binSuite };
 
@@ -30,6 +35,11 @@ export function platformSuites(): void {
   data();
   guards();
   binSuite();
+  uiList();
+  uiLive();
+  uiDecisions();
+  uiDamage();
+  uiServers();
   accessibility();
   corruptions();
   scale();

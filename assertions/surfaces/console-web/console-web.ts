@@ -1,8 +1,10 @@
 import type { Page } from '@playwright/test';
 import type { RunRef, RunStatus } from '../../../drivers/platforms/truth.ts';
+import { excerpt } from '../../../drivers/core/text.ts';
 import type { RunView } from '../compare.ts';
+import type { Choice } from '../decide.ts';
 import { testId, testIdPrefix, withId } from '../selectors.ts';
-import { Surface, type SurfaceOptions } from '../surface.ts';
+import { Surface, type ListEntry, type SurfaceOptions } from '../surface.ts';
 
 /** Provisional: these have met no real console-web. The first group is CSS; the second may use Playwright's extensions. */
 const consoleSelectors = {
@@ -16,6 +18,7 @@ const consoleSelectors = {
   approval: 'role=group[name=/^(Command|File read|File change) approval$/]',
   approvalDetail: '[data-approval-detail="complete"]',
   approveButton: 'role=button[name="Approve"]',
+  rejectButton: 'role=button[name="Decline"]',
   stopButton: 'role=button[name="Stop generation"]',
 };
 
@@ -35,22 +38,45 @@ export class ConsoleWeb extends Surface<ConsoleSelectors> {
   static readonly traits = {
     name: 'console-web',
     selectors: consoleSelectors,
-    cannot: { 'ui.events': "it shows a thread's messages, not the journal's events" },
+    cannot: {
+      'ui.events': "it shows a thread's messages, not the journal's events",
+      'ui.comment': 'its approvals have buttons only',
+    },
   };
 
-  /** Its frames have no known format yet. */
-  override readonly announces = (): boolean => true;
+  /** Its frames have no known format yet, but one about a thread has to name it. */
+  override readonly announces = (frame: string, { id }: RunRef): boolean => frame.includes(id);
 
   constructor(page: Page, options: SurfaceOptions<ConsoleSelectors>) {
     super(ConsoleWeb.traits, page, options);
   }
 
   /** It has no known sign of an empty list, so one without threads counts as not loaded. */
-  async readList(): Promise<string[]> {
+  async #readThreads(): Promise<{ id: string; text: string }[]> {
     await this.requireHealthy();
     const { threads } = await this.readPage({ threads: this.selectors.threads }, { scroll: true });
     if (threads.length === 0) throw await this.missing('thread');
-    return threads.map(({ data }) => (data.testid ?? '').replace(/^thread-row-/, ''));
+    return threads.map(({ data, text }) => ({ id: (data.testid ?? '').replace(/^thread-row-/, ''), text }));
+  }
+
+  async readList(): Promise<string[]> {
+    return (await this.#readThreads()).map(({ id }) => id);
+  }
+
+  async #toEntry(row: string): Promise<ListEntry> {
+    // A title may hold any word, so the label is a line of its own.
+    const label = row
+      .split('\n')
+      .map((line) => line.trim())
+      .findLast((line) => Object.hasOwn(LABELS, line));
+    const status = LABELS[label ?? ''];
+    if (!label || !status) throw await this.missing('status of the thread');
+    return { label, statuses: [status] };
+  }
+
+  override async readEntries(run: RunRef): Promise<ListEntry[]> {
+    const entries = (await this.#readThreads()).filter(({ id }) => id === run.id);
+    return Promise.all(entries.map(({ text }) => this.#toEntry(text)));
   }
 
   /** Scrolls to the thread's row, and returns its text. */
@@ -64,29 +90,26 @@ export class ConsoleWeb extends Surface<ConsoleSelectors> {
     return row.text;
   }
 
+  #isOn({ id }: RunRef): boolean {
+    return new URL(this.page.url()).pathname.endsWith(`/${encodeURIComponent(id)}`);
+  }
+
   /** By its row, since the address also needs the id of its environment. */
   protected async visit(run: RunRef): Promise<void> {
     const row = withId(this.selectors.thread, run.id);
-    const onList = this.page.url() === `${await this.url()}/`;
-    if (!onList || !(await this.shows(row))) await this.goto('/');
+    const elsewhere = this.page.url().startsWith(`${await this.url()}/`) && !this.#isOn(run);
+    if (!elsewhere || !(await this.shows(row))) await this.goto('/');
     await this.eventually(() => this.#row(run));
     await this.page.locator(row).first().click({ timeout: this.timeoutMs });
   }
 
   async read(run: RunRef, whole = false): Promise<RunView> {
-    this.requireOnPage(run, new URL(this.page.url()).pathname.endsWith(`/${encodeURIComponent(run.id)}`));
-    // A title may hold any word, so the label is a line of its own.
-    const label = (await this.#row(run))
-      .split('\n')
-      .map((line) => line.trim())
-      .findLast((line) => Object.hasOwn(LABELS, line));
-    const status = LABELS[label ?? ''];
-    if (!label || !status) throw await this.missing('status of the thread');
+    this.requireOnPage(run, this.#isOn(run));
+    const entry = await this.#toEntry(await this.#row(run));
     const { timeline } = await this.readPage({ timeline: this.selectors.timeline });
     if (timeline.length === 0) throw await this.missing('timeline');
     return {
-      label,
-      statuses: [status],
+      ...entry,
       approvalPending: await this.shows(this.selectors.approval),
       answers: whole ? await this.messages('assistant') : undefined,
     };
@@ -110,9 +133,24 @@ export class ConsoleWeb extends Surface<ConsoleSelectors> {
     return this.shows(this.selectors.stopButton);
   }
 
-  protected async giveApproval(): Promise<void> {
-    const approval = await this.find('pending approval', this.page.locator(this.selectors.approval));
-    await this.find('detail of the approval', approval.locator(this.selectors.approvalDetail));
-    await this.click('button to approve', this.page.locator(this.selectors.approveButton));
+  async #press(verb: string, button: string, { question = '' }: Choice = {}): Promise<void> {
+    const { approval, approvalDetail } = this.selectors;
+    await this.find('pending approval', this.page.locator(approval));
+    const has = this.page.locator(approvalDetail).filter({ hasText: question });
+    const chosen = await this.find(
+      `question ${excerpt(question)}`,
+      this.page.locator(approval).filter({ has }),
+    );
+    // With one approval in sight, the buttons may stand outside its group.
+    const inside = chosen.locator(button);
+    await this.click(`button to ${verb}`, (await inside.count()) > 0 ? inside : this.page.locator(button));
+  }
+
+  protected giveApproval(_run: RunRef, _answer: string, choice?: Choice): Promise<void> {
+    return this.#press('approve', this.selectors.approveButton, choice);
+  }
+
+  protected override giveRejection(_run: RunRef, _comment: string, choice?: Choice): Promise<void> {
+    return this.#press('reject', this.selectors.rejectButton, choice);
   }
 }

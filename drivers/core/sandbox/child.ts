@@ -8,7 +8,7 @@ import which from 'which';
 import { os } from '../os/index.ts';
 import { CheckFailure, hasCode } from '../errors.ts';
 import { decodeText } from '../json.ts';
-import { inTime, within } from '../poll.ts';
+import { inTime, pollUntil, within } from '../poll.ts';
 import { redact } from '../redact.ts';
 import type { Env } from './env.ts';
 import { noteSpawn, ownerTag, type Spawn, type TempRoot } from './temp-root.ts';
@@ -119,6 +119,17 @@ export class Child {
 
   exitsWithin(timeoutMs: number): Promise<boolean> {
     return inTime(within({ reason: `${this.commandLine} to exit`, timeoutMs }, this.exited));
+  }
+
+  /** Stops it with its whole group, as a supervisor does: SIGTERM, and SIGKILL for what outlasts the time. */
+  async stopGroup(timeoutMs: number): Promise<void> {
+    const { pid } = this.#process;
+    if (!this.running || pid === undefined) return;
+    const wait = { reason: `the group of ${this.commandLine} to exit`, timeoutMs };
+    for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
+      await os.signal(os.hasGroups ? -pid : pid, signal);
+      if (await inTime(pollUntil(wait, () => !this.running && !groupLives(pid)))) return;
+    }
   }
 
   /** Until its exit is seen the pid cannot have been reused. A terminal would signal the whole group. */

@@ -2,7 +2,8 @@ import { os, type ProcessInfo } from '../os/index.ts';
 import { ownerTag, readSpawns, type TempRoot } from './temp-root.ts';
 import { errorMessage } from '../errors.ts';
 import { inTime, pollUntil } from '../poll.ts';
-import { identity, ownedProcesses, unknownProcesses } from './ownership.ts';
+import { excerpt } from '../text.ts';
+import { identity, ownedProcesses, unknownProcesses, type Claim } from './ownership.ts';
 
 export interface Survivor {
   pid: number;
@@ -23,6 +24,27 @@ export interface SweepLimits {
   settleMs: number;
   /** Time after each signal. */
   stopMs: number;
+  /** Processes to leave alone, from `listOwnProcesses`. */
+  spare?: ReadonlyMap<string, Survivor>;
+}
+
+export function describeSurvivor({ pid, command, ports }: Survivor): string {
+  return `pid ${pid}${ports.length ? `, listening on port ${ports.join(', ')}` : ''}: ${excerpt(command, 400)}`;
+}
+
+async function readClaim(tempRoot: TempRoot, root: string, known: ReadonlySet<string>): Promise<Claim> {
+  const spawns = await readSpawns(tempRoot.spawnLog);
+  return { root, tag: ownerTag(tempRoot, root), spawns, known, clockSlackMs: os.clockSlackMs };
+}
+
+/** The processes that stem from `root` now, by their identities. */
+export async function listOwnProcesses(tempRoot: TempRoot, root: string): Promise<Map<string, Survivor>> {
+  const claim = await readClaim(tempRoot, root, new Set());
+  const own = ownedProcesses(await os.listProcesses(), claim);
+  const described = await withPorts(own);
+  return new Map(
+    own.flatMap((entry, index) => (described[index] ? [[identity(entry), described[index]]] : [])),
+  );
 }
 
 async function withPorts(entries: readonly ProcessInfo[]): Promise<Survivor[]> {
@@ -39,9 +61,8 @@ export async function sweepProcesses(tempRoot: TempRoot, root: string, limits: S
   const drain = (timeoutMs: number, signal?: 'SIGTERM' | 'SIGKILL'): Promise<boolean> => {
     const signalled = new Set<string>();
     const look = async (): Promise<boolean> => {
-      const spawns = await readSpawns(tempRoot.spawnLog);
-      const claim = { root, tag: ownerTag(tempRoot, root), spawns, known, clockSlackMs: os.clockSlackMs };
-      const table = await os.listProcesses();
+      const claim = await readClaim(tempRoot, root, known);
+      const table = (await os.listProcesses()).filter((entry) => !limits.spare?.has(identity(entry)));
       [alive, unknown] = [ownedProcesses(table, claim), unknownProcesses(table, claim)];
       for (const entry of alive) {
         known.add(identity(entry));

@@ -1,9 +1,8 @@
 // Gives an approval its decision, and holds the record to it.
-import { z } from 'zod';
 import { whyLacking } from '../../config/needs.ts';
 import { requireStage } from '../../config/stages.ts';
 import { CheckFailure, UsageError } from '../../core/errors.ts';
-import type { Decision, RecordedTask, Task } from '../../platforms/record.ts';
+import { readDecision, type Decision, type RecordedTask, type Task } from '../../platforms/record.ts';
 import { readRecord } from './record.ts';
 import { chooseTask, findPending, settle, toLocation, useCapability } from './steps.ts';
 import type { Run } from './target.ts';
@@ -15,11 +14,9 @@ export interface DecisionOptions {
   comment?: string;
 }
 
-const decisionSchema = z.object({ approved: z.boolean() });
-
 /** Without a comment in `expected`, any comment will do. */
 export function requireDecision(task: RecordedTask | undefined, expected: Decision): void {
-  const approved = decisionSchema.safeParse(task?.value).data?.approved;
+  const approved = task && readDecision(task);
   const name = (yes: boolean): string => (yes ? 'an approval' : 'a rejection');
   const details = { expected: JSON.stringify(expected), seen: JSON.stringify(task?.value ?? null) };
   if (approved !== expected.approved)

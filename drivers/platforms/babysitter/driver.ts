@@ -12,6 +12,7 @@ import {
 } from '../driver.ts';
 import { verbCaller } from './cli.ts';
 import { corrupt, CORRUPTIONS, type Corruption } from './journal/corrupt.ts';
+import { duplicateRun } from './journal/duplicate.ts';
 import type { SigningSettings } from './journal/signing.ts';
 import { babysitterJournal, toTask } from './record.ts';
 
@@ -123,6 +124,8 @@ function open(settings: BabysitterSettings, { project, cli, jsonFile, sandbox }:
       if (path.relative(path.join(runsDir, id), dir)) misplaced.add(dir);
       return { id, dir };
     },
+    // A signed event cannot be rewritten.
+    duplicate: (settings.journal ?? signing) ? undefined : ({ dir }, id) => duplicateRun(dir, id),
     locate: (id) => path.join(runsDir, id),
     async record(run) {
       const record = await journal.read(run);

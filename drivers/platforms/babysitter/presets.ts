@@ -23,16 +23,10 @@ export const babysitter = {
   },
   observer: {
     package: '@a5c-ai/babysitter-observer-dashboard',
-    // Its own CLI listens on every interface and asks a registry for updates, so its server is started directly.
-    command: [
-      'node',
-      '{package}/node_modules/next/dist/bin/next',
-      'start',
-      '-H',
-      '127.0.0.1',
-      '--port',
-      '{port}',
-    ],
+    // Its own CLI, by the file of its bin, since a fork gives the bin another name.
+    command: ['node', '{package}/dist/cli.js', '--port', '{port}', '--watch-dir', '{project}'],
+    // That listens on every interface and asks a registry for updates, and has a setting for neither.
+    loopbackOnly: true,
     env: { OBSERVER_WATCH_DIR: '{project}', OBSERVER_WATCH_EXCLUSIVE: '1', NEXT_TELEMETRY_DISABLED: '1' },
   },
   // Every command loads the whole SDK, and a test runs dozens of them.
