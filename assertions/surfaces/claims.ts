@@ -235,7 +235,8 @@ export async function isAccessible(
   if (passes.length === 0) throw new CheckFailure(`axe-core found nothing to check in ${name}.`);
   const told = `${name} breaks ${count(violations.length, 'accessibility rule')}: ${list(violations.map(({ id }) => id))}.`;
   const places = violations.map(({ help, nodes }) => `${help}: ${nodes[0]?.target.join(' ') ?? ''}`);
-  if (gating && violations.length > 0) throw new CheckFailure(told, { seen: list(places, '\n') });
+  const findings = violations.map(({ id }) => `${name} breaks the accessibility rule ${id}.`);
+  if (gating && violations.length > 0) throw new CheckFailure(told, { seen: list(places, '\n'), findings });
   return {
     note: `axe-core: ${name} meets ${count(passes.length, 'rule')}`,
     warnings: violations.length ? [told] : [],

@@ -57,5 +57,6 @@ test('every bin that does not start is named, with its own error', async () => {
     seen: expect.stringMatching(
       /bare\.js does not begin with a "#!" line\n.*"mute --help" .* printed nothing$/,
     ),
+    findings: ['needy', 'bare', 'mute'].map((name) => expect.stringContaining(`"${name} --help"`)),
   });
 });

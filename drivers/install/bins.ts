@@ -98,10 +98,11 @@ async function runBins(target: BinsUnderTest, demand: Demand): Promise<Partial<C
   const { doubts } = await sweepProcesses(tempRoot, sandbox.root, { ...config.timeouts, settleMs: 0 });
   found.push(...doubts.map((doubt) => `A bin may still be running: ${doubt}`));
   if (found.length > 0) {
-    const { message, seen } = combineFailures(found).problem;
+    const { message, seen, findings } = combineFailures(found).problem;
     throw new CheckFailure(message, {
       seen,
-      fix: 'If a bin cannot be started by itself, list it in smoke.skipBins.',
+      findings,
+      fix: 'If a bin is not meant to be started by itself, list it in smoke.skipBins.',
     });
   }
   return {

@@ -98,7 +98,8 @@ td { border-top: 1px solid var(--line); }
 td:not(:last-child), th:not(:last-child) { width: 1%; white-space: nowrap; }
 td pre { margin-top: .3rem; padding: .4rem .6rem; border-radius: 5px; background: var(--sunk); }
 .defects td:nth-child(n), .defects th:nth-child(n) { width: auto; white-space: normal; }
-.defects td:first-child { width: 60%; }
+.defects td:first-child { width: 55%; }
+.defects td:last-child { min-width: 9rem; }
 .defects small { display: block; }
 .defects table { border: 1px solid var(--line); border-radius: 8px; background: var(--card); }
 .scroll { overflow-x: auto; }

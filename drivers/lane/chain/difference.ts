@@ -3,6 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { excerpt } from '../../core/text.ts';
 
 const SHOWN = 300;
+const MOST_NAMED = 10;
 
 interface Difference {
   path: string;
@@ -16,16 +17,14 @@ function listMembers(value: unknown, path: string): Map<string, unknown> {
   return new Map(entries.map(([key, member]) => [path + step(key), member]));
 }
 
-function findDifference(expected: unknown, seen: unknown, path = ''): Difference {
+function findDifferences(expected: unknown, seen: unknown, path = ''): [Difference, ...Difference[]] {
   const [wanted, held] = [listMembers(expected, path), listMembers(seen, path)];
   const comparable =
     wanted.size > 0 && typeof seen === 'object' && seen && Array.isArray(seen) === Array.isArray(expected);
-  const inner = [...wanted.keys(), ...held.keys()].find(
-    (key) => !isDeepStrictEqual(wanted.get(key), held.get(key)),
-  );
-  return comparable && inner
-    ? findDifference(wanted.get(inner), held.get(inner), inner)
-    : { path, expected, seen };
+  const [first, ...others] = [...new Set(comparable ? [...wanted.keys(), ...held.keys()] : [])]
+    .filter((key) => !isDeepStrictEqual(wanted.get(key), held.get(key)))
+    .flatMap((key) => findDifferences(wanted.get(key), held.get(key), key));
+  return [first ?? { path, expected, seen }, ...others];
 }
 
 function findPaths(value: unknown, text: string, path = ''): string[] {
@@ -33,14 +32,18 @@ function findPaths(value: unknown, text: string, path = ''): string[] {
   return [...listMembers(value, path)].flatMap(([inner, member]) => findPaths(member, text, inner));
 }
 
-/** A clause about the first difference. It names no value, so that it is the same from run to run. */
-export function describeDifference(expected: unknown, seen: unknown): string {
-  const first = findDifference(expected, seen);
+/** A clause about each difference. None names a value, so that they are the same from run to run. */
+export function describeDifferences(expected: unknown, seen: unknown): string[] {
   const name = (path: string): string => (path ? `output${path}` : 'the whole of it');
-  const [home] = typeof first.seen === 'string' && first.seen ? findPaths(expected, first.seen) : [];
-  if (home !== undefined) return `${name(first.path)} holds what belongs in ${name(home)}`;
-  if (first.seen === undefined) return `${name(first.path)} is missing`;
-  return `${name(first.path)} ${first.expected === undefined ? 'should not be there' : 'differs'}`;
+  const describe = (one: Difference): string => {
+    const [home] = typeof one.seen === 'string' && one.seen ? findPaths(expected, one.seen) : [];
+    if (home !== undefined) return `${name(one.path)} holds what belongs in ${name(home)}`;
+    if (one.seen === undefined) return `${name(one.path)} is missing`;
+    return `${name(one.path)} ${one.expected === undefined ? 'should not be there' : 'differs'}`;
+  };
+  const all = findDifferences(expected, seen);
+  const more = all.length > MOST_NAMED ? [`it differs in ${all.length} places`] : [];
+  return [...all.slice(0, MOST_NAMED).map(describe), ...more];
 }
 
 /** Both values as JSON. Long ones are cut to where they first differ. */
@@ -48,7 +51,7 @@ export function showDifference(expected: unknown, seen: unknown): { expected: st
   const toJson = (value: unknown): string => (value === undefined ? 'nothing' : JSON.stringify(value));
   const whole = { expected: toJson(expected), seen: toJson(seen) };
   if (Math.max(whole.expected.length, whole.seen.length) <= SHOWN) return whole;
-  const first = findDifference(expected, seen);
+  const [first] = findDifferences(expected, seen);
   const [wanted, held] = [toJson(first.expected), toJson(first.seen)];
   let same = 0;
   while (same < wanted.length && wanted[same] === held[same]) same++;

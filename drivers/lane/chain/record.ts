@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { CheckFailure } from '../../core/errors.ts';
 import { count, excerpt, list } from '../../core/text.ts';
 import { stateFault, type RunRecord, type RunState } from '../../platforms/record.ts';
-import { describeDifference, showDifference } from './difference.ts';
+import { describeDifferences, showDifference } from './difference.ts';
 import { findRewrite } from './history.ts';
 import type { Run, Target } from './target.ts';
 
@@ -55,10 +55,10 @@ export function requireState({ state, events }: RunRecord, expected: RunState): 
 
 export function requireOutput({ output }: RunRecord, expected: unknown): void {
   if (isDeepStrictEqual(output, expected)) return;
-  throw new CheckFailure(
-    `The run's output is not what its results should give: ${describeDifference(expected, output)}.`,
-    showDifference(expected, output ?? null),
+  const findings = describeDifferences(expected, output).map(
+    (clause) => `The run's output is not what its results should give: ${clause}.`,
   );
+  throw new CheckFailure(findings[0] ?? '', { ...showDifference(expected, output ?? null), findings });
 }
 
 /** Gives the tracer the events of each run of a test. They only illustrate, so a broken record fails nothing here. */

@@ -36,6 +36,11 @@ const OLD = { ...A, expires: '2026-01-01' };
 
 test.each<[string, string[], Parameters<typeof judge>]>([
   ['it fails as known', [], [[A], ran('a', [hard('ui.status', 'A.')])]],
+  [
+    'its title has a no-break space',
+    [],
+    [[{ ...A, test: 'a\u00a0b' }], ran('a b', [hard('ui.status', 'A.')])],
+  ],
   ['it fails otherwise as well', ['B.'], [[A], ran('a', [soft('ui.status', 'A.'), hard('ui.status', 'B.')])]],
   ['it throws after the known failure', ['Boom.'], [[A], ran('a', [soft('ui.status', 'A.')], 'Boom.')]],
   [

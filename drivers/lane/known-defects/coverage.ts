@@ -2,6 +2,7 @@
 import { checkStage } from '../../core/checks.ts';
 import type { LogEntry } from '../log.ts';
 import type { Coverage } from './judge.ts';
+import { isSameTest } from './kind.ts';
 import type { KnownDefect } from './schema.ts';
 
 /** One attempt at one test. */
@@ -36,7 +37,7 @@ export function measureCoverage(
   const ran = attempts.filter(({ ending }) => ending.status !== 'skipped');
   const complete = whole && ran.some(({ ending }) => !ending.test.housekeeping);
   return ({ test, check }) => {
-    const own = ran.filter(({ ending }) => ending.test.title.trim() === test);
+    const own = ran.filter(({ ending }) => isSameTest(test, ending.test.title));
     // Or the entry of a test that was renamed would stay for good.
     if (own.length === 0) return complete ? 'date' : 'none';
     // What the lane leaves behind at its end may be the work of any test.

@@ -49,6 +49,11 @@ test('a file that is missing, too new or a folder is refused, and so is --adopt 
   await expect(open(undefined, true)).rejects.toThrow('--adopt needs a file');
 });
 
+test('--adopt refuses a file whose accents it would lose', async () => {
+  const file = store(Buffer.from(JSON.stringify(document(entry)), 'latin1'));
+  await expect(open(file, true)).rejects.toThrow('is not in UTF-8');
+});
+
 test('adopting keeps the text that people wrote, also during the run', async () => {
   const file = store('');
   const record = await open(file, true);

@@ -1,7 +1,8 @@
 // Reads the file of known defects, and adds to it without disturbing what people wrote.
+import { isUtf8 } from 'node:buffer';
 import { randomBytes } from 'node:crypto';
 import { constants, existsSync } from 'node:fs';
-import { access, mkdir, realpath, rename, stat, writeFile } from 'node:fs/promises';
+import { access, mkdir, readFile, realpath, rename, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { applyEdits, modify } from 'jsonc-parser';
@@ -21,6 +22,9 @@ async function readDefects(file: string, adopting: boolean): Promise<KnownDefect
   if (adopting && !text?.trim()) return [];
   if (text === undefined)
     throw new UsageError(`${file}: no such file.`, 'Correct the path, or add --adopt to make the file.');
+  // Writing it back would lose each character that could not be decoded.
+  if (adopting && text.includes('\ufffd') && !isUtf8(await readFile(file)))
+    throw new UsageError(`${file} is not in UTF-8, so --adopt would garble it.`, 'Save it as UTF-8.');
   return (await readJsonInput(file, knownDefectsSchema)).defects;
 }
 

@@ -1,7 +1,7 @@
 // Holds failures against the defects on record. Pure: the time and the OS are given.
 import type { Problem } from '../../core/errors.ts';
 import { count, list } from '../../core/text.ts';
-import { generalise, isSameKind, listFindings, type Described } from './kind.ts';
+import { generalise, isSameKind, isSameTest, listFindings, type Described } from './kind.ts';
 import { WILDCARD, type KnownDefect } from './schema.ts';
 
 /** A failure, as far as the record cares. */
@@ -67,7 +67,7 @@ function listApplicable({ defects, lane, os, harness = '' }: DefectRecord): Know
 }
 
 function covers(defect: KnownDefect, { test, check }: Sighting, finding: string): boolean {
-  return defect.test === test?.trim() && defect.check === check && isSameKind(defect.failure, finding);
+  return isSameTest(defect.test, test) && defect.check === check && isSameKind(defect.failure, finding);
 }
 
 export function judgeDefects<T extends Sighting>(
