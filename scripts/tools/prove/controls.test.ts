@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { checkStage, type CheckId } from '../../../drivers/core/checks.ts';
 import type { Fault } from '../../../drivers/lane/faults/schema.ts';
-import { judgeControl } from './controls.ts';
+import { judgeControl, whyMasked } from './controls.ts';
 
 const fault: Fault = { id: 'own', stage: 'ui', checks: ['ui.status'], patches: [] };
 
@@ -44,4 +44,29 @@ test.each<[string, string, Partial<Fault>, ReturnType<typeof failure>[]]>([
     judgeControl({ ...fault, ...change }, { verdict: failures.length ? 'failed' : 'passed', failures })
       .status,
   ).toBe(status);
+});
+
+const defect = { test: 'one', failure: 'It broke.', reason: 'r', owner: 'o', expires: '2999-01-01' };
+const onRecord = (check: CheckId, stopped = false) => ({
+  ...failure(check),
+  class: 'red' as const,
+  defect,
+  stopped,
+});
+
+test('a failure on record catches no fault', () => {
+  expect(judgeControl(fault, { verdict: 'passed', failures: [], known: [onRecord('ui.status')] })).toEqual({
+    status: 'survived',
+    reason: expect.stringContaining('only as a known defect: It broke.'),
+  });
+});
+
+test.each<[boolean, string, CheckId[], ReturnType<typeof onRecord>[]]>([
+  [true, 'its check fails as known', [], [onRecord('ui.status')]],
+  [true, 'a known defect stops its test first', [], [onRecord('ui.open', true)]],
+  [false, 'its check also holds somewhere', ['ui.status'], [onRecord('ui.status')]],
+  [false, 'its test goes on, and never has the check', [], [onRecord('ui.mirror')]],
+])('a control is masked: %s, when in its baseline %s', (masked, _, held, known) => {
+  const checks = held.map((id) => ({ id, durationMs: 1 }));
+  expect(whyMasked(fault, { known, checks }) !== undefined).toBe(masked);
 });

@@ -25,12 +25,16 @@ export interface Baseline {
   name: string;
   verdict: Verdict;
   reason?: string;
+  /** How many of its failures are on record. */
+  known?: number;
 }
 
 export interface Schedule {
   out: string;
   onBaseline(baseline: Baseline): void;
   onControl(control: Control): void;
+  /** A known defect keeps this control from showing anything. */
+  onMasked(id: string, reason: string): void;
 }
 
 export function unjudged({ id, stage, checks }: Fault, reason: string): Control {
@@ -40,12 +44,15 @@ export function unjudged({ id, stage, checks }: Fault, reason: string): Control 
 /** Caught means: the declared checks failed, no other did but as a knock-on, and the first is of the declared stage. */
 export function judgeControl(
   fault: Fault,
-  { verdict, failures }: Pick<Assessment, 'verdict' | 'failures'>,
+  { verdict, failures, known = [] }: Pick<Assessment, 'verdict' | 'failures' | 'known'>,
 ): Judgement {
   const unknown = (reason: string): Judgement => ({ status: 'unknown', reason });
   const [first] = failures;
-  if (verdict === 'passed' || !first)
-    return { status: 'survived', reason: 'The run passed in spite of the fault.' };
+  if (verdict === 'passed' || !first) {
+    const onRecord = known.find(({ check }) => check && fault.checks.includes(check))?.defect.failure;
+    const also = onRecord ? ` Its check failed only as a known defect: ${onRecord}` : '';
+    return { status: 'survived', reason: `The run passed in spite of the fault.${also}` };
+  }
   // A test goes on after a failed check, and what else the fault then breaks before teardown follows from it.
   const causes = failures.filter(
     ({ test, stage }, index) =>
@@ -64,6 +71,19 @@ export function judgeControl(
       `${first.check ?? ''} failed for another reason than ${excerpt(fault.message)}: ${first.message}`,
     );
   return { status: 'caught', reason: first.message };
+}
+
+/** Why a fault that nothing caught is no survivor: a known defect keeps its check from holding even without it. */
+export function whyMasked(
+  fault: Fault,
+  { known = [], checks }: Pick<TrialResult, 'known' | 'checks'>,
+): string | undefined {
+  const holds = (id: CheckId): boolean =>
+    checks.some((result) => result.id === id && !result.problem && !result.notApplicable);
+  if (fault.checks.some(holds)) return undefined;
+  const own = known.find(({ check }) => check && fault.checks.includes(check));
+  const mask = own ?? known.find(({ stopped }) => stopped);
+  return mask && `a known defect keeps ${list(fault.checks)} from holding: ${mask.defect.failure}`;
 }
 
 /** Many faults show as a wait that runs out, so each wait is cut to a multiple of the longest in the baseline. */
@@ -94,7 +114,8 @@ export async function runControls(
       onResult(result) {
         if (interrupt.signal) return;
         baselines.set(name, result);
-        schedule.onBaseline({ name, verdict: result.verdict, reason: result.failures[0]?.message });
+        const { verdict, failures, known } = result;
+        schedule.onBaseline({ name, verdict, reason: failures[0]?.message, known: known?.length });
       },
     }),
   );
@@ -119,12 +140,14 @@ export async function runControls(
       broken: true,
       out: path.join(schedule.out, fault.id),
       timeouts: shortened(plan.config.timeouts, baseline),
-      onResult: (result) =>
-        settle(fault, {
-          ...unjudged(fault, ''),
-          ...judgeControl(fault, result),
-          durationMs: result.durationMs,
-        }),
+      onResult(result) {
+        const judgement = judgeControl(fault, result);
+        const masked = judgement.status === 'survived' && whyMasked(fault, baseline);
+        if (masked && !interrupt.signal) {
+          controls.delete(fault);
+          schedule.onMasked(fault.id, masked);
+        } else settle(fault, { ...unjudged(fault, ''), ...judgement, durationMs: result.durationMs });
+      },
     });
   }
   await runTrials(setup, broken);

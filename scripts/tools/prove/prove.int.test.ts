@@ -141,6 +141,45 @@ test('a fault that reaches the original fails the proof, though it was caught', 
   });
 });
 
+test('beside a known defect of the standard suites, one control is caught and one is masked', async () => {
+  const { dir, config } = platformCopy({
+    install: { mode: 'tarball' },
+    stages: ['install', 'create', 'dispatch', 'journal', 'teardown'],
+    knownDefects: 'known.json',
+  });
+  const title = 'errors: a process that throws fails the run';
+  const failure = 'run:status calls a failed run created.';
+  const defect = {
+    test: title,
+    check: 'journal.status',
+    failure,
+    reason: 'r',
+    owner: 'o',
+    expires: '2999-01-01',
+  };
+  const cli = readFileSync(path.join(dir, 'packages/orchestrator/cli.js'), 'utf8');
+  writeFiles(dir, {
+    'packages/orchestrator/cli.js': cli.replace('{ state, lastEvent', "{ state: 'created', lastEvent"),
+    'known.json': { schemaVersion: 1, defects: [defect] },
+  });
+  const inSdk = (id: string, check: string, replace: string) => ({
+    ...own(id, { file: 'iterate.js', find: '{ error: { name, message } }', replace }),
+    stage: 'journal',
+    checks: [check],
+    test: title,
+  });
+  const faults = [
+    inSdk('new', 'journal.state', "{ error: { name, message: 'Failed' } }"),
+    inSdk('old', 'journal.status', '{ error: { message, name } }'),
+  ];
+  expect(await prove(faults, config)).toMatchObject({
+    exitCode: 0,
+    baselines: [{ verdict: 'passed', known: 1 }],
+    controls: [{ id: 'new', status: 'caught' }],
+    notApplicable: [{ id: 'old', reason: expect.stringContaining(failure) }],
+  });
+});
+
 test('an unknown control is a usage error', async () => {
   expect(await machine().cli(['prove', '--demo', '--only', 'typo'])).toMatchObject({
     exitCode: 2,

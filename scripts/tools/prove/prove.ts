@@ -67,8 +67,9 @@ function printFaults(terminal: Terminal, selection: Selection): void {
   printNotApplicable(terminal, selection);
 }
 
-function printBaseline(terminal: Terminal, { name, verdict, reason }: Baseline): void {
-  if (verdict === 'passed') terminal.line(['green', '  ✓ '], `baseline  ${name}`);
+function printBaseline(terminal: Terminal, { name, verdict, reason, known }: Baseline): void {
+  const onRecord = known ? `, with ${count(known, 'known failure')}` : '';
+  if (verdict === 'passed') terminal.line(['green', '  ✓ '], `baseline  ${name}`, ['yellow', onRecord]);
   else terminal.line(['red', `  ✗ baseline  ${name}: ${reason ?? verdict}`]);
 }
 
@@ -159,10 +160,13 @@ export async function runProve(flags: ProveFlags): Promise<number> {
       printBaseline(terminal, baseline);
     },
     onControl: (control) => printControl(terminal, control),
+    onMasked: (id, reason) => selection.notApplicable.push({ id, reason }),
   });
 
   const { controls, originalUntouched } = outcome;
   const failures = [...interrupt.problems, ...outcome.failures];
+  if (controls.length === 0)
+    failures.push({ kind: 'failed', message: 'Known defects mask every control, so nothing is proven.' });
   const passed = failures.length === 0 && controls.every(({ status }) => status === 'caught');
   const proof: Proof = {
     schemaVersion: 1,

@@ -22,6 +22,7 @@ import { runDirectly } from '../../lane/direct.ts';
 import { replan, withStandIn, type Plan } from '../../lane/plan.ts';
 import { tearDownLane } from '../../lane/play.ts';
 import type { Original } from './original.ts';
+import { removeLaneTag } from './playwright/shared-config.ts';
 import { runShared, type SharedLane, type LaneHandle, type SharedRun } from './playwright/shared-run.ts';
 
 const PLANTED_VARIABLE = 'PLATFORM_E2E_PLANTED_SECRET';
@@ -103,7 +104,9 @@ async function laneTrial(
       await cp(dir, path.join(out, 'artifacts', path.basename(dir)), { recursive: true });
   }
   await tearDownLane(ready, { tempRoot, out, interrupt });
-  return { entries: await readLog(tempRoot), problems: [] };
+  const entries = await readLog(tempRoot);
+  for (const { test } of entries) test.title = removeLaneTag(test.title);
+  return { entries, problems: [] };
 }
 
 async function conclude(

@@ -15,6 +15,9 @@ export type LaneEvent = `lane ${number} ${'begun' | 'failed' | 'ended'}`;
 /** Marks a lane's copy of the standard suites. It has no letters, which a fault's pattern could match. */
 export const laneTag = (index: number): string => `@_${index}_`;
 
+/** A test's title as it is in a lane of its own, and so in the known defects. */
+export const removeLaneTag = (title: string): string => title.replace(/^@_\d+_ › /, '');
+
 /** The config holds RegExps, so its file is not JSON. */
 export function readSharedConfig(): SharedConfig {
   return deserialize(readFileSync(process.env[SHARED_CONFIG_VARIABLE] ?? '')) as SharedConfig;
