@@ -16,6 +16,7 @@ import {
 import { firstDifference, trimDiff } from '../../drivers/lane/goldens/difference.ts';
 import {
   HOW_TO_UPDATE,
+  listHidden,
   parseGolden,
   readGolden,
   render,
@@ -25,9 +26,9 @@ import { readValidRecord } from '../../drivers/lane/chain/record.ts';
 import { whyNoGolden } from '../../drivers/lane/applicable.ts';
 import type { Run } from '../../drivers/lane/chain/target.ts';
 import { toProblem, UsageError } from '../../drivers/core/errors.ts';
-import { count } from '../../drivers/core/text.ts';
+import { count, list } from '../../drivers/core/text.ts';
 import { excuse, judgeRun } from './judge-run.ts';
-import { Disproved, Unobservable } from '../judge.ts';
+import { Disproved, Unobservable, type Claim } from '../judge.ts';
 
 const NAME = 'toMatchGolden';
 
@@ -66,7 +67,7 @@ async function update({ run, name, file, corpus }: Question): Promise<string> {
 async function compare(
   { utils, isNot }: ExpectMatcherState,
   { run, name, file, corpus }: Question,
-): Promise<string> {
+): ReturnType<Claim[1]> {
   const golden = await readGolden(file);
   if (!golden)
     throw new UsageError(
@@ -75,10 +76,18 @@ async function compare(
     );
   await requireBaseline(corpus);
   const { goldens } = run.target.config;
-  const [expected, seen] = [render(golden, goldens), render(await observe(run), goldens)];
+  const observed = await observe(run);
+  const [expected, seen] = [render(golden, goldens), render(observed, goldens)];
   const [wanted, got] = [parseGolden(file, expected), parseGolden(file, seen)];
-  if (expected === seen)
-    return `${count(got.journal.length, 'event')} and ${count(got.agent.length, 'turn')} match the golden "${name}"`;
+  if (expected === seen) {
+    const hidden = listHidden(golden, observed, goldens);
+    return {
+      note: `${count(got.journal.length, 'event')} and ${count(got.agent.length, 'turn')} match the golden "${name}"`,
+      warnings: hidden.length
+        ? [`The run differs from the golden "${name}" in what the config ignores: ${list(hidden)}.`]
+        : [],
+    };
+  }
   if (!isNot && !isUpdating(test.info().config.updateSnapshots)) {
     try {
       expect(seen).toMatchSnapshot(name + EXTENSION);

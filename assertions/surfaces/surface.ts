@@ -40,7 +40,7 @@ export interface SurfaceOptions<Selectors = Record<string, string>> {
   selectors?: Partial<Selectors>;
   /** The limit for each action. */
   timeoutMs?: number;
-  /** Patterns of uncaught page errors that are known, and fail nothing. */
+  /** Patterns of uncaught page errors that give a warning, and fail nothing. */
   ignorePageErrors?: readonly string[];
   tracer?: Tracer;
 }
@@ -61,6 +61,7 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
   readonly watch: PageWatch;
   protected readonly selectors: Selectors;
   readonly #options: Omit<SurfaceOptions, 'selectors'>;
+  readonly #hidden = new Set<string>();
   #url?: Promise<string>;
 
   constructor(traits: Traits<Selectors>, page: Page, options: SurfaceOptions<Selectors>) {
@@ -189,9 +190,7 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
     if (this.watch.crashed) throw new FinalFailure(`The browser tab of ${this.name} crashed.`);
     await this.#requireServer();
     const shown = await this.watch.readErrorPage(this.timeoutMs);
-    const ignored = (message: string): boolean =>
-      (this.#options.ignorePageErrors ?? []).some((pattern) => new RegExp(pattern).test(message));
-    const thrown = this.watch.errors.find((message) => !ignored(message));
+    const [thrown] = this.watch.errors.filter((message) => !this.#hide(message));
     const seen = this.page.url();
     if (shown ?? thrown) await this.#requireServer();
     if (shown)
@@ -200,10 +199,17 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
         { seen: [excerpt(squeezed(shown), 400), thrown].filter(Boolean).join('\n') },
       );
     if (thrown)
-      throw new FinalFailure(`${this.name} threw an uncaught error: ${excerpt(thrown, 160)}.`, {
-        seen,
-        fix: 'If it is known and harmless, add a pattern to ui.ignorePageErrors.',
-      });
+      throw new FinalFailure(`${this.name} threw an uncaught error: ${excerpt(thrown, 160)}.`, { seen });
+  }
+
+  /** Whether `ignorePageErrors` covers an uncaught error. The run warns of each that it does. */
+  #hide(message: string): boolean {
+    if (this.#hidden.has(message)) return true;
+    if (!this.#options.ignorePageErrors?.some((pattern) => new RegExp(pattern).test(message))) return false;
+    this.#hidden.add(message);
+    const warning = `ui.ignorePageErrors hid an uncaught error of ${this.name}: ${excerpt(message, 160)}.`;
+    this.tracer.record({ id: 'ui.open', durationMs: 0, warnings: [warning] });
+    return true;
   }
 
   async #requireServer(): Promise<void> {

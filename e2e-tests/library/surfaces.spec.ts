@@ -1,5 +1,6 @@
 // The library in a plain Playwright test: a page and a URL, with no lane. Each page is served by a route.
 import { test, type Page } from '@playwright/test';
+import { silentTracer, type Tracer } from '../../drivers/core/tracer.ts';
 import { ConsoleWeb, expect, KradleWeb, Observer, Surfaces } from '../../fixtures/index.ts';
 
 const url = 'http://127.0.0.1/app';
@@ -38,9 +39,11 @@ test('an absence does not count on a page that shows no list, nor on one of two 
 
 test('an error page and an uncaught error fail at once, also under .not', async ({ page }) => {
   await serve(page, RUN_PAGE);
+  const warnings: string[] = [];
+  const tracer: Tracer = { ...silentTracer, record: (result) => warnings.push(...(result.warnings ?? [])) };
   const [strict, lenient] = [
     new Observer(page, { url }),
-    new Observer(page, { url, ignorePageErrors: ['^Known'] }),
+    new Observer(page, { url, ignorePageErrors: ['^Known'], tracer }),
   ];
   await strict.open(run);
   await Promise.all([
@@ -55,6 +58,7 @@ test('an error page and an uncaught error fail at once, also under .not', async 
   await expect(expect(lenient).toShowStatus(run, 'failed', NEVER)).rejects.toThrow(
     'Something went wrong x is not defined',
   );
+  expect(warnings).toEqual(['ui.ignorePageErrors hid an uncaught error of observer: "Known bug".']);
 });
 
 test('a run that is listed twice fails, and so does markup that one place renders', async ({ page }) => {

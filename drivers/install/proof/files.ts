@@ -2,7 +2,7 @@ import { lstatSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { combineFailures } from '../../core/errors.ts';
 import { hashSizedFile, listTree, sha256 } from '../../core/files.ts';
-import { count } from '../../core/text.ts';
+import { count, list } from '../../core/text.ts';
 import { check, type CheckResult } from '../../core/tracer.ts';
 import { hasScript } from '../manifest.ts';
 import type { Job } from '../npm/client.ts';
@@ -16,6 +16,8 @@ export interface Tarballs {
   /** For the evidence. */
   facts?: CheckResult['facts'];
 }
+
+const INSTALL_SCRIPTS = ['preinstall', 'install', 'postinstall'];
 
 /** npm takes the CR out of a bin's first line. */
 function hashWithCrlfShebang(file: string): string {
@@ -43,8 +45,7 @@ async function compareFiles(copy: InstalledCopy, shipped: Shipped, scriptsRan: b
       found.push(`has another ${file} than its tarball`);
     }
   }
-  const builds =
-    hasScript(copy.manifest, 'preinstall', 'install', 'postinstall') || expected.has('binding.gyp');
+  const builds = hasScript(copy.manifest, ...INSTALL_SCRIPTS) || expected.has('binding.gyp');
   if (scriptsRan && builds) return found;
   const extra = (await listTree(copy.dir, (dir) => dir === 'node_modules')).filter(
     ({ path: file, kind }) =>
@@ -73,7 +74,15 @@ export async function checkFiles(
       compared += shipped?.length ?? 0;
     }
     if (found.length > 0) throw combineFailures(found);
-    return { note: `${count(compared, 'file matches', 'files match')} the tarballs`, facts: tarballs.facts };
+    const scripted = copies.filter(({ manifest }) => hasScript(manifest, ...INSTALL_SCRIPTS));
+    const unrun = request.install.installScripts ? [] : [...new Set(scripted.map(({ name }) => name))];
+    return {
+      note: `${count(compared, 'file matches', 'files match')} the tarballs`,
+      facts: tarballs.facts,
+      ...(unrun.length > 0 && {
+        warnings: [`Not run, by install.installScripts: the install scripts of ${list(unrun)}.`],
+      }),
+    };
   };
   await check(sandbox.tracer, 'install.files', prove, (seen) => seen);
 }

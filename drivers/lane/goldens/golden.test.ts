@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { SAVED_AS, tempDir, writeFiles } from '../../testing/files.ts';
 import { refuseUpdateInCi } from './corpus.ts';
 import { firstDifference, trimDiff } from './difference.ts';
-import { parseGolden, readGolden, render, type Golden } from './golden.ts';
+import { listHidden, parseGolden, readGolden, render, type Golden } from './golden.ts';
 
 const golden: Golden = {
   schemaVersion: 1,
@@ -42,6 +42,11 @@ test.each([
   [render(golden).replace('journal:', 'jurnal:'), /jurnal: unknown field/],
 ])('a bad golden is refused by file and cause: %#', async (text, message) => {
   await expect(readGolden(saved(text))).rejects.toThrow(message);
+});
+
+test('only what is ignored and differs counts as hidden', () => {
+  const other = { ...golden, journal: golden.journal.filter(({ type }) => type !== 'PING') };
+  expect(listHidden(golden, other, { ignoreEvents: ['PING'], ignoreFields: ['trace'] })).toEqual(['PING']);
 });
 
 test('ignored events and fields go, and shift no number', () => {

@@ -56,6 +56,15 @@ export function render(golden: Golden, ignored: Ignored = { ignoreEvents: [], ig
   );
 }
 
+/** The ignored events and fields without which the two would differ. */
+export function listHidden(one: Golden, other: Golden, { ignoreEvents, ignoreFields }: Ignored): string[] {
+  return [...ignoreEvents, ...ignoreFields].filter((name) => {
+    const keep = (names: string[]): string[] => names.filter((ignored) => ignored !== name);
+    const others = { ignoreEvents: keep(ignoreEvents), ignoreFields: keep(ignoreFields) };
+    return render(one, others) !== render(other, others);
+  });
+}
+
 export function parseGolden(file: string, text: string): Golden {
   const refuse = (why: string): UsageError =>
     new UsageError(`${file}: ${why}.`, `Restore it, or capture it again: ${HOW_TO_UPDATE}`);
