@@ -33,8 +33,8 @@ function findPaths(value: unknown, text: string, path = ''): string[] {
 }
 
 /** A clause about each difference. None names a value, so that they are the same from run to run. */
-export function describeDifferences(expected: unknown, seen: unknown): string[] {
-  const name = (path: string): string => (path ? `output${path}` : 'the whole of it');
+export function describeDifferences(expected: unknown, seen: unknown, root = 'output'): string[] {
+  const name = (path: string): string => (path ? `${root}${path}` : 'the whole of it');
   const describe = (one: Difference): string => {
     const [home] = typeof one.seen === 'string' && one.seen ? findPaths(expected, one.seen) : [];
     if (home !== undefined) return `${name(one.path)} holds what belongs in ${name(home)}`;

@@ -8,7 +8,7 @@ import type { Awaitable } from '../../core/user-code.ts';
 import type { Capability, Platform, Progress, RunLocation, TaskResult } from '../../platforms/driver.ts';
 import type { RecordedTask, Task } from '../../platforms/record.ts';
 import { requireSameEnding } from './agreement.ts';
-import { showDifference } from './difference.ts';
+import { describeDifferences, showDifference } from './difference.ts';
 import { readRecord } from './record.ts';
 import type { Run, Target } from './target.ts';
 
@@ -101,7 +101,10 @@ function requireRecorded(task: RecordedTask | undefined, sent: TaskResult): void
     { status, result: seen },
   ].map((one): unknown => JSON.parse(JSON.stringify(one)));
   if (isDeepStrictEqual(wanted, held)) return;
-  throw new CheckFailure('The journal does not hold what was posted.', showDifference(wanted, held));
+  const findings = describeDifferences(wanted, held, 'task').map(
+    (clause) => `The journal does not hold what was posted: ${clause}.`,
+  );
+  throw new CheckFailure(findings[0] ?? '', { ...showDifference(wanted, held), findings });
 }
 
 interface Submission {
