@@ -28,6 +28,8 @@ type Held = Pick<CheckResult, 'facts' | 'warnings'> & { note: string };
 export interface Judgement extends MatcherOptions {
   name: string;
   tracer: Tracer;
+  /** The longest pause between two looks. */
+  intervalMs?: number;
   /** Looked at in order, up to the first that does not hold. */
   claims: readonly Claim[];
 }
@@ -62,13 +64,13 @@ function isSoft(state: ExpectMatcherState): boolean {
 /** The body of every matcher: retries, honours `.not` and the timeout, and records the checks. */
 export async function judge(
   state: ExpectMatcherState,
-  { name, tracer, claims, timeout }: Judgement,
+  { name, tracer, claims, timeout, intervalMs }: Judgement,
 ): Promise<MatcherReturnType> {
   const started = performance.now();
   let last: Look = { held: [] };
   const holds = (): boolean => (state.isNot ? last.broken?.conclusive === true : !last.broken);
   await inTime(
-    pollUntil({ reason: name, timeoutMs: timeout ?? state.timeout }, async () => {
+    pollUntil({ reason: name, timeoutMs: timeout ?? state.timeout, intervalMs }, async () => {
       last = await look(claims);
       return holds() || last.broken?.final;
     }),

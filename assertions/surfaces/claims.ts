@@ -21,7 +21,7 @@ export async function listsRun(surface: Surface, run: RunRef): Promise<string> {
 }
 
 export async function listsNewRun(surface: Surface, run: RunRef): Promise<string> {
-  const ids = await surface.readList();
+  const ids = await (surface.readOpenList?.() ?? surface.readList());
   if (ids.includes(run.id)) return `${surface.name} adds the new run to its open list`;
   throw new CheckFailure(`${surface.name} does not add a new run to its open list.`, {
     expected: run.id,

@@ -46,7 +46,7 @@ async function judgeEach(
   const id = CHECKS[name];
   let failure: MatcherReturnType | undefined;
   for (const surface of listMembers(subject)) {
-    const { tracer, cannot } = surface;
+    const { tracer, cannot, intervalMs } = surface;
     const notApplicable = cannot[id];
     if (notApplicable) {
       tracer.record({ id, durationMs: 0, notApplicable });
@@ -59,7 +59,7 @@ async function judgeEach(
     // axe-core keeps the page busy itself, which is no freeze.
     const look: Claim[1] = () =>
       id === 'ui.accessibility' ? ask(surface) : unlessFrozen(surface, ask(surface));
-    const result = await judge(state, { name, tracer, timeout, claims: [[id, look]] });
+    const result = await judge(state, { name, tracer, timeout, intervalMs, claims: [[id, look]] });
     const failed = result.pass === state.isNot;
     const label = failed ? `${name} failed` : !state.isNot && picture;
     if (label) await surface.snapshot(label);
@@ -85,6 +85,7 @@ async function toMirrorRun(
     name: 'toMirrorRun',
     tracer,
     timeout,
+    intervalMs: members.find(({ intervalMs }) => intervalMs)?.intervalMs,
     claims: [['ui.mirror', () => claims.mirrorRun(members, run)]],
   });
   if (result.pass === this.isNot) for (const surface of members) await surface.snapshot('toMirrorRun failed');

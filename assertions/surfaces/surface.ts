@@ -55,6 +55,8 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
   readonly cannot: Cannot;
   /** Which of its pushed frames announce a change of the run. Undefined for a UI that polls. */
   readonly announces?: (frame: string, run: RunRef) => boolean;
+  /** The longest pause between two looks, for a UI on which a look is costly. */
+  readonly intervalMs?: number;
   /** Its server, where the lane has started one. */
   readonly server?: UiServer;
   /** @internal */
@@ -86,6 +88,8 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
   protected abstract visit(run: RunRef): Promise<void>;
   protected abstract giveApproval(run: RunRef, answer: string, choice?: Choice): Promise<void>;
   protected giveRejection?(run: RunRef, comment: string, choice?: Choice): Promise<void>;
+  /** The list as it stands, in a UI whose `readList` loads it again. */
+  readOpenList?(): Promise<string[]>;
   /** Each entry of the run in the open list. */
   readEntries?(run: RunRef): Promise<ListEntry[]>;
   /** What the open run's page shows for these steps, in a UI that has each result under its step. */
@@ -252,7 +256,10 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
   }
 
   protected eventually<T>(probe: () => Promise<T>): Promise<T> {
-    return pollUntilItHolds({ reason: this.name, timeoutMs: this.timeoutMs }, probe);
+    return pollUntilItHolds(
+      { reason: this.name, timeoutMs: this.timeoutMs, intervalMs: this.intervalMs },
+      probe,
+    );
   }
 
   /** Waits for an element, and says in its own words what is missing. */

@@ -1,4 +1,5 @@
 import { FinalFailure } from '../../drivers/core/errors.ts';
+import { readClusterRecord, type ClusterRun } from '../../drivers/lane/chain/cluster.ts';
 import { readRecord } from '../../drivers/lane/chain/record.ts';
 import type { Run } from '../../drivers/lane/chain/target.ts';
 import { readRunFolder } from '../../drivers/platforms/babysitter/record.ts';
@@ -7,10 +8,12 @@ import { toTruth, type RunRef, type Truth } from '../../drivers/platforms/truth.
 import { Unobservable } from '../judge.ts';
 
 const isFromLane = (run: RunRef): run is Run => 'target' in run;
+const isFromCluster = (run: RunRef): run is ClusterRun => 'inLane' in run;
 
 /** Outside a lane there is no driver, and a run's folder is taken to have the default format. */
 export async function findRecord(run: RunRef): Promise<RunRecord | undefined> {
   if (isFromLane(run)) return readRecord(run);
+  if (isFromCluster(run)) return readClusterRecord(run);
   return run.dir === undefined ? undefined : readRunFolder(run.dir);
 }
 

@@ -70,11 +70,22 @@ const CLUSTER_CALLS = {
   'teardown.cluster': 'cluster.dispatch()',
 } satisfies Partial<Record<CheckId, string>>;
 
+/** Those that a cluster lane must run only with the standard suites. */
+const STOCK_CLUSTER_CALLS = {
+  'dispatch.gate': 'expect(run).toAwaitApproval()',
+  'dispatch.job': 'expect(run).toHaveStarted()',
+  'ui.decided': 'expect(kradle).toShowDecision(run)',
+  'ui.many': 'expect(kradle.pages).toListEveryRun(runs)',
+  'ui.action': 'kradle.pages.cancel(run)',
+} satisfies Partial<Record<CheckId, string>>;
+
+const ALL_CLUSTER_CALLS: Partial<Record<CheckId, string>> = { ...CLUSTER_CALLS, ...STOCK_CLUSTER_CALLS };
+
 type TestCheck = keyof typeof NODE_CHECKS;
 
 /** What a test calls to run a check. The lane runs the others by itself. */
 export function findCall(id: CheckId): string | undefined {
-  return id in NODE_CHECKS ? NODE_CHECKS[id as TestCheck][0] : (CLUSTER_CALLS as CheckPlan)[id]?.toString();
+  return id in NODE_CHECKS ? NODE_CHECKS[id as TestCheck][0] : ALL_CLUSTER_CALLS[id];
 }
 
 function required(ids: readonly CheckId[]): CheckPlan {
@@ -82,7 +93,7 @@ function required(ids: readonly CheckId[]): CheckPlan {
 }
 
 function excused(stage: Stage, reason: string): CheckPlan {
-  const ids = CHECK_IDS.filter((id) => checkStage(id) === stage && !(id in CLUSTER_CALLS));
+  const ids = CHECK_IDS.filter((id) => checkStage(id) === stage && !(id in ALL_CLUSTER_CALLS));
   return Object.fromEntries(ids.map((id) => [id, reason]));
 }
 
@@ -112,13 +123,19 @@ const CLUSTER_CHECKS: CheckPlan = {
   ...required(['ui.pending', 'ui.approve', 'ui.accessibility', 'teardown.secrets']),
 };
 
+const STOCK_CLUSTER_CHECKS: CheckPlan = {
+  ...CLUSTER_CHECKS,
+  ...required(Object.keys(STOCK_CLUSTER_CALLS) as CheckId[]),
+  ...required(['dispatch.decision', 'dispatch.guard', 'ui.reject', 'ui.new-run']),
+};
+
 export function whyNoGolden({ agent }: LaneConfig): string | undefined {
   if (agent.harness) return 'a real harness never says the same twice';
   return agent.transcript && "agent.transcript takes the place of the tests' own";
 }
 
 export function laneChecks(config: LaneConfig, pageObjects: ShippedLimits): CheckPlan {
-  if (config.kind === 'cluster') return CLUSTER_CHECKS;
+  if (config.kind === 'cluster') return config.testDir ? CLUSTER_CHECKS : STOCK_CLUSTER_CHECKS;
   const plan = planChecks(config, Object.keys(config.testDir ? TEST_CHECKS : NODE_CHECKS) as TestCheck[]);
   // There are other ways to these two.
   if (!whyLacking(config, 'dispatch', 'turns')) plan['dispatch.agent'] = true;

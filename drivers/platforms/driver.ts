@@ -126,6 +126,9 @@ export interface Dispatch {
   cli: Cli;
 }
 
+/** Of an agent that the platform runs by itself. */
+export type AgentState = 'none' | 'active' | 'stopped';
+
 /** A platform in one test's sandbox. Each optional member named in `CAPABILITIES` is a capability. */
 export interface Platform extends Partial<AsyncDisposable> {
   /** Sets up what a run needs. A failure here is not one of `create`. */
@@ -197,6 +200,14 @@ export interface Platform extends Partial<AsyncDisposable> {
     timeoutMs: number;
     /** Does what the test must do for the run to complete. */
     request(run: RunLocation): Awaitable<unknown>;
+    /** Reports a failure, as the run's agent would. */
+    fail(run: RunLocation, reason: string): Awaitable<unknown>;
+    cancel(run: RunLocation): Awaitable<unknown>;
+    /** False once the run has been deleted. */
+    exists(run: RunLocation): Awaitable<boolean>;
+    agent(run: RunLocation): Awaitable<AgentState>;
+    /** Asks for an approval from outside the run, and gives its id. */
+    requestApproval(run: RunLocation): Awaitable<string>;
   };
   /** The platform is signed in to, and keeps orgs apart. */
   tenants?: {
@@ -204,7 +215,7 @@ export interface Platform extends Partial<AsyncDisposable> {
     org: string;
     otherOrg: string;
     cookies: { name: string; value: string }[];
-    /** Whether the API hands out the run under another org, or without a session. */
+    /** Whether the API hands out the run under another org, or without a valid session. */
     isServedTo(run: RunLocation, asker: { org?: string; signedOut?: boolean }): Awaitable<boolean>;
   };
 

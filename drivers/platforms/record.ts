@@ -26,6 +26,8 @@ export interface RecordedTask extends Task {
   value?: unknown;
   /** What the person wrote with a decision. */
   comment?: string;
+  /** Who made it, where the platform has users. */
+  decidedBy?: string;
   /** The message that a failed task was given. */
   error?: string;
 }

@@ -5,7 +5,7 @@ import { accessibility } from './accessibility.ts';
 import { approval } from './approval.ts';
 import { binSuite } from './bins.ts';
 import { chaos } from './chaos.ts';
-import { cluster } from './cluster.ts';
+import { cluster } from './cluster/index.ts';
 import { data } from './data.ts';
 import { decisions } from './decisions.ts';
 import { errors } from './errors.ts';

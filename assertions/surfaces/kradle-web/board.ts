@@ -68,8 +68,8 @@ export class KradleBoard extends KradleSurface {
     return super.showsApproval({ ...run, approval: this.approvalName(run) });
   }
 
-  protected giveApproval(run: RunRef): Promise<void> {
-    const button = withId(this.selectors.approveInquiry, this.approvalName(run));
-    return this.click('button to approve', this.page.locator(button));
+  protected press(run: RunRef, verb: 'approve' | 'reject'): Promise<void> {
+    const button = withId(this.selectors[`${verb}Inquiry`], this.approvalName(run));
+    return this.click(`button to ${verb}`, this.page.locator(button));
   }
 }

@@ -14,10 +14,17 @@ const kradleSelectors = {
   errorPage: ':is(div, section, main):has(> h2:text-is("Something went wrong"))',
   inquiry: testId('inquiry-{id}'),
   approveInquiry: testId('inquiry-opt-{id}-approve'),
+  rejectInquiry: testId('inquiry-opt-{id}-deny'),
   runList: 'h2:text-is("Dispatch runs")',
   runRows: 'li:has(a[href*="/agents/runs/"]):has-text("Phase:")',
+  nextPage: 'main :is(a[rel="next"], a:text-matches("^(next|older)", "i"))',
+  cancelButton: 'role=button[name="Cancel run {id}"]',
+  deleteButton: 'role=button[name="Delete run {id}"]',
+  confirmDeleteButton: 'role=button[name="Confirm delete run {id}"]',
   inbox: 'h1:text-is("Approval inbox")',
   approveButton: 'role=button[name="Approve approval request {id}"]',
+  rejectButton: 'role=button[name="Deny approval request {id}"]',
+  decisions: 'details .resourceRow .pill',
   detailPhase: '.cardTitle:has(h3:text-is("{id}")) .pill',
   detailNotFound: 'h3:text-is("Run {id} not found")',
   signIn: 'h1:has-text("Sign in")',
@@ -34,6 +41,7 @@ export const KRADLE_TRAITS: Traits<KradleSelectors> = {
   selectors: kradleSelectors,
   cannot: {
     'ui.events': 'it shows the phase of a run, not its events',
+    'ui.comment': 'it has no field for a comment',
     'ui.text': 'it shows nothing that a user or an agent wrote',
   },
 };
@@ -56,6 +64,16 @@ export abstract class KradleSurface extends Surface<KradleSelectors> {
     if (await this.shows(this.selectors.signIn))
       throw new FinalFailure(`${this.name} asks to sign in.`, { seen: this.page.url() });
   }
+
+  protected giveApproval(run: RunRef): Promise<void> {
+    return this.press(run, 'approve');
+  }
+
+  protected override giveRejection(run: RunRef): Promise<void> {
+    return this.press(run, 'reject');
+  }
+
+  protected abstract press(run: RunRef, verb: 'approve' | 'reject'): Promise<void>;
 
   protected approvalName({ id, approval }: RunRef): string {
     if (approval) return approval;

@@ -15,20 +15,22 @@ export interface DecisionOptions {
 }
 
 /** Without a comment in `expected`, any comment will do. */
-export function requireDecision(task: RecordedTask | undefined, expected: Decision): void {
+export function requireDecision(
+  task: RecordedTask | undefined,
+  expected: Decision,
+  source = 'the journal',
+): void {
+  const store = source.charAt(0).toUpperCase() + source.slice(1);
   const approved = task && readDecision(task);
   const name = (yes: boolean): string => (yes ? 'an approval' : 'a rejection');
   const details = { expected: JSON.stringify(expected), seen: JSON.stringify(task?.value ?? null) };
   if (approved !== expected.approved)
     throw new CheckFailure(
-      `The journal holds ${approved === undefined ? 'no decision' : name(approved)} where ${name(expected.approved)} was given.`,
+      `${store} holds ${approved === undefined ? 'no decision' : name(approved)} where ${name(expected.approved)} was given.`,
       details,
     );
   if (expected.comment !== undefined && task?.comment !== expected.comment)
-    throw new CheckFailure(
-      'The journal does not hold the comment that was given with the decision.',
-      details,
-    );
+    throw new CheckFailure(`${store} does not hold the comment that was given with the decision.`, details);
 }
 
 export async function decide(run: Run, verb: 'approve' | 'reject', options: DecisionOptions): Promise<void> {

@@ -16,6 +16,8 @@ import { kubectlFor, kubeSchema, orgNamespace, resourceType, type Kube, type Kub
 const FILE = /^cluster-\w+\.json$/;
 /** Time for finalizers. */
 const GONE_MS = 5000;
+/** So many names fit on a command line of cmd.exe. */
+const NAMES_PER_CALL = 80;
 
 const resourceSchema = z.object({
   kind: z.string(),
@@ -92,7 +94,7 @@ async function withOffspring(kubectl: Kubectl, resources: readonly Resource[]): 
   return [...new Set(all)];
 }
 
-/** Removes what one record names, by kubectl since the API cannot, and looks again. Returns what was removed. */
+/** Removes what one record names, by kubectl so that it needs no session, and looks again. Returns what was removed. */
 export async function removeCreated(file: string, tempRoot: TempRoot, tracer: Tracer): Promise<string[]> {
   const { kube, resources } = await readJsonInput(file, recordSchema);
   const kubectl = kubectlFor(kube, tempRoot, tracer);
@@ -101,14 +103,17 @@ export async function removeCreated(file: string, tempRoot: TempRoot, tracer: Tr
     kubectl,
     resources.filter((resource) => !foreign.includes(resource)),
   );
-  const existing = async (): Promise<string[]> =>
-    wanted.length
-      ? (await kubectl(['get', ...wanted, '--ignore-not-found', '--output=name']))
-          .split(/\s+/)
-          .filter(Boolean)
-      : [];
+  const each = async (verb: string, names: readonly string[], flag: string): Promise<string[]> => {
+    const printed: string[] = [];
+    for (let start = 0; start < names.length; start += NAMES_PER_CALL)
+      printed.push(
+        await kubectl([verb, ...names.slice(start, start + NAMES_PER_CALL), '--ignore-not-found', flag]),
+      );
+    return printed.join(' ').split(/\s+/).filter(Boolean);
+  };
+  const existing = (): Promise<string[]> => each('get', wanted, '--output=name');
   const found = await existing();
-  if (found.length > 0) await kubectl(['delete', ...wanted, '--ignore-not-found', '--wait=false']);
+  await each('delete', found, '--wait=false');
   await pollUntilItHolds(
     { reason: 'the resources to go', timeoutMs: Math.min(GONE_MS, kube.timeoutMs) },
     async () => {

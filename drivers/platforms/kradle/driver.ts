@@ -1,6 +1,7 @@
 // A deployed kradle stack. The driver writes only to the lane's own org, and removes what it made.
+import { randomBytes } from 'node:crypto';
 import { z } from 'zod';
-import { CheckFailure, FinalFailure, UsageError } from '../../core/errors.ts';
+import { CheckFailure, UsageError } from '../../core/errors.ts';
 import type { Sandbox } from '../../core/sandbox/sandbox.ts';
 import { noteSecret } from '../../core/secret.ts';
 import { excerpt } from '../../core/text.ts';
@@ -9,16 +10,12 @@ import type { Created, Platform, PlatformDriver, RunLocation, Scenario } from '.
 import type { RunRecord } from '../record.ts';
 import { requireAccess, resolveKubeconfig } from './access.ts';
 import { checkRemoved, CreatedResources } from './created.ts';
-import { kubectlFor, type Kube } from './kubectl.ts';
-import { phaseToState, type ClusterSettings } from './schema.ts';
+import { API_VERSION, kubectlFor, type Kube, type Kubectl } from './kubectl.ts';
+import { hasRun, isServed, manifestSchema, readAgent, readApproval, readRun } from './resources.ts';
+import type { ClusterSettings } from './schema.ts';
 import { seed } from './seed.ts';
 import { readBody, send, signIn, type Api, type Session } from './session.ts';
 
-const manifestSchema = z.looseObject({
-  metadata: z.looseObject({ name: z.string(), namespace: z.string().optional() }),
-  status: z.looseObject({ phase: z.string().optional(), failureReason: z.string().optional() }).optional(),
-});
-const storedSchema = z.object({ resource: manifestSchema });
 const dispatchSchema = z.object({
   run: manifestSchema,
   approval: manifestSchema.nullish(),
@@ -43,71 +40,82 @@ const isGated = ({ process }: Scenario): boolean => process === 'approval';
 class Kradle implements Platform {
   readonly tenants: Platform['tenants'];
   readonly completion: Platform['completion'];
+  readonly approvals: Platform['approvals'];
+  readonly guards: Platform['guards'];
   readonly #at: Attachment;
   readonly #org: string;
+  readonly #kubectl: Kubectl;
   readonly #created: CreatedResources;
-  /** By run. */
-  readonly #approvals = new Map<string, string>();
+  /** The test's own, by whether they are gated. */
+  readonly #stacks = new Map<boolean, Promise<string>>();
+  /** The names of each run's approvals. */
+  readonly #runs = new Map<string, string[]>();
   readonly #changedAt = new Map<string, number>();
 
   constructor(at: Attachment) {
     const { api, kube, cluster, session, timeouts, sandbox } = at;
     [this.#at, this.#org] = [at, kube.org];
+    this.#kubectl = kubectlFor(kube, sandbox.tempRoot, api.tracer);
     this.#created = new CreatedResources(sandbox.tempRoot, kube);
+    const visitor = { ...api, cookie: undefined };
+    const report = ({ id }: RunLocation, body: object): Promise<unknown> => {
+      this.#changedAt.set(id, Date.now());
+      return this.#post(`agents/runs/${id}/callback`, body);
+    };
+    const cancel = ({ id }: RunLocation, as = api): Promise<unknown> =>
+      this.#post(`agents/runs/${id}/cancel`, {}, as);
+    const decide = (name: string, body: object, as = api): Promise<unknown> =>
+      this.#post(`agents/approvals/${name}/decide`, body, as);
+
     this.tenants = {
       url: api.url,
       org: kube.org,
       otherOrg: cluster.otherOrg ?? session.org,
       cookies: session.cookies,
-      isServedTo: async ({ id }, { org, signedOut }) => {
-        const answer = await send(
-          signedOut ? { ...api, cookie: undefined } : api,
-          this.#route('AgentDispatchRun', id, org),
-        );
-        // A server error is no refusal.
-        return answer.status >= 300 && answer.status < 500 ? false : Boolean(readBody(answer, storedSchema));
-      },
+      isServedTo: ({ id }, { org = kube.org, signedOut }) => isServed(api, org, id, signedOut),
     };
     this.completion = {
       by: cluster.endedBy,
       timeoutMs: cluster.endedBy === 'agent' ? timeouts.agentTurnMs : timeouts.uiMs,
-      request: async ({ id }) => {
-        if (cluster.endedBy !== 'callback') return;
-        this.#changedAt.set(id, Date.now());
-        readBody(
-          await send(api, `/api/orgs/${kube.org}/agents/runs/${id}/callback`, { status: 'completed' }),
-        );
-      },
+      request: (run) => cluster.endedBy === 'callback' && report(run, { status: 'completed' }),
+      fail: (run, error) => report(run, { status: 'failed', error }),
+      cancel: (run) => cancel(run),
+      exists: ({ id }) => hasRun(api, kube.org, id),
+      agent: ({ id }) => readAgent(this.#kubectl, id),
+      requestApproval: ({ id }) => this.#requestApproval(id),
+    };
+    this.approvals = {
+      approve: (_run, name) => decide(name, { decision: 'approve' }),
+      reject: (_run, name) => decide(name, { decision: 'deny' }),
+    };
+    this.guards = {
+      'a cancel by a signed-out visitor': (run) => cancel(run, visitor),
+      'an approval by a signed-out visitor': (_run, name) => decide(name, { decision: 'approve' }, visitor),
+      'a decision that is neither yes nor no': (_run, name) => decide(name, { decision: 'maybe' }),
+      'a result for a run that has not been approved': (run) => report(run, { status: 'completed' }),
     };
   }
 
-  #route(kind: string, name: string, org = this.#org): string {
-    return `/api/orgs/${org}/resources/${kind}/${encodeURIComponent(name)}`;
+  async #post(route: string, body: object, api = this.#at.api): Promise<unknown> {
+    return readBody(await send(api, `/api/orgs/${this.#org}/${route}`, body));
   }
 
-  async #status(kind: string, name: string): Promise<{ phase: string; failureReason?: string }> {
-    const { status } = readBody(await send(this.#at.api, this.#route(kind, name)), storedSchema).resource;
-    return { ...status, phase: status?.phase ?? 'Pending' };
-  }
-
-  /** Seeds a stack of the run's own, whose name becomes the scenario's input. */
+  /** Seeds a stack of the test's own, whose name becomes the scenario's input. */
   async prepare(scenario: Scenario): Promise<Scenario> {
-    const { api, kube, sandbox, cluster: settings } = this.#at;
-    const kubectl = kubectlFor(kube, sandbox.tempRoot, api.tracer);
-    const storing = isGated(scenario) && settings.storeApproval;
-    const stack = await check(
+    const gated = isGated(scenario);
+    const stack = this.#stacks.get(gated) ?? this.#seed(gated);
+    this.#stacks.set(gated, stack);
+    return { ...scenario, inputs: await stack };
+  }
+
+  #seed(gated: boolean): Promise<string> {
+    const { api, cluster: settings } = this.#at;
+    return check(
       api.tracer,
       'create.seed',
-      () => seed({ api, kubectl, created: this.#created, org: this.#org, settings }, isGated(scenario)),
-      (name) => ({
-        note: `seeded ${name} in the org ${this.#org}`,
-        warnings: storing
-          ? ["The test stored the run's approval on the platform's behalf (cluster.storeApproval)."]
-          : [],
-        facts: storing ? { doneForThePlatform: ['storeApproval'] } : {},
-      }),
+      () => seed({ api, kubectl: this.#kubectl, created: this.#created, org: this.#org, settings }, gated),
+      (name) => ({ note: `seeded ${name} in the org ${this.#org}` }),
     );
-    return { ...scenario, inputs: stack };
   }
 
   async create(scenario: Scenario): Promise<Created> {
@@ -126,37 +134,56 @@ class Kradle implements Platform {
       throw new CheckFailure(
         `The dispatch of ${id} ${approval ? 'needs an approval, though nothing gates it' : 'should need an approval, but names none'}.`,
       );
-    await this.#status('AgentDispatchRun', id);
-    if (approval) this.#approvals.set(id, await this.#keepApproval(approval));
+    if (this.#runs.has(id)) throw new CheckFailure(`Two dispatches got the same name, ${id}.`);
+    this.#runs.set(id, approval ? [approval.metadata.name] : []);
+    if (approval)
+      await this.#created.note('AgentApproval', approval.metadata.name, approval.metadata.namespace);
+    await readRun(api, this.#org, id);
+    if (approval && cluster.storeApproval) await this.#storeApproval(approval);
     return { id, approval: approval?.metadata.name };
   }
 
-  async #keepApproval(approval: z.infer<typeof manifestSchema>): Promise<string> {
-    const { api, cluster } = this.#at;
-    const { name, namespace } = approval.metadata;
-    await this.#created.note('AgentApproval', name, namespace);
-    if (cluster.storeApproval) readBody(await send(api, `/api/orgs/${this.#org}/resources`, approval));
-    if ((await send(api, this.#route('AgentApproval', name))).status !== 404) return name;
-    throw new CheckFailure(
-      `The dispatch returned the approval ${name}, but did not store it, so nobody can give it.`,
-      {
-        fix: 'To test what comes after this defect, set cluster.storeApproval.',
-      },
+  /** Steps around a defect, so the run says when there was one. */
+  async #storeApproval(approval: z.output<typeof manifestSchema>): Promise<void> {
+    const { api } = this.#at;
+    if (await readApproval(api, this.#org, approval.metadata.name)) return;
+    await check(
+      api.tracer,
+      'create.seed',
+      () => this.#post('resources', approval),
+      () => ({
+        warnings: [
+          "cluster.storeApproval hid a defect: a gated dispatch stores no approval, so the test stored it on the platform's behalf.",
+        ],
+        facts: { doneForThePlatform: ['storeApproval'] },
+      }),
     );
   }
 
+  async #requestApproval(run: string): Promise<string> {
+    const { api } = this.#at;
+    const name = `platform-e2e-${randomBytes(6).toString('hex')}`;
+    const spec = { dispatchRun: run, action: 'release', requestedBy: 'an integration' };
+    await this.#created.note('AgentApproval', name);
+    await this.#post('resources', {
+      apiVersion: API_VERSION,
+      kind: 'AgentApproval',
+      metadata: { name },
+      spec,
+    });
+    if (!(await readApproval(api, this.#org, name)))
+      throw new CheckFailure('kradle-web does not have the AgentApproval that was just made.');
+    this.#runs.get(run)?.push(name);
+    return name;
+  }
+
   async record({ id }: RunLocation): Promise<RunRecord> {
-    const { phase, failureReason: failure } = await this.#status('AgentDispatchRun', id);
-    const state = phaseToState(phase);
-    if (!state) throw new CheckFailure(`The run ${id} has the unknown phase ${excerpt(phase)}.`);
-    const record = { source: 'the resource', state, phase, failure, changedAt: this.#changedAt.get(id) };
-    const approval = this.#approvals.get(id);
-    if (!approval) return record;
-    const { phase: decision } = await this.#status('AgentApproval', approval);
-    if (!['Pending', 'Approved'].includes(decision))
-      throw new FinalFailure(`The run's approval is ${decision}, which the test never asked for.`);
-    const status = decision === 'Pending' ? 'requested' : 'resolved';
-    return { ...record, tasks: [{ id: approval, kind: 'approval', status }] };
+    const { api } = this.#at;
+    const record = { ...(await readRun(api, this.#org, id)), changedAt: this.#changedAt.get(id) };
+    const names = this.#runs.get(id) ?? [];
+    if (names.length === 0) return record;
+    const approvals = await Promise.all(names.map((name) => readApproval(api, this.#org, name)));
+    return { ...record, tasks: approvals.filter((task) => task !== undefined) };
   }
 
   [Symbol.asyncDispose](): Promise<void> {
@@ -196,7 +223,7 @@ async function attach({ cluster, timeouts }: KradleSettings, sandbox: Sandbox): 
 
 export function kradleDriver(settings: KradleSettings): PlatformDriver {
   return {
-    capabilities: ['completion', 'tenants'],
+    capabilities: ['completion', 'tenants', 'approvals', 'rejections', 'guards'],
     processes: ['one-task', 'approval'],
     start: ({ sandbox }) => attach(settings, sandbox),
   };

@@ -34,7 +34,7 @@ export const clusterSchema = z.strictObject({
   kubeconfig: text.optional(),
   kubectl: text.default('kubectl'),
   endedBy: z.enum(['callback', 'agent']).default('callback'),
-  /** For a platform that hands back the approval of a gated dispatch without storing it. */
+  /** Hides that a gated dispatch stores no approval, with a warning. Put that defect on record instead. */
   storeApproval: z.boolean().default(false),
   task: text.default('Reply with one word. Use no tools.'),
   /** More fields for the spec of the seeded AgentStack. */

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Tracer } from '../../core/tracer.ts';
-import { Blocked, CheckFailure, errorMessage } from '../../core/errors.ts';
+import { Blocked, CheckFailure, errorMessage, Refusal } from '../../core/errors.ts';
 import { parseJson } from '../../core/json.ts';
 import { excerpt } from '../../core/text.ts';
 import type { Access } from './access.ts';
@@ -53,7 +53,7 @@ export function readBody<T = unknown>(
 ): T {
   if (status < 200 || status > 299) {
     const told = parseJson(text, z.object({ message: z.string() }));
-    throw new CheckFailure(
+    throw new (status < 500 ? Refusal : CheckFailure)(
       `kradle-web answers ${to} with HTTP ${status}: ${excerpt(told.ok ? told.value.message : text)}.`,
     );
   }
