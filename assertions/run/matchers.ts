@@ -13,7 +13,8 @@ import { readOutcome, replayTwice, requireSameOutcome } from '../../drivers/lane
 import type { RunState } from '../../drivers/platforms/record.ts';
 import { requireStage } from '../../drivers/config/stages.ts';
 import type { Run } from '../../drivers/lane/chain/target.ts';
-import { UsageError } from '../../drivers/core/errors.ts';
+import { findUpgradeChange } from '../../drivers/lane/chain/history.ts';
+import { CheckFailure, UsageError } from '../../drivers/core/errors.ts';
 import { Unobservable, type Claim, type MatcherOptions } from '../judge.ts';
 import { requireFile } from './file.ts';
 import { excuse, judgeRun } from './judge-run.ts';
@@ -105,6 +106,25 @@ export const journalMatchers = {
       async () => {
         requireSameOutcome('The two runs', await readOutcome(other), await readOutcome(run));
         return 'a second run takes the same steps';
+      },
+    ]);
+  },
+
+  /** The run holds all that it held when `previous.handOver` gave it. If it had ended then, it has not gone on. */
+  toHaveKeptHistory(
+    this: ExpectMatcherState,
+    run: Run,
+    options: MatcherOptions = {},
+  ): Promise<MatcherReturnType> {
+    const { inherited } = run;
+    if (!inherited) throw new UsageError('toHaveKeptHistory takes a run that previous.handOver gave.');
+    return judgeRun(this, 'toHaveKeptHistory', run, options, [
+      'journal.upgrade',
+      async () => {
+        const change = findUpgradeChange(inherited, await readRecord(run));
+        if (!change) return "the old version's history is kept";
+        const { message, ...details } = change;
+        throw new CheckFailure(`The upgrade changed the run's history. ${message}`, details);
       },
     ]);
   },

@@ -5,6 +5,7 @@ import { isShippedName } from '../core/own-files.ts';
 import { describeIssues } from '../core/text.ts';
 import { babysitter, fabric } from '../platforms/babysitter/presets.ts';
 import { platformSchema, type LaneConfig, type PlatformSettings } from './schema.ts';
+import { resolveSource } from './upgrade.ts';
 
 type Frozen<T> = { readonly [K in keyof T]: Frozen<T[K]> };
 
@@ -38,7 +39,16 @@ export type PlatformConfig = PlatformSettings & {
     string,
     Pick<
       PlatformSettings,
-      'install' | 'dispatch' | 'agent' | 'kind' | 'cluster' | 'ui' | 'env' | 'timeouts' | 'budgets'
+      | 'install'
+      | 'dispatch'
+      | 'agent'
+      | 'kind'
+      | 'cluster'
+      | 'ui'
+      | 'env'
+      | 'timeouts'
+      | 'budgets'
+      | 'upgradeFrom'
     >
   >;
 };
@@ -64,6 +74,7 @@ const envelopeSchema = z.looseObject({
         env: section,
         timeouts: section,
         budgets: section,
+        upgradeFrom: z.string().optional(),
       }),
     )
     .refine((lanes) => Object.keys(lanes).every((name) => /^[a-z0-9][a-z0-9-]*$/.test(name)), {
@@ -126,6 +137,7 @@ function withAbsolutePaths(config: LaneConfig, file: string): LaneConfig {
     tarballs: resolve(config.tarballs),
     testDir: resolve(config.testDir),
     knownDefects: resolve(config.knownDefects),
+    upgradeFrom: config.upgradeFrom && resolveSource(config.upgradeFrom, path.dirname(file)),
     browser: { executablePath: resolve(config.browser.executablePath) },
     install: {
       ...config.install,

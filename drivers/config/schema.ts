@@ -129,6 +129,8 @@ const settings = z.strictObject({
   faults: z.array(text).default([]),
   browser: z.strictObject({ executablePath: text.optional() }).prefault({}),
   testDir: text.optional(),
+  /** Adds the upgrade suite: a folder with the old version's tarballs, or its version on the routed registry. */
+  upgradeFrom: text.optional(),
   /** A file of the failures that are on record, and so do not fail a run. */
   knownDefects: text.optional(),
   budgets: budgetsSchema.prefault({}),

@@ -32,6 +32,7 @@ export const CHECKS = {
   'journal.damage': 'the platform refuses to go on with a damaged journal',
   'journal.replay': 'copies of the run replay to the same state',
   'journal.discovered': 'the platform finds the run by itself',
+  'journal.upgrade': 'the new version keeps what the old version recorded',
   'journal.golden': "the run's journal and agent events are those of its golden",
   'ui.start': 'each UI starts and serves this project',
   'ui.stop': "SIGTERM to a UI's command ends it, and all that it started",

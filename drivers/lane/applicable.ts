@@ -23,6 +23,7 @@ const TEST_CHECKS = {
   'journal.state': ['expect(run).toHaveValidJournal({ endsIn })'],
   'journal.replay': ['expect(run).toReplayDeterministically()', 'dispatch', 'steps', 'replay'],
   'journal.discovered': ['expect(run).toBeDiscoveredBy(orchestrator)', 'discovery'],
+  'journal.upgrade': ['expect(run).toHaveKeptHistory()', 'runs'],
   'journal.golden': ['expect(run).toMatchGolden()'],
   'ui.start': ['surfaces.open(run)'],
   'ui.listed': ['expect(surfaces).toListRun(run)'],
@@ -143,6 +144,7 @@ export function laneChecks(config: LaneConfig, pageObjects: ShippedLimits): Chec
   // A corpus is optional, but one that no test looks at would pin nothing.
   if (plan['journal.golden'] === true)
     plan['journal.golden'] = config.goldens.dir && (whyNoGolden(config) ?? true);
+  if (!config.upgradeFrom) delete plan['journal.upgrade'];
   const excuses = { ...beyondSurfaces(config.surfaces, pageObjects), ...config.notApplicable };
   for (const id of CHECK_IDS) if (typeof plan[id] !== 'string' && excuses[id]) plan[id] = excuses[id];
   return {

@@ -38,6 +38,10 @@ const stageSchema = z
     cache: z.string().optional().describe('install: "off", "miss" or "hit".'),
     origin: z.object({ url: z.string().optional(), logs: z.array(z.string()) }).optional(),
     packages: z.array(packageSchema).optional(),
+    upgradeFrom: z
+      .object({ source: z.string(), packages: z.array(packageSchema.pick({ name: true, version: true })) })
+      .optional()
+      .describe('install: where the old version came from, and its entry packages.'),
     via: z.string().optional().describe('dispatch: what started the agent.'),
     agent: z.string().optional().describe('dispatch: "mock", or the id of a harness.'),
     blindSpot: z.string().nullish().describe('teardown: what this OS cannot detect.'),

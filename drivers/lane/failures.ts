@@ -47,9 +47,12 @@ export function problemIn(text: string): Problem {
   return { kind, message, seen: more.slice(0, 12).join('\n') || undefined };
 }
 
+/** Starts the message of a check that failed before the upgrade. The error that the test gets is without it. */
+export const IN_OLD_VERSION = 'In the old version: ';
+
 /** Whether an error that a test threw is this failure of a check. An assertion's own message comes before it. */
 export function isToldBy(thrown: Problem, { message }: Pick<Problem, 'message'>): boolean {
-  const [first = ''] = printable(message).split('\n');
+  const [first = ''] = printable(message).replace(IN_OLD_VERSION, '').split('\n');
   return printable(thrown.message).includes(first) || thrown.seen?.split('\n')[0] === first;
 }
 

@@ -7,6 +7,7 @@ import { locateNpm } from '../install/npm/locate.ts';
 import { credentialsIn, readUserSettings } from '../install/npm/npmrc.ts';
 import { credentialSources } from '../agents/harnesses/credentials.ts';
 import type { LaneConfig } from '../config/schema.ts';
+import { isRelease } from '../config/upgrade.ts';
 import type { TempRoot } from '../core/sandbox/temp-root.ts';
 import { secretsIn, type Secret } from '../core/secret.ts';
 import { combineFailures } from '../core/errors.ts';
@@ -16,13 +17,14 @@ import { conceal } from '../core/redact.ts';
 import { count } from '../core/text.ts';
 
 /** Those that a lane may use, set or not. */
-export function secretVariables({ kind, cluster, install, agent, secretEnv }: LaneConfig): string[] {
+export function secretVariables(config: LaneConfig): string[] {
+  const { kind, cluster, install, agent, secretEnv, upgradeFrom = '' } = config;
   if (kind === 'cluster') return [...new Set([...secretEnv, cluster.secretEnv, INLINE_KUBECONFIG])];
   const { harness, rehearsalUrl } = agent;
   const sources = harness
     ? [...credentialSources(harness, false), ...(rehearsalUrl ? credentialSources(harness, true) : [])]
     : [];
-  const token = install.mode === 'routed' ? install.routed?.tokenEnv : undefined;
+  const token = install.mode === 'routed' || isRelease(upgradeFrom) ? install.routed?.tokenEnv : undefined;
   return [...new Set([...secretEnv, ...(token ? [token] : []), ...sources.map(({ variable }) => variable)])];
 }
 

@@ -75,6 +75,12 @@ export async function adoptInstall(lane: Lane, sandbox: Sandbox, installation: I
   await writeJson(files.note, { sandbox: sandbox.root, installation });
 }
 
+/** The lane's install, once it has been made. */
+export async function findInstall(lane: Lane): Promise<Installation | undefined> {
+  const { note } = installFiles(lane);
+  return existsSync(note) ? (await readJsonInput(note, noteSchema)).installation : undefined;
+}
+
 /** The lane's one install. Whichever worker asks first makes it; the others find its note. */
 export async function sharedInstall(lane: Lane, tracer: Tracer): Promise<Installation> {
   const { config, tempRoot } = lane;
@@ -83,8 +89,8 @@ export async function sharedInstall(lane: Lane, tracer: Tracer): Promise<Install
     takeLock(files.lock),
   );
   try {
-    const note = existsSync(files.note) ? await readJsonInput(files.note, noteSchema) : undefined;
-    if (note?.installation) return note.installation;
+    const made = await findInstall(lane);
+    if (made) return made;
     requireInstallable(config);
     const sandbox = await Sandbox.create(tempRoot, { env: config.env, tracer });
     // Noted first, so that stage 6 also judges what a failed install left.

@@ -20,6 +20,7 @@ import { uiDecisions } from './ui-decisions.ts';
 import { uiList } from './ui-list.ts';
 import { uiLive } from './ui-live.ts';
 import { uiServers } from './ui-servers.ts';
+import { upgrade } from './upgrade.ts';
 
 export { binSuite };
 
@@ -43,6 +44,7 @@ export function platformSuites(): void {
   accessibility();
   corruptions();
   scale();
+  upgrade();
   cluster();
   // Without it, a lane with too few stages would only say that no test ran.
   test('the standard suites apply', needs('@needs-no-runs'), ({ _lane }) => requireStockSuites(_lane.config));

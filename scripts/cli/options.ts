@@ -1,7 +1,7 @@
 // Options that several commands share. Nothing heavy is imported here, to keep --help quick.
 import { InvalidArgumentError, Option, type Command } from 'commander';
 
-function filled(value: string): string {
+export function filled(value: string): string {
   // An unset shell variable must not turn into "this folder".
   if (value === '') throw new InvalidArgumentError('It is empty.');
   return value;

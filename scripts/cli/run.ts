@@ -3,6 +3,7 @@ import type { RunFlags } from '../lane/plan.ts';
 import {
   cacheOption,
   commitOption,
+  filled,
   folder,
   laneIdentifier,
   modeOption,
@@ -24,6 +25,11 @@ export function runCommand(): Command {
     .option('--lane-id <id>', 'what the ledger calls this run (default: the lane)', laneIdentifier)
     .option('--rerun', 'run a failed lane once more; the first try moves to previous/')
     .option('--keep', "keep each test's sandbox, and print how to enter it")
+    .option(
+      '--upgrade-from <source>',
+      'also test the upgrade from an old version: a folder of tarballs, or a version on the routed registry',
+      filled,
+    )
     .option('--scale', 'also test the UIs with 50 runs and 200 events')
     .option(
       '--corruptions',

@@ -13,6 +13,8 @@ import { readTranscript, transcriptFile } from '../../drivers/agents/mock/transc
 import { os } from '../../drivers/core/os/index.ts';
 import { DEFAULT_LANE, LIVE_LANE, merge } from '../../drivers/config/resolve.ts';
 import { requireStockSuites } from '../../drivers/config/needs.ts';
+import { resolveSource } from '../../drivers/config/upgrade.ts';
+import { planPrevious } from '../../drivers/lane/previous-install.ts';
 import { requireStage } from '../../drivers/config/stages.ts';
 import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
 import { requireSecrets } from '../../drivers/core/secret.ts';
@@ -37,6 +39,8 @@ export interface RunFlags extends ConfigFlags, DefectFlags {
   corruptions?: boolean;
   ledger?: boolean;
   scale?: boolean;
+  /** A null takes the config's away. */
+  upgradeFrom?: string | null;
   dispatchMode?: string;
   laneId?: string;
   rerun?: boolean;
@@ -74,6 +78,7 @@ async function chooseWithSource(flags: RunFlags): Promise<ChosenLane> {
     install,
     agent,
     knownDefects: flags.knownDefects && path.resolve(flags.knownDefects),
+    upgradeFrom: flags.upgradeFrom && resolveSource(flags.upgradeFrom),
     ui: { scale: flags.scale },
     journal: { corruptions: flags.corruptions, ledger: flags.ledger },
   };
@@ -134,6 +139,8 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
       `${attaches ? '--harness and --refuse' : '--harness and --rehearse'} are for a live lane, which "${flags.lane}" is not.`,
       `Use --lane ${LIVE_LANE}.`,
     );
+  if (attaches && flags.upgradeFrom)
+    throw new UsageError(`--upgrade-from is for a lane that installs, which "${flags.lane}" does not.`);
   if (attaches && flags.rehearse) requireStandIn(config.cluster);
   requireKnownPageObjects(config, configFile);
   if (flags.refuse && !flags.rehearse) throw new UsageError('--refuse needs --rehearse.');
@@ -144,6 +151,7 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
   const defects = await readDefectRecord(flags.lane, config, flags.adopt);
   await loadSigning(config.journal.signing);
   if (!attaches || flags.rehearse) await requireUsable(toInstallRequest(config));
+  if (!attaches && config.upgradeFrom) await planPrevious(config);
 
   const command = [
     ...selfCommand(),
@@ -159,6 +167,7 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
       'corruptions',
       'ledger',
       'scale',
+      'upgradeFrom',
     ),
     ...typedFlags(flags, 'harness', 'rehearse', 'refuse', 'transcript', 'dispatchMode', 'knownDefects'),
   ];

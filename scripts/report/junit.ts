@@ -3,7 +3,15 @@ import type { Evidence, KnownFailure, StoredFailure } from '../../drivers/lane/e
 import { describeProblem } from '../../drivers/core/errors.ts';
 import { mapStrings, printable } from '../../drivers/core/text.ts';
 import { formatTerms, nameDefect } from './known.ts';
-import { diagnose, firstLine, formatTitle, listFacts, nameFailure, withName } from './wording.ts';
+import {
+  diagnose,
+  firstLine,
+  formatOldVersion,
+  formatTitle,
+  listFacts,
+  nameFailure,
+  withName,
+} from './wording.ts';
 
 interface Case {
   name: string;
@@ -84,8 +92,9 @@ export function renderJunit(evidence: Evidence): string {
     '@errors': having('error'),
     '@time': seconds(durationMs),
   };
+  const upgradeFrom = formatOldVersion(evidence);
   const properties = [
-    ...Object.entries({ verdict, rehearsal, partial }),
+    ...Object.entries({ verdict, rehearsal, partial, ...(upgradeFrom && { upgradeFrom }) }),
     ...stages.flatMap(({ name, status, durationMs: ms }) => [
       [`${name}.status`, status],
       [`${name}.seconds`, seconds(ms)],

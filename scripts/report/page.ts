@@ -6,7 +6,15 @@ import { EVIDENCE_FILE, JUNIT_FILE } from './out-dir.ts';
 import { STYLE } from './page-style.ts';
 import { testAnchor, overview, pictureOfFailure, renderStory } from './page-timeline.ts';
 import type { Story } from './timeline.ts';
-import { diagnose, formatScope, formatStage, formatTitle, nameFailure, REHEARSAL } from './wording.ts';
+import {
+  diagnose,
+  formatOldVersion,
+  formatScope,
+  formatStage,
+  formatTitle,
+  nameFailure,
+  REHEARSAL,
+} from './wording.ts';
 
 /** A second line of defence: the page can run no script and load nothing. */
 const POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";
@@ -144,7 +152,7 @@ function short(hash: string | null | undefined, length: number): Content {
 function provenanceSection(evidence: Evidence): Content {
   const install = findStage(evidence, 'install');
   if (!install?.packages) return false;
-  const { packages, mode, origin, cache, status } = install;
+  const { packages, mode, origin, cache, status, upgradeFrom } = install;
   const rows = packages.map(({ name, version, commit, dirty, digest, integrity }) => [
     code(name),
     version,
@@ -158,6 +166,7 @@ function provenanceSection(evidence: Evidence): Content {
       ['form', mode],
       ['origin', code(origin?.url)],
       ['cache', cache],
+      ['old version', upgradeFrom && h`${formatOldVersion(evidence)}, from ${code(upgradeFrom.source)}`],
     ]),
     h`<div class="scroll" role="group" aria-label="Packages" tabindex="0">
       ${table(['Package', 'Version', 'Commit', 'Files', 'Tarball'], rows)}

@@ -37,14 +37,21 @@ function formatTally(evidence: Evidence): string {
   return [formatReason(evidence), tally].filter(Boolean).join('; ');
 }
 
+/** The version that the lane upgraded from, or an empty string. */
+export function formatOldVersion({ stages }: Pick<Evidence, 'stages'>): string {
+  const packages = stages.flatMap(({ upgradeFrom }) => upgradeFrom?.packages ?? []);
+  return [...new Set(packages.map(({ version }) => version))].join(' and ');
+}
+
 /** The reason for the verdict: "1 of 6 tests failed, in 31.0 s" */
 export function formatScope(evidence: Evidence): string {
   const { durationMs, shards, stages } = evidence;
   const scope = formatTally(evidence);
+  const old = formatOldVersion(evidence);
   const bypassed = stages.some(({ via }) => via === 'acp')
     ? "; the platform's own dispatch was not exercised"
     : '';
-  return `${scope}, in ${duration(durationMs)}${shards ? ` and ${count(shards, 'shard')}` : ''}${bypassed}`;
+  return `${scope}, in ${duration(durationMs)}${shards ? ` and ${count(shards, 'shard')}` : ''}${old ? `; the old version was ${old}` : ''}${bypassed}`;
 }
 
 /** A stage in words. What does not apply to it is empty. */

@@ -52,7 +52,7 @@ export class Sandbox {
   readonly tracer: Tracer;
   /** Stage 6 asks each of these whether it still answers. */
   readonly services: { name: string; answers(): Promise<boolean> }[] = [];
-  readonly #allowed: string[];
+  #allowed: string[];
 
   constructor(tempRoot: TempRoot, root: string, options: SandboxOptions = {}) {
     this.tempRoot = tempRoot;
@@ -72,6 +72,13 @@ export class Sandbox {
     const sandbox = new Sandbox(tempRoot, await mkdtemp(path.join(tempRoot.root, 's')), options);
     await Promise.all([sandbox.home, sandbox.tmp, sandbox.project, sandbox.scratch].map((dir) => mkdir(dir)));
     return sandbox;
+  }
+
+  /** The same folders and declared files, for the commands of another install. */
+  withPrefix(prefix: string, tracer: Tracer): Sandbox {
+    const twin = new Sandbox(this.tempRoot, this.root, { prefix, env: this.ownEnv, tracer });
+    twin.#allowed = this.#allowed;
+    return twin;
   }
 
   /** Declares files that a test expects to be left, as globs from the sandbox root: `project/out/**`. */

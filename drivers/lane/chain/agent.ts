@@ -104,6 +104,6 @@ export class Agent implements AsyncDisposable {
 
   /** Ends the turns that a test left unfinished. */
   [Symbol.asyncDispose](): Promise<void> {
-    return runAll(...this.#turns.map((turn) => () => turn[Symbol.asyncDispose]()));
+    return runAll(...this.#turns.splice(0).map((turn) => () => turn[Symbol.asyncDispose]()));
   }
 }

@@ -1,7 +1,7 @@
 // A record may only grow. No checksum shows a platform that rewrites its own past, but two readings do.
 import { isDeepStrictEqual } from 'node:util';
 import type { Problem } from '../../core/errors.ts';
-import type { RunRecord } from '../../platforms/record.ts';
+import { hasEnded, type RunRecord } from '../../platforms/record.ts';
 import { showDifference } from './difference.ts';
 
 type Change = Pick<Problem, 'message' | 'expected' | 'seen'>;
@@ -26,4 +26,16 @@ export function findRewrite(before: RunRecord, after: RunRecord): Change | undef
     findChange('An event', before.events ?? [], ({ seq }) => events.get(seq)) ??
     findChange('A result', results(before), ({ id }) => later.get(id))
   );
+}
+
+/** The same across an upgrade, after which a run that had ended must not have gone on either. */
+export function findUpgradeChange(before: RunRecord, after: RunRecord): Change | undefined {
+  const ending = hasEnded(before.state) ? (['state', 'output', 'failure', 'tasks', 'outline'] as const) : [];
+  const part = (['inputs', ...ending] as const).find((key) => !isDeepStrictEqual(before[key], after[key]));
+  const rewrite = findRewrite(before, after);
+  if (!part || rewrite) return rewrite;
+  return {
+    message: `A run that was ${before.state} now differs in its ${part === 'outline' ? 'events' : part}.`,
+    ...showDifference(before[part], after[part]),
+  };
 }

@@ -11,6 +11,7 @@ import type { Tracer } from '../../core/tracer.ts';
 import type { Installation } from '../../install/installation.ts';
 import { createCli, type Cli } from '../../platforms/cli.ts';
 import type { DriverContext, Platform, PlatformDriver, RunLocation } from '../../platforms/driver.ts';
+import type { RunRecord } from '../../platforms/record.ts';
 import { declaredFiles } from '../../teardown/teardown.ts';
 import { openAgentLink, type AgentLink } from './agent-link.ts';
 import { startServer } from './servers.ts';
@@ -19,6 +20,8 @@ import { startServer } from './servers.ts';
 export interface Run extends RunLocation {
   /** @internal */
   target: Target;
+  /** @internal Its record when the old version handed it over. */
+  inherited?: RunRecord;
 }
 
 export interface TargetOptions {

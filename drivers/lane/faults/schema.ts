@@ -82,6 +82,8 @@ const faultSchema = z
     test: pattern.optional(),
     /** It is run in the cluster lane, on the config's stand-in. */
     lane: z.literal('cluster').optional(),
+    /** It is run as an upgrade, from the platform without the fault. */
+    upgrade: z.boolean().optional(),
     os: z.array(z.enum(['linux', 'darwin', 'win32'])).optional(),
     /** The form of install, for a fault of stage 1. */
     mode: z.enum(['verdaccio', 'tarball', 'installer']).optional(),
@@ -91,7 +93,7 @@ const faultSchema = z
     wrap: wrapSchema.optional(),
     observer: interceptSchema.optional(),
   })
-  .superRefine(({ stage, checks, patches, wrap, observer, mode }, context) => {
+  .superRefine(({ stage, checks, patches, wrap, observer, mode, upgrade, lane }, context) => {
     const refuse = (field: string, message: string): void =>
       context.addIssue({ code: 'custom', path: [field], message });
     if (checks.length > 0 && !checks.some((id) => checkStage(id) === stage))
@@ -101,6 +103,8 @@ const faultSchema = z
     if (stage === 'install' && (wrap ?? observer))
       refuse('stage', 'a fault of stage 1 can only have patches');
     if (stage !== 'install' && mode) refuse('mode', 'is only for a fault of stage 1');
+    if (upgrade && (stage === 'install' || lane))
+      refuse('upgrade', 'is not for a fault of stage 1 or of the cluster lane');
     if (mode !== 'installer' && patches.some((patch) => !patch.package))
       refuse('patches', 'each must name its package');
   });

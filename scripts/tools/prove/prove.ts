@@ -136,7 +136,8 @@ async function tryFaults(
 
 /** `platform-e2e prove`. Returns the exit code. */
 export async function runProve(flags: ProveFlags): Promise<number> {
-  const plan = await planRun(flags, []);
+  // Only a fault that asks for it is run as an upgrade.
+  const plan = await planRun({ ...flags, upgradeFrom: null }, []);
   if (plan.config.kind === 'cluster' || plan.config.agent.harness)
     throw new UsageError(
       `prove breaks copies of an install with the mock agent, which the lane "${plan.lane}" does not have.`,

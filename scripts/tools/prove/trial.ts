@@ -10,6 +10,7 @@ import type { Fault } from '../../../drivers/lane/faults/schema.ts';
 import { checkBins } from '../../../drivers/install/bins.ts';
 import { assess, type Assessment, type Findings } from '../../../drivers/lane/evidence.ts';
 import { readLog } from '../../../drivers/lane/log.ts';
+import { toPreviousLane } from '../../../drivers/lane/previous-install.ts';
 import { adoptInstall, sharedInstall } from '../../../drivers/lane/shared-install.ts';
 import { Target } from '../../../drivers/lane/chain/target.ts';
 import type { Timeouts } from '../../../drivers/config/schema.ts';
@@ -50,7 +51,9 @@ const startsBins = ({ checks }: Fault): boolean => checks.includes('install.bins
 /** Faults that run the same way share a baseline. */
 export function baselineName(fault: Fault): string {
   if (fault.stage !== 'install')
-    return [fault.lane, fault.test ?? 'the whole lane'].filter(Boolean).join(', ');
+    return [fault.lane, fault.upgrade && 'as an upgrade', fault.test ?? 'the whole lane']
+      .filter(Boolean)
+      .join(', ');
   return ['install', fault.mode, startsBins(fault) && 'with its bins'].filter(Boolean).join(', ');
 }
 
@@ -84,7 +87,12 @@ async function laneTrial(
   const sandbox = await Sandbox.create(tempRoot);
   const copy = copyInstallation(original.installation, sandbox.prefix);
   const needed = broken ? await inject(sandbox, copy, plan.config, fault) : {};
-  await adoptInstall({ name: plan.lane, config: plan.config, tempRoot }, sandbox, copy);
+  const lane = { name: plan.lane, config: plan.config, tempRoot };
+  await adoptInstall(lane, sandbox, copy);
+  if (fault.upgrade) {
+    const old = await Sandbox.create(tempRoot);
+    await adoptInstall(toPreviousLane(lane), old, copyInstallation(original.installation, old.prefix));
+  }
   const value = (process.env[PLANTED_VARIABLE] ??= randomBytes(16).toString('hex'));
   const planted =
     broken && fault.secret ? { env: { [fault.secret]: value }, secretEnv: [PLANTED_VARIABLE] } : {};
@@ -148,7 +156,8 @@ export async function runTrials(setup: TrialSetup, trials: readonly Trial[]): Pr
   const lanes: SharedLane[] = [];
   for (const trial of trials.filter((one) => !installs.includes(one))) {
     const { fault, timeouts, out } = trial;
-    const plan = await replan(setup.plan, { timeouts }, fault.lane);
+    const upgradeFrom = fault.upgrade ? setup.original.installation.prefix : undefined;
+    const plan = await replan(setup.plan, { timeouts, upgradeFrom }, fault.lane);
     const drive: SharedLane['drive'] = (handle) =>
       conclude(setup, trial, laneTrial(setup, trial, plan, handle), handle);
     lanes.push({ plan, grep: fault.test, out, drive });

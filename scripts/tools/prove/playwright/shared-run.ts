@@ -76,10 +76,12 @@ function toProjects(lanes: readonly SharedLane[], files: SharedConfig['metadata'
       metadata: { lane },
     }));
   const byTimeout = lanes.toSorted((a, b) => a.plan.config.timeouts.uiMs - b.plan.config.timeouts.uiMs);
-  const longest = new Map(byTimeout.map(({ plan }) => [plan.lane, plan]));
+  // An upgrade has tests that the same lane leaves out otherwise.
+  const nameProject = ({ lane, config }: Plan): string => `${lane} ${config.upgradeFrom ?? ''}`;
+  const longest = new Map(byTimeout.map(({ plan }) => [nameProject(plan), plan]));
   return [...longest].map(([name, plan]) => {
     const excluded = lanes.map((lane, index) =>
-      lane.plan.lane === name ? negate(lane.grep, laneTag(index)) : new RegExp(laneTag(index)),
+      nameProject(lane.plan) === name ? negate(lane.grep, laneTag(index)) : new RegExp(laneTag(index)),
     );
     return { ...toProject(plan, excluded), testDir: compiled('.') };
   });
