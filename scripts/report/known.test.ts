@@ -6,6 +6,7 @@ import { readEvidence } from '../tools/gates/evidence.ts';
 import { mergeGate, teardownGate } from '../tools/gates/lane-gates.ts';
 import { toRecord } from '../tools/gates/ledger.ts';
 import { renderJobSummary } from './github.ts';
+import { listRecordNotes } from './known.ts';
 import { prepareOutDir } from './out-dir.ts';
 import { Progress } from './progress.ts';
 import { printSummary } from './summary.ts';
@@ -65,6 +66,15 @@ test('when no test failed, the headline says what did', async () => {
   expect(await headline({ entries: [...passing, ...left] })).toMatch(
     /^teardown\.files failed; 1 of 1 test passed/,
   );
+});
+
+test('--adopt says why it left a failure red', async () => {
+  const entries = played('a', [{ id: 'install.npm', problem: broke('npm failed.') }]);
+  const { evidence } = await concluded({
+    entries,
+    defects: { ...defects, adopted: { added: 0, removed: 0 } },
+  });
+  expect(listRecordNotes(evidence)).toContainEqual(expect.stringContaining('never records a failed install'));
 });
 
 test('the gates pass known failures, and keep count of them', async () => {

@@ -1,7 +1,7 @@
 // What every form of the report says of the known defects.
 import { count, list } from '../../drivers/core/text.ts';
 import type { Evidence, KnownFailure } from '../../drivers/lane/evidence-schema.ts';
-import { UNASSIGNED } from '../../drivers/lane/known-defects/judge.ts';
+import { isRecordable, UNASSIGNED } from '../../drivers/lane/known-defects/judge.ts';
 import type { KnownDefect } from '../../drivers/lane/known-defects/schema.ts';
 
 export interface KnownGroup {
@@ -29,7 +29,8 @@ export function formatTerms({ owner, expires }: KnownDefect): string {
 }
 
 /** What a reader should know of the record besides its failures, in a sentence each. */
-export function listRecordNotes({ known = [], knownDefects, stages, partial, verdict }: Evidence): string[] {
+export function listRecordNotes(evidence: Evidence): string[] {
+  const { known = [], knownDefects, failures, stages, partial, verdict } = evidence;
   if (!knownDefects) return [];
   const { file, added, removed, unjudged } = knownDefects;
   const entries = (n: number): string => count(n, 'entry', 'entries');
@@ -42,6 +43,9 @@ export function listRecordNotes({ known = [], knownDefects, stages, partial, ver
   return [
     added !== undefined &&
       `--adopt added ${entries(added)} to ${file}${removed ? `, and removed ${removed} that no longer failed` : ''}.`,
+    added !== undefined &&
+      failures.some((failure) => failure.test && !isRecordable(failure)) &&
+      '--adopt never records a failed install, a leak, an outage, or a test that hangs or crashes as a whole.',
     unowned.size > 0 &&
       `${entries(unowned.size)} in ${file} still ${unowned.size === 1 ? 'needs' : 'need'} an owner.`,
     unjudged.length > 0 && `This run did not reach ${entries(unjudged.length)} in ${file}.`,
