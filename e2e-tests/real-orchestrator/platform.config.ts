@@ -27,4 +27,5 @@ export default definePlatform({
     ],
   },
   testDir: '.',
+  knownDefects: 'known-defects.json',
 });
