@@ -88,7 +88,7 @@ export function renderJobSummary(evidence: Evidence, notes: readonly string[] = 
       cause.reproduce && `To reproduce it:\n\n${asBlock(cause.reproduce, 'sh')}`,
     ]),
     asTable([['Stage', 'Status', 'Time', 'Checks'], ...rows]),
-    others.length > 0 && `Also, perhaps as a result:\n\n${asList(others)}`,
+    others.length > 0 && `Other failures:\n\n${asList(others)}`,
     known.length > 0 && asTable([['Known defect', 'Tests', 'Reason', 'Owner'], ...known]),
     warnings.length > 0 && `Warnings:\n\n${asList(warnings)}`,
   );

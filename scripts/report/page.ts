@@ -59,7 +59,7 @@ function causeSection(evidence: Evidence, stories: readonly Story[]): Content {
     cards.length > 0 &&
     section('cause', evidence.verdict === 'blocked' ? 'What is missing' : 'First cause', [
       cards,
-      also.length > 0 && h`<div class="muted also">Also, perhaps as a result:<ul>${also}</ul></div>`,
+      also.length > 0 && h`<div class="muted also">Other failures:<ul>${also}</ul></div>`,
     ])
   );
 }

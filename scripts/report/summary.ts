@@ -28,7 +28,7 @@ export const STYLES: Record<Status, Style> = {
 
 /** So that the verdict, the cause and the command fit one screen. The page has the rest. */
 const MOST_LINES = 12;
-const MOST_OTHERS = 12;
+const MOST_OTHERS = 40;
 
 export function shortPath(file: string): string {
   const relative = path.relative(process.cwd(), file);
@@ -78,7 +78,7 @@ export function printSummary(terminal: Terminal, evidence: Evidence, out: string
     printCause(terminal, cause, cause.reproduce !== causes[index + 1]?.reproduce),
   );
 
-  if (others.length > 0) terminal.line(['dim', '\nAlso, perhaps as a result:']);
+  if (others.length > 0) terminal.line(['dim', '\nOther failures:']);
   for (const { failure, text } of others.slice(0, MOST_OTHERS))
     terminal.line(['dim', `  ${withName(failure, excerpt(text, 160, false))}`]);
   if (others.length > MOST_OTHERS)
