@@ -8,9 +8,9 @@ export function accessibility(): void {
       const run = await orchestrator.createRun('one-task');
       await orchestrator.iterate(run);
       await surfaces.openList();
-      await expect(surfaces).toBeAccessible(options);
+      await expect.soft(surfaces).toBeAccessible(options);
       await surfaces.open(run);
-      await expect(surfaces).toBeAccessible(options);
+      await expect.soft(surfaces).toBeAccessible(options);
     },
   );
 }

@@ -14,14 +14,14 @@ async function approveIn(surface: Surface, orchestrator: Orchestrator, agent: Ag
 
   await orchestrator.iterate(run);
   await expect(run).toHaveValidJournal({ endsIn: 'completed' });
-  await expect(run).toHaveOutput({ greeting: agent.answers.at(-1), approved: true });
-  await expect(surface).toHaveStreamed(run);
+  await expect.soft(run).toHaveOutput({ greeting: agent.answers.at(-1), approved: true });
+  await expect.soft(surface).toHaveStreamed(run);
   await expect(surface).toShowStatus(run, 'completed');
   await expect(surface).not.toHavePendingApproval(run);
   const [first, ...others] = ((await orchestrator.record(run)).events ?? [])
     .slice(-4)
     .map(({ type }) => type);
-  if (first) await expect(surface).toShowEvents(run, [first, ...others]);
+  if (first) await expect.soft(surface).toShowEvents(run, [first, ...others]);
   await expect(surface).toMirrorJournal(run);
 }
 
@@ -61,7 +61,7 @@ export function approval(): void {
       await orchestrator.approve(run);
       await orchestrator.iterate(run);
       await expect(run).toHaveValidJournal({ endsIn: 'completed' });
-      await expect(run).toHaveOutput({ greeting: agent.answers[0], approved: true });
+      await expect.soft(run).toHaveOutput({ greeting: agent.answers[0], approved: true });
     },
   );
 }

@@ -19,7 +19,7 @@ export function chaos(): void {
       await expect.soft(run).toHaveValidJournal({ endsIn: 'failed' });
       await expect.soft(surfaces).toHaveStreamed(run);
       await expect.soft(surfaces).toShowStatus(run, 'failed');
-      await expect(surfaces).toMirrorJournal(run);
+      await expect.soft(surfaces).toMirrorJournal(run);
     },
   );
 

@@ -13,18 +13,18 @@ export function happyPath(): void {
       sandbox.allow(`project/${file}`);
       const run = await orchestrator.createRun('one-task', { inputs: { name: NAME, file } });
       await expect(run).toHaveValidJournal({ endsIn: 'created' });
-      await expect(run).toBeDiscoveredBy(orchestrator);
+      await expect.soft(run).toBeDiscoveredBy(orchestrator);
 
       await surfaces.openList();
-      if (surfaces.all.includes(observer)) await expect(run).toBeDiscoveredBy(observer);
-      await expect(surfaces).toListRun(run);
+      if (surfaces.all.includes(observer)) await expect.soft(run).toBeDiscoveredBy(observer);
+      await expect.soft(surfaces).toListRun(run);
       await surfaces.open(run);
       await expect(surfaces).toShowStatus(run, 'pending');
       await expect(surfaces).toMirrorJournal(run);
 
       // The run stands still between these steps, so the pages have to show each of them.
       const expectOnPages = async (status: 'pending' | 'waiting' | 'completed'): Promise<void> => {
-        await expect(surfaces).toHaveStreamed(run);
+        await expect.soft(surfaces).toHaveStreamed(run);
         await expect(surfaces).toShowStatus(run, status);
         await expect(surfaces).toMirrorJournal(run);
       };
@@ -32,18 +32,18 @@ export function happyPath(): void {
       await orchestrator.iterate(run);
       await expect(run).toHaveValidJournal({ endsIn: 'waiting' });
       await expectOnPages('waiting');
-      await expect(surfaces).toShowText(run, NAME);
+      await expect.soft(surfaces).toShowText(run, NAME);
 
       const turn = await agent.start(run, { transcript: 'greets-in-a-file' });
       await turn.finish();
-      await expect(run).toHaveFile(file, expectedGreeting(run));
+      await expect.soft(run).toHaveFile(file, expectedGreeting(run));
       await expectOnPages('pending');
 
       await orchestrator.iterate(run);
       await expect(run).toHaveValidJournal({ endsIn: 'completed' });
-      await expect(run).toHaveOutput({ greeting: agent.answers[0] });
+      await expect.soft(run).toHaveOutput({ greeting: agent.answers[0] });
       await expectOnPages('completed');
-      await expect(run).toReplayDeterministically();
+      await expect.soft(run).toReplayDeterministically();
     },
   );
 
@@ -56,13 +56,13 @@ export function happyPath(): void {
       sandbox.allow(`project/${file}`);
       const run = await orchestrator.createRun('one-task', { inputs: { file } });
       await expect(run).toHaveValidJournal({ endsIn: 'created' });
-      await expect(run).toBeDiscoveredBy(orchestrator);
+      await expect.soft(run).toBeDiscoveredBy(orchestrator);
 
       await agent.dispatch(run, { transcript: 'greets-in-a-file' });
-      await expect(run).toHaveFile(file, expectedGreeting(run));
+      await expect.soft(run).toHaveFile(file, expectedGreeting(run));
       await expect(run).toHaveValidJournal({ endsIn: 'completed' });
-      await expect(run).toHaveOutput({ greeting: agent.answers[0] });
-      await expect(run).toReplayDeterministically();
+      await expect.soft(run).toHaveOutput({ greeting: agent.answers[0] });
+      await expect.soft(run).toReplayDeterministically();
     },
   );
 }

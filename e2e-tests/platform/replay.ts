@@ -9,18 +9,18 @@ export function replay(): void {
       const run = await orchestrator.createRun('fan-out', { inputs });
       await agent.dispatch(run, { transcript: 'greets' });
       await expect(run).toHaveValidJournal({ endsIn: 'waiting' });
-      await expect(run).toReplayDeterministically();
+      await expect.soft(run).toReplayDeterministically();
 
       const twin = await orchestrator.createRun('fan-out', { inputs });
       await agent.dispatch(twin, { transcript: 'greets' });
-      await expect(twin).toMatchRun(run);
+      await expect.soft(twin).toMatchRun(run);
 
       await orchestrator.approve(run);
       await orchestrator.iterate(run);
       await expect(run).toHaveValidJournal({ endsIn: 'completed' });
-      await expect(run).toHaveOutput({ notes: agent.answers.slice(0, 2), approved: true });
-      await expect(run).toReplayDeterministically();
-      if (run.target.config.goldens.dir) await expect(run).toMatchGolden('fan-out');
+      await expect.soft(run).toHaveOutput({ notes: agent.answers.slice(0, 2), approved: true });
+      await expect.soft(run).toReplayDeterministically();
+      if (run.target.config.goldens.dir) await expect.soft(run).toMatchGolden('fan-out');
     },
   );
 }

@@ -17,7 +17,7 @@ export function uiDecisions(): void {
         await ui.reload(run);
         await expect.soft(ui).toMirrorRun(run);
         await ui.reject(run, 'No: the licence is wrong.', { question: 'Legal?' });
-        await expect(ui).not.toHavePendingApproval(run);
+        await expect.soft(ui).not.toHavePendingApproval(run);
       }
     },
   );

@@ -22,8 +22,8 @@ export function uiList(): void {
       await expect.soft(uis).toListAs(completed, 'completed');
       await expect.soft(uis).toListAs(crashed, 'failed');
       await uis.open(crashed);
-      await expect(uis).toShowStatus(crashed, 'failed');
-      await expect(uis).toShowText(crashed, 'The process has a bug.');
+      await expect.soft(uis).toShowStatus(crashed, 'failed');
+      await expect.soft(uis).toShowText(crashed, 'The process has a bug.');
     },
   );
 }

@@ -16,7 +16,7 @@ export function uiLive(): void {
       await expect.soft(uis).toHaveStreamed(followed);
 
       await uis.openList();
-      await expect(uis).toListNewRun(await orchestrator.createRun('one-task'));
+      await expect.soft(uis).toListNewRun(await orchestrator.createRun('one-task'));
     },
   );
 

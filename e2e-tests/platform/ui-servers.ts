@@ -7,7 +7,7 @@ export function uiServers(): void {
     async ({ orchestrator, surfaces }) => {
       await orchestrator.createRun('one-task');
       await expect.soft(surfaces).toShutDown();
-      await expect(surfaces).toReportTakenPort();
+      await expect.soft(surfaces).toReportTakenPort();
     },
   );
 }
