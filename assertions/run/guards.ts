@@ -2,6 +2,7 @@
 import type { ExpectMatcherState, MatcherReturnType } from '@playwright/test';
 import {
   requireDamageNoticed,
+  requireRecovery,
   requireRefusal,
   requireStandstill,
   type Attempt,
@@ -26,6 +27,14 @@ export const guardMatchers = {
   /** The run waits or has ended, and another iteration says so and changes nothing. */
   toStandStill(this: ExpectMatcherState, run: Run): Promise<MatcherReturnType> {
     return judgeRun(this, 'toStandStill', run, ONCE, ['dispatch.idle', () => requireStandstill(run)]);
+  },
+
+  /** After one of the driver's `crashes`, the waiting run can be iterated, and has lost nothing. */
+  toSurvive(this: ExpectMatcherState, run: Run, crash: string): Promise<MatcherReturnType> {
+    return judgeRun(this, 'toSurvive', run, ONCE, [
+      'dispatch.recovery',
+      () => requireRecovery(run, crash).then(() => `the run goes on after ${crash}`),
+    ]);
   },
 
   /** The platform refuses to iterate the run once it has one of the driver's kinds of corruption. */

@@ -21,6 +21,7 @@ export const CHECKS = {
   'dispatch.decision': 'an approval holds the decision and the comment that it was given',
   'dispatch.guard': 'a wrong or repeated command is refused, and changes nothing',
   'dispatch.idle': 'an iteration with nothing new to work on changes nothing',
+  'dispatch.recovery': 'a run goes on after a crash of the platform',
   'dispatch.output': "the run's output holds the results that it was given",
   'dispatch.file': 'the file that the agent was asked for is in the project',
   'dispatch.phase': "the run's resource reaches the expected phase",

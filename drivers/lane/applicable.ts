@@ -47,6 +47,7 @@ const STOCK_CHECKS = {
   'dispatch.decision': ['expect(run).toHaveDecision()', 'runs', 'rejections', 'reviews'],
   'dispatch.guard': ['expect(run).toRefuse()', 'runs', 'guards', 'one-task'],
   'dispatch.idle': ['expect(run).toStandStill()', 'runs', 'guards', 'one-task'],
+  'dispatch.recovery': ['expect(run).toSurvive()', 'runs', 'crashes', 'one-task'],
   'journal.status': ['expect(run).toBeReportedAs()', 'runs', 'status', 'one-task'],
   'journal.damage': ['expect(run).toRefuseDamage()', 'runs', 'guards', 'corruptions', 'approval'],
   'ui.stop': ['expect(surfaces).toShutDown()', 'runs', 'one-task'],

@@ -31,6 +31,7 @@ const platformSchema = z.object({
   replay: methods({ rewind: true }).optional(),
   status: callback().optional(),
   guards: z.record(z.string(), callback()).optional(),
+  crashes: z.record(z.string(), callback()).optional(),
   discovery: methods({ events: true }).optional(),
   restart: callback().optional(),
 });

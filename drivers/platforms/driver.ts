@@ -17,6 +17,7 @@ export const CAPABILITIES = [
   'replay',
   'discovery',
   'corruptions',
+  'crashes',
   'restart',
   'completion',
   'tenants',
@@ -36,6 +37,7 @@ export const STOCK_PROCESSES = [
   'relay',
   'reviews',
   'crash',
+  'constant',
 ] as const;
 
 type StockProcess = (typeof STOCK_PROCESSES)[number];
@@ -90,6 +92,8 @@ export interface AgentCommand {
 export interface Scenario {
   /** As the test named it. */
   process: string;
+  /** The function of that module to run, if it is not `process`. */
+  exportName?: string;
   inputs: unknown;
   /** For a platform that runs JavaScript processes: copies that module into the project, and gives its path. */
   entry: () => Promise<string>;
@@ -191,6 +195,8 @@ export interface Platform extends Partial<AsyncDisposable> {
     apply(run: RunLocation, kind: string): Awaitable<string>;
     accepts(run: RunLocation, command: string): Awaitable<boolean>;
   };
+  /** Each leaves a copy of a waiting run as a crash of the platform would, and is named by what it leaves. */
+  crashes?: Record<string, (run: RunLocation) => Awaitable<unknown>>;
   /** Stops the platform's servers and starts them again. */
   restart?(): Awaitable<unknown>;
   /** The platform runs its own agents, out of the test's sight. */

@@ -51,6 +51,18 @@ export function data(): void {
   }
 
   test(
+    'data: the output is what the chosen export returns, even if it is empty or false',
+    needs('runs', 'constant'),
+    async ({ orchestrator }) => {
+      for (const value of [null, false, 0, '']) {
+        const run = await orchestrator.createRun('constant', { exportName: 'constant', inputs: { value } });
+        await orchestrator.iterate(run);
+        await verify(run).toHaveOutput(value);
+      }
+    },
+  );
+
+  test(
     "data: an agent's long and awkward answer reaches the output whole",
     needs('runs', 'relay', '@needs-mock-agent'),
     async ({ orchestrator, agent, sandbox }) => {

@@ -44,6 +44,18 @@ export function errors(): void {
   });
 
   test(
+    'errors: a run goes on after a crash of the platform',
+    needs('runs', 'crashes', 'one-task'),
+    async ({ orchestrator }) => {
+      const run = await orchestrator.createRun('one-task');
+      await orchestrator.iterate(run);
+
+      for (const crash of Object.keys((await orchestrator.platform()).crashes ?? {}))
+        await verify(run).toSurvive(crash);
+    },
+  );
+
+  test(
     'errors: the half answer of a cancelled turn is not taken for a result',
     needs('runs', 'retry', '@needs-mock-agent'),
     async ({ orchestrator, agent }) => {

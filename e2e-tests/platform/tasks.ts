@@ -1,10 +1,13 @@
-import { needs, test } from '../../fixtures/index.ts';
+import { expect, needs, test } from '../../fixtures/index.ts';
 import { inTurn, says, verify } from './answers.ts';
 
 const BRANCHES = [
   ['x1', 'x2'],
   ['y1', 'y2'],
 ];
+
+/** More than a command is likely to show by default, and enough work for two iterations to overlap. */
+const MANY = Array.from({ length: 120 }, (_, index) => `Task ${index}`);
 
 export function tasks(): void {
   for (const order of ['oldest', 'newest'] as const) {
@@ -51,6 +54,24 @@ export function tasks(): void {
       await verify(run).toHaveOutput(answers);
       await verify(run).toHaveAsked(answers.map(() => 'Improve it.'));
       await verify(run).toHaveValidJournal({ endsIn: 'completed' });
+      await verify(run).toBeDiscoveredBy(orchestrator);
+    },
+  );
+
+  test(
+    'tasks: two iterations at once ask for each of 120 tasks once, and every command lists them all',
+    needs('runs', 'branches'),
+    async ({ orchestrator }) => {
+      const run = await orchestrator.createRun('branches', {
+        inputs: { branches: MANY.map((prompt) => [prompt]) },
+      });
+      const { steps } = await orchestrator.platform();
+      // A platform may make the second one wait, or refuse it.
+      await Promise.allSettled([steps?.iterate(run), steps?.iterate(run)]);
+      await expect(run).toHaveValidJournal({ endsIn: 'waiting', timeout: 0 });
+
+      await verify(run).toWaitOn(MANY);
+      await verify(run).toStandStill();
       await verify(run).toBeDiscoveredBy(orchestrator);
     },
   );

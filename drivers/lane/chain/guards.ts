@@ -1,6 +1,6 @@
 // Commands that must leave a run as it is. Each is tried on a copy, so that one that gets through spoils no other check.
 import { isDeepStrictEqual } from 'node:util';
-import { CheckFailure, Refusal } from '../../core/errors.ts';
+import { CheckFailure, Refusal, UsageError } from '../../core/errors.ts';
 import { count } from '../../core/text.ts';
 import type { Awaitable } from '../../core/user-code.ts';
 import type { Platform, RunLocation } from '../../platforms/driver.ts';
@@ -66,6 +66,26 @@ export async function requireStandstill(run: Run): Promise<string> {
       showDifference(open, named),
     );
   return `a ${state} run stays as it is`;
+}
+
+export async function requireRecovery(run: Run, what: string): Promise<void> {
+  await using copy = await copyRun(run);
+  const crashes = await useCapability(copy.target, 'crashes');
+  if (!Object.hasOwn(crashes, what))
+    throw new UsageError(
+      `The driver has no crash "${what}".`,
+      `Use one of: ${Object.keys(crashes).join('; ')}.`,
+    );
+  const before = await readSubstance(copy);
+  await crashes[what]?.(toLocation(copy));
+  await iterateOnce(copy).catch((error: unknown) => {
+    if (!(error instanceof Refusal)) throw error;
+    throw new CheckFailure(`The run cannot go on after ${what}.`, {
+      expected: 'an iteration',
+      seen: error.message,
+    });
+  });
+  await requireUnchanged(copy, before, `Going on after ${what} changes`);
 }
 
 export async function requireDamageNoticed(run: Run, kind: string): Promise<void> {

@@ -77,10 +77,18 @@ export class Orchestrator implements Discovery {
   }
 
   /** `process` is a stock process, or the path of a module that exports `process`. Another driver gets it as it is. */
-  async createRun(process: string, { inputs = {} }: { inputs?: unknown } = {}): Promise<Run> {
+  async createRun(
+    process: string,
+    { inputs = {}, exportName }: { inputs?: unknown; exportName?: string } = {},
+  ): Promise<Run> {
     const target = this.#target;
     const platform = await target.platform();
-    const given: Scenario = { process, inputs, entry: () => placeProcess(target, process) };
+    const given: Scenario = {
+      process,
+      ...(exportName && { exportName }),
+      inputs,
+      entry: () => placeProcess(target, process),
+    };
     const scenario = (await platform.prepare?.(given)) ?? given;
     return check(
       target.sandbox.tracer,

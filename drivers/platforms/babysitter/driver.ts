@@ -11,6 +11,7 @@ import {
   type PlatformDriver,
 } from '../driver.ts';
 import { verbCaller } from './cli.ts';
+import { babysitterCrashes } from './crashes.ts';
 import { corrupt, CORRUPTIONS, type Corruption } from './journal/corrupt.ts';
 import { duplicateRun } from './journal/duplicate.ts';
 import type { SigningSettings } from './journal/signing.ts';
@@ -115,7 +116,7 @@ function open(settings: BabysitterSettings, { project, cli, jsonFile, sandbox }:
       const { name, base } = path.parse(await scenario.entry());
       const { runId: id, runDir } = await call(
         'run:create',
-        ...['--process-id', `e2e/${name}`, '--entry', `${base}#process`],
+        ...['--process-id', `e2e/${name}`, '--entry', `${base}#${scenario.exportName ?? 'process'}`],
         ...['--inputs', await jsonFile(scenario.inputs), '--runs-dir', runsDir],
       );
       const dir = path.resolve(project, runDir);
@@ -140,6 +141,7 @@ function open(settings: BabysitterSettings, { project, cli, jsonFile, sandbox }:
     replay: journal.rewind && replay,
     discovery: { events: async (id) => (await call('run:events', id, '--runs-dir', runsDir)).events },
     corruptions: settings.journal ? undefined : corruptions,
+    crashes: settings.journal ? undefined : babysitterCrashes(cli, bin),
     verbs: {
       iterate: 'run:iterate',
       pending: 'task:list',
@@ -161,7 +163,7 @@ export function babysitterDriver(settings: BabysitterSettings): PlatformDriver {
       'guards',
       'discovery',
       ...(!journal || journal.rewind ? (['replay'] as const) : []),
-      ...(journal ? [] : (['corruptions'] as const)),
+      ...(journal ? [] : (['corruptions', 'crashes'] as const)),
     ],
     lacks: { replay: 'journal.reader has no "rewind"' },
     processes: STOCK_PROCESSES,

@@ -122,7 +122,7 @@ export function commandsDriver(settings: CommandsSettings): PlatformDriver {
       replay: 'journal.reader has no "rewind"',
       discovery: 'orchestrator.commands has no "events"',
       ...Object.fromEntries(
-        ['rejections', 'status', 'guards', 'corruptions'].map((name) => [
+        ['rejections', 'status', 'guards', 'corruptions', 'crashes'].map((name) => [
           name,
           `"${name}" takes a driver, and the config has orchestrator.commands`,
         ]),
