@@ -124,7 +124,7 @@ export const journalMatchers = {
         const change = findUpgradeChange(inherited, await readRecord(run));
         if (!change) return "the old version's history is kept";
         const { message, ...details } = change;
-        throw new CheckFailure(`The upgrade changed the run's history. ${message}`, details);
+        throw new CheckFailure(`The history is not as the old version left it. ${message}`, details);
       },
     ]);
   },
