@@ -36,6 +36,7 @@ export const STOCK_PROCESSES = [
   'retry',
   'relay',
   'reviews',
+  'gated',
   'crash',
   'constant',
 ] as const;

@@ -73,6 +73,24 @@ export function upgrade(): void {
     },
   );
 
+  test(
+    'upgrade: the answers that follow an approval keep their places',
+    needs(...NEEDS, 'approvals', 'gated'),
+    async ({ previous, orchestrator }) => {
+      const old = await start(previous.orchestrator, 'gated', { prompts: ['a', 'b'] });
+      await previous.orchestrator.approve(old);
+      for (const task of (await previous.orchestrator.iterate(old)).tasks)
+        await previous.orchestrator.post(old, task, says('old a'));
+      const run = await previous.handOver(old);
+
+      // An approval that is asked again must not hide what becomes of the answers.
+      const { tasks } = await orchestrator.iterate(run);
+      if (tasks.some(({ kind }) => kind === 'approval')) await orchestrator.approve(run);
+      await orchestrator.drive(run, ({ prompt = '' }) => says(`new ${prompt}`));
+      await verifyFinished(run, ['Start?', 'a', 'b'], ['old a', 'new b']);
+    },
+  );
+
   for (const [state, process] of [
     ['completed', 'one-task'],
     ['failed', 'crash'],
