@@ -29,7 +29,7 @@ function requirePrompts(tasks: readonly Task[], expected: readonly string[], ver
   });
   if (faults.length > 0)
     throw new CheckFailure(
-      `The run ${verb} ${list(faults, ', ', 2)}.`,
+      `The run ${verb} ${list(faults, faults.length > 2 ? ', ' : ', and ', 2)}.`,
       showDifference(expected.toSorted(), seen.toSorted()),
     );
 }
