@@ -26,7 +26,8 @@ export function send({ url, tracer, timeoutMs, cookie }: Api, route: string, bod
   const method = body ? 'POST' : 'GET';
   const to = `${method} ${route}`;
   return tracer.step(to, async (attach) => {
-    const headers = { 'content-type': 'application/json', ...(cookie && { cookie }) };
+    // A busy server closes an idle connection late, when the next request is already on it.
+    const headers = { 'content-type': 'application/json', connection: 'close', ...(cookie && { cookie }) };
     try {
       const response = await fetch(url + route, {
         method,
