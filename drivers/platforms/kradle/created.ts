@@ -94,6 +94,15 @@ async function withOffspring(kubectl: Kubectl, resources: readonly Resource[]): 
   return [...new Set(all)];
 }
 
+/** By one list of each type: kubectl would send a request for each name, at five a second. */
+async function findExisting(kubectl: Kubectl, wanted: readonly string[]): Promise<string[]> {
+  if (wanted.length === 0) return [];
+  const types = new Set(wanted.map((name) => name.slice(0, name.indexOf('/'))));
+  const printed = (await kubectl(['get', [...types].join(','), '--output=name'])).split(/\s+/);
+  // It prints the types in the singular.
+  return wanted.filter((name) => printed.includes(name.replace('s.', '.')));
+}
+
 /** Removes what one record names, by kubectl so that it needs no session, and looks again. Returns what was removed. */
 export async function removeCreated(file: string, tempRoot: TempRoot, tracer: Tracer): Promise<string[]> {
   const { kube, resources } = await readJsonInput(file, recordSchema);
@@ -103,17 +112,15 @@ export async function removeCreated(file: string, tempRoot: TempRoot, tracer: Tr
     kubectl,
     resources.filter((resource) => !foreign.includes(resource)),
   );
-  const each = async (verb: string, names: readonly string[], flag: string): Promise<string[]> => {
-    const printed: string[] = [];
-    for (let start = 0; start < names.length; start += NAMES_PER_CALL)
-      printed.push(
-        await kubectl([verb, ...names.slice(start, start + NAMES_PER_CALL), '--ignore-not-found', flag]),
-      );
-    return printed.join(' ').split(/\s+/).filter(Boolean);
-  };
-  const existing = (): Promise<string[]> => each('get', wanted, '--output=name');
+  const existing = (): Promise<string[]> => findExisting(kubectl, wanted);
   const found = await existing();
-  await each('delete', found, '--wait=false');
+  for (let start = 0; start < found.length; start += NAMES_PER_CALL)
+    await kubectl([
+      'delete',
+      ...found.slice(start, start + NAMES_PER_CALL),
+      '--ignore-not-found',
+      '--wait=false',
+    ]);
   await pollUntilItHolds(
     { reason: 'the resources to go', timeoutMs: Math.min(GONE_MS, kube.timeoutMs) },
     async () => {
