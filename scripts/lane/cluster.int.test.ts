@@ -1,7 +1,10 @@
 // The whole lane runs in `npm test`. These are its prerequisites, its two endings and its teardown.
-import { readdirSync } from 'node:fs';
+import { once } from 'node:events';
+import { readdirSync, rmSync } from 'node:fs';
+import { createServer, request as send } from 'node:http';
+import type { AddressInfo } from 'node:net';
 import path from 'node:path';
-import { afterAll, beforeAll, expect, test } from 'vitest';
+import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { CreatedResources, removeCreated } from '../../drivers/platforms/kradle/created.ts';
 import { pollUntil } from '../../drivers/core/poll.ts';
 import { tempDir, writeFiles } from '../../drivers/testing/files.ts';
@@ -94,6 +97,26 @@ test("the cluster's own agent can end the run, and a neighbour's run in the org 
     'agent',
     ['neighbour'],
   ]);
+});
+
+test('storeApproval stores an approval that the platform has lost, and the run says so', async () => {
+  const lossy = createServer((request, response) => {
+    const { method, headers, url = '' } = request;
+    const forward = send(stack.url + url, { method, headers }, (answer) => {
+      if (url.endsWith('/dispatch'))
+        rmSync(path.join(stack.store, 'kradle-org-lossy', 'agentapprovals'), { recursive: true });
+      answer.pipe(response.writeHead(answer.statusCode ?? 500, answer.headers));
+    });
+    request.pipe(forward);
+  });
+  await once(lossy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void lossy.close());
+  const url = `http://127.0.0.1:${(lossy.address() as AddressInfo).port}`;
+  const evidence = await start('lossy', 'decisions by API', {
+    cluster: { url, storeApproval: true },
+  }).result();
+  expect([evidence.exitCode, evidence.stages[1].doneForThePlatform]).toEqual([0, ['storeApproval']]);
+  expect(JSON.stringify(evidence)).toContain('cluster.storeApproval hid a defect');
 });
 
 test.runIf(process.platform !== 'win32').each(['SIGINT', 'SIGKILL'] as const)(
