@@ -14,7 +14,7 @@ import { Disproved, judge, type Claim, type MatcherOptions } from '../judge.ts';
 type State = ExpectMatcherState;
 type Result = Promise<MatcherReturnType>;
 
-interface Decided {
+export interface Decided {
   approved: boolean;
   by?: string;
 }

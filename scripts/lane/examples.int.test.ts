@@ -89,13 +89,21 @@ test('a broken CLI goes red, and what needs a missing stage says so', async () =
   expect(await repo.cli([])).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('Set testDir') });
 });
 
-test('a platform with other verbs, a JSON Lines journal and its own UI passes every check of the standard suites', async () => {
+test('a platform with other verbs, a JSON Lines journal and its own UI passes every check that applies to it', async () => {
   const toy = example('toy-platform');
   writeFiles(toy.dir, { [GOLDEN]: SAVED_AS['BOM and CRLF'](toy.read(GOLDEN)) });
   const evidence = await toy.run();
   expect(evidence).toMatchObject({ exitCode: 0, partial: false, failures: [] });
   const checks = evidence.stages.slice(1, 5).flatMap((stage: { checks: object[] }) => stage.checks);
-  expect(checks.filter(({ status }: { status: string }) => status !== 'passed')).toEqual([]);
+  // Its config is that of the first release, so it says nothing of what these ask of a UI.
+  const unknown = ['port', 'list-status', 'new-run', 'recovery', 'damage', 'reject', 'comment'];
+  expect(checks.filter(({ status }: { status: string }) => status !== 'passed')).toMatchObject(
+    unknown.map((id) => ({
+      id: `ui.${id}`,
+      status: 'not-applicable',
+      reason: expect.stringMatching(/^board: /),
+    })),
+  );
   expect(checks).toContainEqual({ id: 'journal.golden', status: 'passed', runs: 1 });
 });
 
