@@ -98,8 +98,9 @@ function requireDeclared({ capabilities }: PlatformDriver, platform: Platform): 
   if (error) throw new UsageError(`The config's driver.start gave no platform: ${describeIssues(error)}.`);
   for (const name of CAPABILITIES) {
     const declared = capabilities.includes(name);
-    const member = name === 'rejections' ? platform.approvals?.reject?.name : platform[name];
-    if (declared === (member !== undefined)) continue;
+    const given =
+      name === 'rejections' ? platform.approvals?.reject !== undefined : platform[name] !== undefined;
+    if (declared === given) continue;
     throw new UsageError(
       declared
         ? `The config's driver.capabilities has "${name}", but the platform from driver.start does not.`

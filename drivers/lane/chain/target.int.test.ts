@@ -157,7 +157,7 @@ async function openFileRun(kind: string, capabilities: PlatformDriver['capabilit
   return { ...opened, run: await opened.orchestrator.createRun('x') };
 }
 
-test.each([
+test.each<[string, string, Error | undefined, string | undefined]>([
   ['a refusal', '{}', new Refusal('No.'), undefined],
   ['a success', '{}', undefined, 'The platform accepts it.'],
   ['a success that changes the run', '{"value":1}', undefined, "accepts it, which changes the run's"],
