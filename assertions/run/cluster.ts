@@ -53,7 +53,7 @@ async function hasStopped(run: ClusterRun): Promise<string> {
   const { state, phase = state } = await readClusterRecord(run);
   if ((await readAgent(run)) === 'active')
     throw new CheckFailure(`The agent's Job goes on although its run is ${phase}.`);
-  if (state !== 'failed') throw new CheckFailure(`A run that must not go on is ${phase}.`);
+  if (state !== 'failed') throw new CheckFailure(`A denied or cancelled run does not stop: it is ${phase}.`);
   return `the run is ${phase}, and no agent works on it`;
 }
 
