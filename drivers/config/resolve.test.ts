@@ -58,7 +58,13 @@ test.each([
   ],
   [{ timeouts: { uiMs: '10s' } }, /timeouts\.uiMs: .*expected number/],
   [{ lanes: { fast: { dispatch: { via: 'ssh' } } } }, /lanes\.fast: dispatch\.via/],
-  [{ preset: undefined }, /name: is missing; scopes: is missing/],
+  [{ preset: undefined }, /name: is missing; packages: is missing/],
+  [
+    { external: ['@fabricstack/sdk@1'] },
+    /takes nothing of its scope from a registry, so @fabricstack\/sdk@1 cannot/,
+  ],
+  [{ scopes: null }, /takes nothing of its scope from a registry, so it needs "scopes"/],
+  [{ external: ['@other/*'] }, /external\.0: must look like "name" or "name@range"/],
 ])('%j is refused by file and field', (change, message) => {
   const attempt = () => lane({ preset: 'fabric', workspace: '.', ...change });
   expect(attempt).toThrow(message);

@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { UsageError } from '../core/errors.ts';
 import { isShippedName } from '../core/own-files.ts';
 import { describeIssues } from '../core/text.ts';
+import { inScope } from '../install/schema.ts';
 import { babysitter, fabric } from '../platforms/babysitter/presets.ts';
 import { platformSchema, type LaneConfig, type PlatformSettings } from './schema.ts';
 import { resolveSource } from './upgrade.ts';
@@ -148,6 +149,16 @@ function withAbsolutePaths(config: LaneConfig, file: string): LaneConfig {
   };
 }
 
+/** A fork of a preset's platform has the same names upstream, so one package from there would mix two products. */
+function requireSealed({ scopes, external }: LaneConfig, preset: string): void {
+  const [leak] = external.filter((spec) => inScope(scopes, spec));
+  if (scopes.length > 0 && !leak) return;
+  throw new UsageError(
+    `${preset} takes nothing of its scope from a registry, so ${leak ? `${leak} cannot be external` : 'it needs "scopes"'}.`,
+    'Put the package into the workspace, or into the folder of tarballs.',
+  );
+}
+
 /** Settings from the command line, for one lane. They outrank the config, and a null removes a field. */
 export interface LaneOverrides {
   lane: string;
@@ -183,7 +194,9 @@ export function resolveConfig(
       overrides?.lane === name ? overrides.settings : {},
     ].reduce(merge, configured);
     const where = Object.keys(lane).length ? `${file}: lanes.${name}` : file;
-    return [name, withAbsolutePaths(parse(platformSchema, settings, where), file)];
+    const parsed = parse(platformSchema, settings, where);
+    if (preset) requireSealed(parsed, `${where}: the preset "${preset}"`);
+    return [name, withAbsolutePaths(parsed, file)];
   });
   return { file, lanes: new Map(resolved) };
 }

@@ -22,12 +22,13 @@ export type Start =
   | { kind: 'stays' }
   /** It loaded, and does not like its arguments or its settings. */
   | { kind: 'refused'; why: string }
-  | { kind: 'broken'; why: string };
+  /** With `ran`, its own code decided to end like this. */
+  | { kind: 'broken'; why: string; ran?: boolean };
 
 export function judgeExit(result: Omit<CommandResult, 'commandLine'>): Start {
   const said = `${result.stdout}\n${result.stderr}`.trim();
   if (result.code === 0)
-    return said ? { kind: 'answered', said } : { kind: 'broken', why: 'printed nothing' };
+    return said ? { kind: 'answered', said } : { kind: 'broken', why: 'printed nothing', ran: true };
   const reason = /^\w*Error\b.*/m.exec(said)?.[0] ?? tail(said, 1);
   // Node prints the source line of an uncaught error, which may hold any word.
   const uncaught = /^Node\.js v\d/m.test(said);
@@ -40,7 +41,10 @@ export function judgeExit(result: Omit<CommandResult, 'commandLine'>): Start {
         USAGE.test(said) ||
         (said !== '' && USAGE_CODES.includes(result.code)));
   const why = `${describeExit(result)}${reason ? `: ${excerpt(reason, 160)}` : ' and printed nothing'}`;
-  return { kind: refused ? 'refused' : 'broken', why };
+  if (refused) return { kind: 'refused', why };
+  // A shell ends with 126 or 127 when it cannot run the program.
+  const ran = result.code !== null && result.code < 126 && said !== '' && !uncaught && !LOAD_ERROR.test(said);
+  return { kind: 'broken', why, ran };
 }
 
 async function listens({ pid }: Child): Promise<boolean> {

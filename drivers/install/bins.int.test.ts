@@ -17,7 +17,12 @@ async function start(bins: Record<string, string>, demand: 'answers' | 'starts',
     ...Object.fromEntries(Object.entries(bins).map(([name, text]) => [`${name}.js`, text])),
   });
   for (const file of Object.values(bin)) chmodSync(path.join(dir, file), 0o755);
-  const config = { scopes: ['@acme'], smoke: { skipBins: [] }, timeouts: { commandMs, stopMs: 3000 } };
+  const config = {
+    scopes: ['@acme'],
+    external: [],
+    smoke: { skipBins: [] },
+    timeouts: { commandMs, stopMs: 3000 },
+  };
   await checkBins({ sandbox, installation, config }, demand).catch(() => undefined);
   expect(await sweepProcesses(tempRoot, tempRoot.root, { settleMs: 0, stopMs: 3000 })).toEqual({
     found: [],

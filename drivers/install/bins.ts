@@ -21,13 +21,17 @@ interface BinsUnderTest {
   installation: Installation;
   config: {
     scopes: string[];
+    external: string[];
     smoke: { skipBins: string[] };
     timeouts: { commandMs: number; stopMs: number };
   };
 }
 
-/** A release must answer --version and --help. In a lane a bin need only start, so it may refuse the flag. */
-type Demand = 'answers' | 'starts';
+/**
+ * A release must answer --version and --help. In a lane a bin need only start, so it may refuse the flag.
+ * `install` knows nothing of the bins, so there only a crash counts.
+ */
+type Demand = 'answers' | 'starts' | 'loads';
 
 interface Bin {
   name: string;
@@ -37,7 +41,7 @@ interface Bin {
 
 function findBins({ installation, config }: BinsUnderTest): Bin[] {
   const bins = new Map<string, Bin>();
-  for (const copy of findInScope(installation.modules, config.scopes)) {
+  for (const copy of findInScope(installation.modules, config)) {
     for (const [name, file] of Object.entries(listBins({ ...copy.manifest, name: copy.name }))) {
       const key = `${copy.name} ${name}`;
       if (!bins.has(key) || copy.ancestors.length === 0)
@@ -58,6 +62,7 @@ async function findProgram(installation: Installation, bin: Bin, all: readonly B
 }
 
 function findFault(start: Start, flag: string, demand: Demand): string | undefined {
+  if (demand === 'loads' && start.kind === 'broken' && start.ran) return undefined;
   if (start.kind === 'broken' || (start.kind === 'refused' && demand === 'answers')) return start.why;
   if (start.kind !== 'answered' || flag !== '--version' || /\d+\.\d+/.test(start.said)) return undefined;
   return `printed no version: ${excerpt(start.said, 80)}`;
@@ -102,7 +107,7 @@ async function runBins(target: BinsUnderTest, demand: Demand): Promise<Partial<C
     throw new CheckFailure(message, {
       seen,
       findings,
-      fix: 'If a bin is not meant to be started by itself, list it in smoke.skipBins.',
+      fix: `If a bin cannot be started by itself, list it in ${demand === 'loads' ? '--skip-bin or ' : ''}smoke.skipBins.`,
     });
   }
   return {

@@ -13,7 +13,7 @@ import { openJob, type Job } from './npm/client.ts';
 import { describePacked } from './pack/stamped.ts';
 import { checkComplete } from './proof/complete.ts';
 import { checkFiles } from './proof/files.ts';
-import { findInScope } from './proof/installed.ts';
+import { sortCopies } from './proof/installed.ts';
 import { checkOrigin } from './proof/origin.ts';
 import { checkStamps } from './proof/stamps.ts';
 import type { InstallRequest } from './request.ts';
@@ -60,11 +60,14 @@ async function installFromSource(job: Job, mode: keyof typeof FORMS, modules: st
     },
   }));
 
-  const copies = findInScope(modules, request.scopes);
+  const { own: copies, releases } = sortCopies(modules, request, packages);
   const byName = new Map(packages.map((one) => [one.name, one]));
   try {
-    await checkStamps(job, copies, packages);
-    await checkComplete(job, copies, ({ name }) => !suitsThisMachine(byName.get(name)?.manifest ?? {}));
+    await checkStamps(job, copies, packages, releases);
+    await checkComplete(job, copies, {
+      isUnderTest: (name) => byName.has(name),
+      isForAnotherMachine: ({ name }) => !suitsThisMachine(byName.get(name)?.manifest ?? {}),
+    });
     await checkOrigin(job, copies, trail, !form);
     await checkFiles(job, copies, () => ({ find: ({ name }) => byName.get(name)?.entries }));
   } catch (error) {
@@ -84,8 +87,8 @@ export async function install(sandbox: Sandbox, request: InstallRequest): Promis
     mode === 'installer' && installer.modules
       ? path.join(prefix, installer.modules)
       : os.prefixLayout(prefix).modules;
-  if (mode !== 'routed') await installFromSource(job, mode, modules);
-  else if (routed) await (await import('./forms/routed.ts')).installRouted(job, routed, modules);
-  else throw new UsageError('install.routed.registry: is needed for a routed install.');
-  return { prefix, modules };
+  if (mode !== 'routed') return installFromSource(job, mode, modules).then(() => ({ prefix, modules }));
+  if (!routed) throw new UsageError('install.routed.registry: is needed for a routed install.');
+  const commit = await (await import('./forms/routed.ts')).installRouted(job, routed, modules);
+  return { prefix, modules, ...(commit && { commit }) };
 }

@@ -6,11 +6,13 @@ import { CheckFailure } from '../core/errors.ts';
 import { namesIn } from '../core/files.ts';
 import { list } from '../core/text.ts';
 
-/** What stage 1 hands on. Later stages cannot tell from it which form of install ran. */
+/** What stage 1 hands on. Later stages work in the same way after every form of install. */
 export interface Installation {
   prefix: string;
   /** The folder of the entry packages. */
   modules: string;
+  /** The commit of a published release, where its registry names one. */
+  commit?: string;
 }
 
 export function packageDir({ modules }: Installation, name: string): string {

@@ -1,5 +1,7 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import clean from 'semver/functions/clean.js';
+import satisfies from 'semver/functions/satisfies.js';
 import { z } from 'zod';
 
 /** The manifest field that says where a package came from. A stamp in the version would break npm's ranges. */
@@ -77,6 +79,21 @@ export function listDependencies(manifest: Partial<Manifest>): Dependency[] {
     const optional = folder in (manifest.optionalDependencies ?? {});
     return { folder, name: alias?.[1] ?? folder, range: alias ? (alias[2] ?? '*') : spec, optional };
   });
+}
+
+/** The version in the registry, which has no build number and no "v". The tarball keeps the one that was written. */
+export function publishedVersion({ version = '' }: Partial<Manifest>): string {
+  return clean(version, { loose: true }) ?? version;
+}
+
+/** Whether npm takes this version for the range, when it is the registry's latest. */
+export function fitsRange(version: string | undefined, range: string): boolean {
+  return ['', '*', 'latest'].includes(range) || satisfies(version ?? '', range, { loose: true });
+}
+
+/** Whether a range is a URL, a path or another protocol, which no registry serves. */
+export function isLocation(range: string): boolean {
+  return /[:/\\]/.test(range);
 }
 
 /** Bin names with their files, which are relative and have forward slashes. */

@@ -13,10 +13,10 @@ interface InstallConfig extends Source {
 }
 
 export function toInstallRequest(config: InstallConfig): InstallRequest {
-  const { workspace, tarballs, scopes, install, timeouts } = config;
+  const { workspace, tarballs, scopes, external, install, timeouts } = config;
   const services = [...config.surfaces.map(({ server }) => server), config.cluster.standIn];
   const packages = [
     ...new Set([...config.packages, ...services.flatMap((service) => service?.package ?? [])]),
   ];
-  return { workspace, tarballs, scopes, packages, install, timeoutMs: timeouts.installMs };
+  return { workspace, tarballs, scopes, external, packages, install, timeoutMs: timeouts.installMs };
 }

@@ -66,7 +66,12 @@ export type RoutedSettings = z.output<typeof routedSchema>;
 export const sourceFields = {
   workspace: text.optional(),
   tarballs: text.optional(),
-  scopes: z.array(scope).min(1, 'must name a scope'),
+  /** Sealed scopes: none of their packages comes from a remote registry, whether or not the source has it. */
+  scopes: z.array(scope).min(1, 'must name a scope, or be left out').default([]),
+  /** What comes from the registry all the same: a package by its name, or other releases of it by `name@range`. */
+  external: z
+    .array(z.string().regex(/^(@[^@/\s]+\/)?[^@/\s*]+(@.+)?$/, 'must look like "name" or "name@range"'))
+    .default([]),
   packages: z.array(text).min(1, 'must name an entry package'),
   install: installSchema.prefault({}),
 };
@@ -77,14 +82,32 @@ export function inScope(scopes: readonly string[], name: string): boolean {
   return scopes.some((scope) => name.startsWith(`${scope}/`));
 }
 
+/** Splits `name@range`. */
+export function parseSpec(spec: string): { name: string; range?: string } {
+  const at = spec.indexOf('@', 1);
+  return at < 0 ? { name: spec } : { name: spec.slice(0, at), range: spec.slice(at + 1) };
+}
+
+export type Seal = Pick<Source, 'scopes' | 'external'>;
+
+/** Whether every copy of this package, in any version, must come from the source. */
+export function isSealed({ scopes, external }: Seal, name: string): boolean {
+  return inScope(scopes, name) && !external.some((spec) => parseSpec(spec).name === name);
+}
+
 export function requireInScope(
   context: z.RefinementCtx,
-  { scopes }: Source,
+  { scopes, external, install }: Source,
   name: string,
   ...path: PropertyKey[]
 ): void {
+  const refuse = (message: string): void => context.addIssue({ code: 'custom', path, message });
+  if (external.includes(name)) return refuse(`"${name}" is under test, so it cannot be external`);
   if (inScope(scopes, name)) return;
-  context.addIssue({ code: 'custom', path, message: `"${name}" is outside the scopes ${scopes.join(', ')}` });
+  if (install.mode === 'routed')
+    refuse(`"${name}" is in none of the scopes, and a routed install routes only those`);
+  else if (scopes.length > 0 && name.startsWith('@'))
+    refuse(`"${name}" is outside the scopes ${scopes.join(', ')}`);
 }
 
 export function checkSource(source: Source, context: z.RefinementCtx): void {

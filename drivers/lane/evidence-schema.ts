@@ -17,6 +17,10 @@ const packageSchema = z.object({
   dirty: z.boolean().nullish().describe('Whether the checkout differed from that commit.'),
   digest: z.string().optional().describe('Of its files as they were packed.'),
   integrity: z.string().optional().describe("npm's integrity string of its tarball."),
+  from: z
+    .string()
+    .optional()
+    .describe('The ready-made tarball that it came from, if not from the workspace.'),
 });
 
 const stageSchema = z

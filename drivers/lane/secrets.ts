@@ -37,9 +37,9 @@ export function concealSecrets(config: LaneConfig): Secret[] {
   return secrets;
 }
 
-async function npmSecrets({ workspace = process.cwd(), scopes }: LaneConfig): Promise<Secret[]> {
+async function npmSecrets({ workspace = process.cwd() }: LaneConfig): Promise<Secret[]> {
   // A config that cannot be read has failed stage 1 already.
-  const settings = await readUserSettings(locateNpm(), workspace, scopes).catch(() => ({}));
+  const settings = await readUserSettings(locateNpm(), workspace).catch(() => ({}));
   return credentialsIn(settings).flatMap((value) => secretsIn('a credential in the npm config', value));
 }
 

@@ -50,7 +50,9 @@ export interface Lane {
 
 const noteSchema = z.object({
   sandbox: z.string(),
-  installation: z.object({ prefix: z.string(), modules: z.string() }).optional(),
+  installation: z
+    .object({ prefix: z.string(), modules: z.string(), commit: z.string().optional() })
+    .optional(),
 });
 
 function installFiles({ tempRoot, name }: Lane): Record<'lock' | 'note' | 'snapshot', string> {

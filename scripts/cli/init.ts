@@ -5,6 +5,10 @@ export function initCommand(): Command {
   return new Command('init')
     .description('look at a monorepo, and write its config, a spec and the workflows; never overwrites')
     .argument('[dir]', "the monorepo's root", '.')
+    .option(
+      '--package <name...>',
+      'the entry packages (default: those with a bin, or else those that no other needs)',
+    )
     .option('--dry-run', 'show the plan, and write nothing')
     .option('--json', 'print the plan as JSON')
     .action(async (dir: string, flags: InitFlags) => {

@@ -1,11 +1,11 @@
 import { Command } from 'commander';
-import type { SourceFlags } from '../tools/install/source-flags.ts';
+import type { InstallFlags } from '../tools/install/stage-one.ts';
 import { cacheOption, commitOption, folder, modeOption, withSource } from './options.ts';
 
 export function installCommand(): Command {
   return withSource(new Command('install'))
     .description('stage 1 alone: pack a monorepo, install it, and prove where every package came from')
-    .usage('--workspace DIR --scope @s --package NAME... --prefix DIR [options]')
+    .usage('--workspace DIR --package NAME... --prefix DIR [options]')
     .addOption(folder('--prefix', 'an empty or new folder to install into').makeOptionMandatory())
     .addOption(modeOption())
     .option('--registry <url>', "serves third-party packages (default: npm's configured registry)")
@@ -13,7 +13,8 @@ export function installCommand(): Command {
     .addOption(cacheOption())
     .option('--no-install-scripts', 'skip the install scripts of all packages')
     .option('--ignore-scripts', 'skip both kinds of script')
-    .action(async (flags: SourceFlags & { prefix: string }) => {
+    .option('--skip-bin <name...>', 'do not start these bins, besides those in smoke.skipBins')
+    .action(async (flags: InstallFlags) => {
       process.exitCode = await (await import('../tools/install/stage-one.ts')).runInstall(flags);
     });
 }

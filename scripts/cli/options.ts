@@ -51,9 +51,10 @@ export function withKnownDefects(command: Command): Command {
 export function withSource(command: Command): Command {
   return withConfig(
     command
-      .addOption(folder('--workspace', 'the root of a built npm, pnpm or Yarn monorepo'))
+      .addOption(folder('--workspace', 'the root of a built npm, pnpm, Yarn or Bun monorepo'))
       .addOption(folder('--tarballs', 'a folder of packed packages, instead of a workspace or beside it'))
-      .option('--scope <@scope...>', 'the scopes under test, which never come from a remote registry')
+      .option('--scope <@scope...>', 'seal these scopes: nothing of them comes from a remote registry')
+      .option('--external <name...>', 'take these from the registry all the same, each as NAME or NAME@RANGE')
       .option('--package <name...>', 'the entry packages')
       .option('--no-pack-scripts', 'skip prepack, prepare and postpack'),
   ).option('--json', 'print the result on stdout, and the progress on stderr');

@@ -1,7 +1,9 @@
 import { onTestFinished } from 'vitest';
 import { openJob } from '../../drivers/install/npm/client.ts';
 import { bearer, serveGuarded } from '../../drivers/install/registry/guarded.ts';
+import { startVerdaccio } from '../../drivers/install/registry/verdaccio.ts';
 import { toInstallRequest } from '../../drivers/install/request.ts';
+import { INSTALL_MS, installSchema } from '../../drivers/install/schema.ts';
 import { loadConfig } from '../../drivers/config/load.ts';
 import { DEFAULT_LANE, selectLane } from '../../drivers/config/resolve.ts';
 import { testSandbox } from '../../drivers/testing/sandbox.ts';
@@ -29,4 +31,24 @@ export async function published(
       install: { mode: 'routed', routed, ...install },
     }).config,
   };
+}
+
+/** An empty Verdaccio, and the machine's npm with nothing but that registry set up. */
+export async function realRegistry() {
+  const { sandbox } = await testSandbox();
+  const source = { scopes: [], external: [], packages: [], install: installSchema.parse({}) };
+  const job = openJob(sandbox, { ...source, timeoutMs: INSTALL_MS });
+  const verdaccio = startVerdaccio(job);
+  onTestFinished(verdaccio.stop);
+  await verdaccio.seed([]);
+  const url = await verdaccio.url();
+  const flags = [
+    `--registry=${url}`,
+    `--${url.replace('http:', '')}:_authToken=none`,
+    '--offline=false',
+    '--audit=false',
+  ];
+  const npm = (args: string[], cwd?: string) =>
+    sandbox.exec([job.npm.executable, ...args, ...flags], { cwd, timeoutMs: INSTALL_MS });
+  return { url, npm };
 }

@@ -30,6 +30,7 @@ async function installInto(
   const sandbox = await Sandbox.create(tempRoot, { prefix });
   const job = openJob(sandbox, {
     scopes: [],
+    external: [],
     packages: [],
     install: { ...install, installScripts: npm.installScripts },
     timeoutMs,

@@ -34,11 +34,11 @@ export async function openCache(folder: string): Promise<string> {
 
 /** The entry's name is a hash of all that decides what is installed, except how third-party ranges resolve today. */
 export async function findEntry(dir: string, job: Job, packages: readonly StampedPackage[]): Promise<string> {
-  const { install, scopes, packages: entryPackages } = job.request;
+  const { install, scopes, external, packages: entryPackages } = job.request;
   const inputs = {
     framework: readFileSync(ownFile('package.json'), 'utf8'),
     host: [process.platform, process.arch, process.version, await readNpmVersion(job.npm, job.sandbox)],
-    install: [install.mode, install.installScripts, scopes, entryPackages, job.sandbox.ownEnv],
+    install: [install.mode, install.installScripts, scopes, entryPackages, job.sandbox.ownEnv, ...external],
     registries: Object.entries(await job.settings()).filter(([key]) => /(registry|nodedir)$/.test(key)),
     // The manifest is among the files, with its stamp.
     packages: packages.map(({ entries }) => entries.map((file) => [file.path, file.executable, file.sha256])),

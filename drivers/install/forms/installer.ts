@@ -10,8 +10,9 @@ import { excerpt, fill, list, tail } from '../../core/text.ts';
 import { check } from '../../core/tracer.ts';
 import { execRouted, type Job, type LoggedResult } from '../npm/client.ts';
 import { decodeUrl } from '../npm/debug-log.ts';
+import type { PackedPackage } from '../pack/pack.ts';
 import type { InstallLogs } from '../proof/origin.ts';
-import { serveRefusals } from '../registry/loopback-server.ts';
+import { openOrigin } from '../registry/origin.ts';
 import type { InstallSettings } from '../schema.ts';
 import { forThisMachine, type Form } from './npm.ts';
 import { buildRelease, corrupt, serveRelease, type Release } from './release.ts';
@@ -35,7 +36,7 @@ export async function readScript({ installer }: InstallSettings): Promise<{ name
 }
 
 /** Runs a copy of the installer, as a user who has downloaded it alone would. */
-async function runScript(job: Job, release: Release): Promise<ScriptRun> {
+async function runScript(job: Job, release: Release, packages: readonly PackedPackage[]): Promise<ScriptRun> {
   const { sandbox, request } = job;
   const { channel, args, env } = request.install.installer;
   const { name, bytes } = await readScript(request.install);
@@ -47,31 +48,30 @@ async function runScript(job: Job, release: Release): Promise<ScriptRun> {
   const copy = sandbox.scratchPath(name);
   await writeFile(copy, bytes, { mode: 0o755 });
   await using server = await serveRelease(sandbox, release);
-  await using refusals = await serveRefusals(sandbox);
-  const origin = refusals.url;
+  await using route = await openOrigin(job, packages);
   const values = { channel, baseUrl: server.url.slice(0, -1), prefix: sandbox.prefix };
   const argv = [...os.scriptCommand(copy), ...args.map((arg) => fill(arg, values))] as const;
-  const result = await execRouted(job, { origin }, argv, {
+  const result = await execRouted(job, route, argv, {
     env: Object.fromEntries(Object.entries(env).map(([key, value]) => [key, fill(value, values)])),
   });
   const downloads = decodeUrl(await readFile(server.requestLog, 'utf8')).replace(/\?\S*/g, '');
   const fetched = downloads.includes(`GET /${release.archive} 200`);
-  const requestLog = await readFile(refusals.requestLog, 'utf8');
+  const requestLog = await route.readRequests();
   const title = `the archive ${release.archive}`;
   return {
     name,
     result,
     fetched,
-    trail: { title, origin, carrier: 'installer', npm: result.log, requestLog },
+    trail: { title, origin: route.origin, carrier: 'installer', npm: result.log, requestLog },
   };
 }
 
 /** Runs the installer again in a fresh sandbox, on the release with one byte changed. */
-async function requireRefusal(job: Job, release: Release): Promise<void> {
+async function requireRefusal(job: Job, release: Release, packages: readonly PackedPackage[]): Promise<void> {
   const { tempRoot, tracer, ownEnv: env } = job.sandbox;
   const sandbox = await Sandbox.create(tempRoot, { tracer, env });
   await corrupt(release);
-  const { name, result, fetched } = await runScript({ ...job, sandbox }, release);
+  const { name, result, fetched } = await runScript({ ...job, sandbox }, release, packages);
   const { found, doubts } = await sweepProcesses(tempRoot, sandbox.root, SWEEP_LIMITS);
   const installed = (await isDirectory(sandbox.prefix)) ? await listTree(sandbox.prefix) : [];
   const left = [
@@ -99,11 +99,13 @@ async function requireRefusal(job: Job, release: Release): Promise<void> {
 /** The platform's own script installs a release that is made of the stamped packages and served on loopback. */
 export function byInstaller(job: Job): Form {
   let release: Release;
+  let packages: PackedPackage[];
   return {
-    async deliver(packages) {
-      const tarballs = forThisMachine(job, packages).map(({ tarball }) => tarball);
+    async deliver(all) {
+      packages = forThisMachine(job, all);
+      const tarballs = packages.map(({ tarball }) => tarball);
       release = await buildRelease(job, tarballs);
-      const { name, result, fetched, trail } = await runScript(job, release);
+      const { name, result, fetched, trail } = await runScript(job, release, packages);
       if (result.code !== 0)
         throw commandFailure(`${name} failed: ${excerpt(tail(result.stderr || result.stdout, 1))}.`, result);
       if (fetched) return trail;
@@ -117,7 +119,7 @@ export function byInstaller(job: Job): Form {
       check(
         job.sandbox.tracer,
         'install.refusal',
-        () => requireRefusal(job, release),
+        () => requireRefusal(job, release, packages),
         () => ({ note: 'a corrupted archive is refused, and leaves nothing' }),
       ),
   };

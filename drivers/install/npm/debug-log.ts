@@ -25,6 +25,8 @@ export type NpmLog = z.infer<typeof npmLogSchema>;
 
 const FETCH_LINE = /^\d+ http fetch \w+ (\d+) (\S+)/gm;
 const CACHE_LINE = /^\d+ http cache (?:(@?[^@\s:]+)@)?(.+) \d+ms/gm;
+/** npm 10.8 has no cache line, and its fetch line names the URL after any redirect. This one has what was asked for. */
+const TARBALL_LINE = /^\d+ silly tarball no local data for (?:(@?[^@\s:]+)@)?(.+)\. Extracting by manifest/gm;
 
 /** A URL or path as people write it: npm spells a scope's slash both as "%2f" and as "/". */
 export function decodeUrl(text: string): string {
@@ -46,7 +48,9 @@ export function parseLogs(texts: readonly string[]): NpmLog {
     source,
     status: Number(status),
   }));
-  const cached = [...all.matchAll(CACHE_LINE)].map(([, folder, source = '']) => ({ source, folder }));
+  const cached = [...all.matchAll(CACHE_LINE), ...all.matchAll(TARBALL_LINE)].map(
+    ([, folder, source = '']) => ({ source, folder }),
+  );
   const retrievals = [...fetched, ...cached].map((one) => ({ ...one, source: tidy(one.source) }));
   return { retrievals, installs: ended.length, cutShort: ended.length < installs.length };
 }

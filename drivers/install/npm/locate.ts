@@ -37,3 +37,8 @@ export async function readNpmVersion({ root, executable }: Npm, sandbox?: Sandbo
     : execa(executable, ['--version'], { stdin: 'ignore', timeout: NPM_START_MS }));
   return stdout.trim();
 }
+
+/** npm 12 and later run no install script unless told to, refuse git and URL dependencies, and ignore a shrinkwrap. */
+export async function isNpm12(npm: Npm, sandbox: Sandbox): Promise<boolean> {
+  return Number.parseInt(await readNpmVersion(npm, sandbox)) >= 12;
+}

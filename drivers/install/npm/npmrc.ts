@@ -3,7 +3,6 @@ import { errorMessage, UsageError } from '../../core/errors.ts';
 import { pickEnv, type Env } from '../../core/sandbox/env.ts';
 import { LOOPBACK } from '../../core/sandbox/loopback.ts';
 import type { Sandbox } from '../../core/sandbox/sandbox.ts';
-import { inScope } from '../schema.ts';
 import type { Npm } from './locate.ts';
 
 export type NpmSettings = Record<string, unknown>;
@@ -13,14 +12,10 @@ const FORWARDED =
   /^(registry|ca|cafile|cert|key|strict-ssl|proxy|https-proxy|noproxy|local-address|nodedir|maxsockets|fetch-.+|@.+:registry|\/\/.+)$/;
 
 /**
- * Reads the user's npm config as npm does from `cwd`, without the routes of the scopes under test.
+ * Reads the user's npm config as npm does from `cwd`.
  * In process: `npm config` hides credentials, and writes a log into the user's cache.
  */
-export async function readUserSettings(
-  npm: Npm,
-  cwd: string,
-  scopes: readonly string[],
-): Promise<NpmSettings> {
+export async function readUserSettings(npm: Npm, cwd: string): Promise<NpmSettings> {
   const [{ default: Config }, { default: definitions }] = await Promise.all([
     import('@npmcli/config'),
     import('@npmcli/config/lib/definitions/index.js'),
@@ -33,9 +28,7 @@ export async function readUserSettings(
   const keys = [...config.data].flatMap(([layer, { data }]) =>
     layer === 'default' ? [] : Object.keys(data),
   );
-  const forwarded = ['registry', ...keys].filter(
-    (key) => FORWARDED.test(key) && !inScope(scopes, key.replace(/:registry$/, '/')),
-  );
+  const forwarded = ['registry', ...keys].filter((key) => FORWARDED.test(key));
   return Object.fromEntries(forwarded.map((key) => [key, config.get(key)]));
 }
 
@@ -57,7 +50,7 @@ export const NETWORK_VARIABLES = [
 
 /**
  * Writes an npmrc into the sandbox and returns the environment in which npm reads it.
- * Text values may be credentials, so the file only refers to variables. `more` is added as it is.
+ * Text values may be credentials, so the file only refers to variables. `more` is added as it is, and outranks them.
  */
 export async function writeNpmrc(sandbox: Sandbox, settings: NpmSettings, more = ''): Promise<Env> {
   const env = pickEnv(process.env, NETWORK_VARIABLES);

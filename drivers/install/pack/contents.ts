@@ -1,5 +1,6 @@
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import packlist from 'npm-packlist';
 import { extract } from 'tar';
@@ -8,8 +9,10 @@ import { readJsonInput } from '../../core/json.ts';
 import { hasScript, innerPath, listBins, listBundled, manifestSchema, type Manifest } from '../manifest.ts';
 import type { Job } from '../npm/client.ts';
 import { npmFailure } from '../npm/failure.ts';
+import { isNpm12 } from '../npm/locate.ts';
 import type { SourcePackage } from '../source/closure.ts';
 import { toPublishedManifest } from '../source/published-manifest.ts';
+import type { Workspace } from '../source/workspace.ts';
 
 export interface PackageFile {
   path: string;
@@ -52,7 +55,7 @@ async function unpack({ sandbox }: Job, file: string): Promise<Listing> {
   return { dir, manifest, paths: (await listTree(dir)).map((entry) => entry.path) };
 }
 
-async function npmPack({ sandbox, npm, request }: Job, dir: string): Promise<string> {
+async function npmPack({ sandbox, npm, request }: Job, name: string, dir: string): Promise<string> {
   const destination = sandbox.scratchPath('npm-pack');
   await mkdir(destination);
   const scripts = `--ignore-scripts=${String(!request.install.packScripts)}`;
@@ -62,8 +65,18 @@ async function npmPack({ sandbox, npm, request }: Job, dir: string): Promise<str
   );
   // The name is read from the folder, because what scripts print is mixed into npm's output.
   const [tarball] = await namesIn(destination);
-  if (result.code !== 0 || !tarball) throw npmFailure('npm pack', result);
+  if (result.code !== 0 || !tarball) throw npmFailure(`npm pack of ${name}`, result);
   return path.join(destination, tarball);
+}
+
+/** npm 12 reads `files` by other rules, and packs no shrinkwrap, so where it publishes, its own list counts. */
+async function choosePacklist(
+  { npm, sandbox }: Job,
+  { manager = 'npm' }: Workspace,
+): Promise<typeof packlist> {
+  const own = path.join(npm.root, 'node_modules', 'npm-packlist');
+  const isNewer = manager === 'npm' && existsSync(own) && (await isNpm12(npm, sandbox));
+  return isNewer ? (createRequire(import.meta.url)(own) as typeof packlist) : packlist;
 }
 
 async function listFiles(job: Job, source: SourcePackage): Promise<Listing> {
@@ -72,7 +85,7 @@ async function listFiles(job: Job, source: SourcePackage): Promise<Listing> {
   const runsScripts =
     job.request.install.packScripts && hasScript(manifest, 'prepack', 'prepare', 'postpack');
   if (runsScripts || listBundled(manifest).length > 0) {
-    const packed = await unpack(job, await npmPack(job, dir));
+    const packed = await unpack(job, await npmPack(job, manifest.name, dir));
     return { ...packed, manifest: toPublishedManifest(packed.manifest, dir, workspace) };
   }
   // npm's own file list, without the start-up of one npm per package.
@@ -81,7 +94,7 @@ async function listFiles(job: Job, source: SourcePackage): Promise<Listing> {
   const workspaces = [...workspace.members.values()]
     .map((member) => member.dir)
     .filter((other) => other !== workspace.root);
-  const paths = await packlist(tree, { prefix: workspace.root, workspaces });
+  const paths = await (await choosePacklist(job, workspace))(tree, { prefix: workspace.root, workspaces });
   return { dir, manifest, paths: paths.map(innerPath) };
 }
 

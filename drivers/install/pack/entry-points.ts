@@ -53,7 +53,8 @@ function explainMissing({ source, manifest }: Contents, { files }: EntryPoint): 
   const onDisk = (file: string): boolean => existsSync(path.join(source.dir, file.replace(/[^/]*\*.*/, '')));
   if (files.some(onDisk)) return LEFT_OUT;
   const rootScripts = Object.keys(source.workspace.manifest.scripts);
-  const builds = hasScript(manifest, 'build') || rootScripts.some((name) => /^build\b/.test(name));
+  const builds =
+    hasScript(manifest, 'build', 'prepublishOnly') || rootScripts.some((name) => /^build\b/.test(name));
   // If the file's folder is there, a build has run and did not make the file.
   return builds && !onDisk(files[0]?.split('/')[0] ?? '') ? UNBUILT : ABSENT;
 }

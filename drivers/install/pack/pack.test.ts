@@ -157,6 +157,108 @@ describe.each(Object.entries(SAVED_AS))('saved as %s', (_, save) => {
   });
 });
 
+describe('the packages under test', () => {
+  const names = async (packages: Record<string, PackageSpec>, source: object = {}) => {
+    const packed = await pack({ workspace: monorepo(packages), scopes: undefined, ...source });
+    return [...packed.packages.map(({ name }) => name), ...(packed.warnings ?? [])];
+  };
+  const needsMs = (range: string) => ({ dependencies: { ms: range } });
+  const fixture = { name: 'fixture', private: true };
+
+  test.each<[string, Record<string, PackageSpec>, object, unknown[]]>([
+    ['an unscoped sibling', { a: needsMs('1'), ms: { name: 'ms' } }, {}, ['ms']],
+    [
+      'the same beside a sealed scope',
+      { a: needsMs('1'), ms: { name: 'ms' } },
+      { scopes: ['@acme'] },
+      ['ms'],
+    ],
+    ['no package of the scope from elsewhere', { a: needs('1') }, {}, []],
+    ['none that is external', { a: needs('1'), b: {} }, { scopes: ['@acme'], external: ['@acme/b'] }, []],
+    ['no external release', { a: needs('^2'), b: {} }, { external: ['@acme/b@^2'] }, []],
+    [
+      'no fixture with the name of a third party',
+      { a: needsMs('2'), ms: { name: 'ms', private: true } },
+      {},
+      [],
+    ],
+    ['no fixtures that share a name', { a: {}, one: fixture, two: fixture }, {}, []],
+    [
+      'the published one of two twins',
+      { a: needs('1'), aa: { name: '@acme/b', private: true }, b: {} },
+      {},
+      ['@acme/b'],
+    ],
+  ])('%s', async (_, packages, source, siblings) => {
+    expect(await names(packages, source)).toEqual([...siblings, '@acme/a']);
+  });
+
+  test.each<[Record<string, PackageSpec>, RegExp]>([
+    [
+      { a: needsMs('2'), ms: { name: 'ms' } },
+      /ms@2, which its sibling's version 1\.0\.0 does not[^]*"external"/,
+    ],
+    [{ a: needsMs('1'), ms: { name: 'ms', private: true } }, /ms, which is private/],
+    [{ a: {}, twin: { name: '@acme/a' } }, /Two workspace packages are named @acme\/a/],
+  ])('%j is refused', async (packages, message) => {
+    await expect(names(packages)).rejects.toThrow(message);
+  });
+
+  test('beside sealed scopes, a sibling that cannot be used is a warning', async () => {
+    expect(await names({ a: needsMs('2'), ms: { name: 'ms' } }, { scopes: ['@acme'] })).toEqual([
+      '@acme/a',
+      expect.stringMatching(/ms@2, .* does not come from this source/),
+    ]);
+  });
+});
+
+describe('each manager publishes in its own way', () => {
+  const by = (packageManager: string, more = {}) => ({
+    'package.json': { workspaces: ['packages/*'], packageManager, ...more },
+  });
+  const publishConfig = {
+    imports: { '#x': './index.js' },
+    engines: { node: '>=1' },
+    libc: ['glibc'],
+    typesVersions: {},
+    types: 'a.d.ts',
+    access: 'public',
+  };
+
+  test.each([
+    ['pnpm@10.0.0', ['imports', 'engines', 'libc', 'typesVersions', 'types']],
+    ['yarn@4.0.0', ['imports']],
+    ['yarn@1.22.22', []],
+    ['bun@1.3.0', []],
+    ['npm@11.0.0', []],
+  ])('%s applies %j of publishConfig', async (manager, fields) => {
+    const { a } = await pack({ workspace: monorepo({ a: { publishConfig } }, by(manager)) });
+    expect(Object.keys(a?.manifest ?? {}).filter((key) => key in publishConfig)).toEqual(fields);
+  });
+
+  test('jsr: becomes an alias, and workspace: is replaced inside a range', async () => {
+    const dependencies = { '@std/fs': 'jsr:^1.0.0', path: 'jsr:@std/path@2', any: 'jsr:@std/any' };
+    const a = { dependencies, peerDependencies: { '@acme/b': '^0.9.0 || workspace:^' } };
+    expect((await pack({ workspace: monorepo({ a, b: {} }, by('pnpm@10.9.0')) })).a?.manifest).toMatchObject({
+      dependencies: {
+        '@std/fs': 'npm:@jsr/std__fs@^1.0.0',
+        path: 'npm:@jsr/std__path@2',
+        any: 'npm:@jsr/std__any',
+      },
+      peerDependencies: { '@acme/b': '^0.9.0 || ^1.0.0' },
+    });
+  });
+
+  test("Bun's catalog is in package.json, and npm rewrites nothing", async () => {
+    const packages = { a: { dependencies: { '@acme/b': 'workspace:*', one: 'catalog:' } }, b: {} };
+    const { a } = await pack({ workspace: monorepo(packages, by('bun@1.3.0', { catalog: { one: '^1' } })) });
+    expect(a?.manifest.dependencies).toEqual({ '@acme/b': '1.0.0', one: '^1' });
+    expect((await findProblem({ workspace: monorepo(packages, by('npm@11.0.0')) }))?.message).toMatch(
+      /as "workspace:\*", which npm publishes as it is/,
+    );
+  });
+});
+
 describe('the stamp', () => {
   test('is a digest of the content where there is no commit, or an uncommitted change', async () => {
     const workspace = monorepo({ a: {} });

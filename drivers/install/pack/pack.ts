@@ -69,7 +69,10 @@ export async function writeTarballs(
   await mkdir(folder, { recursive: true });
   return pLimit(4).map(packages, async (stamped) => {
     // "+" is in no package name, so @a/b-c and @a-b/c get different files.
-    const tarball = path.resolve(folder, `${stamped.name.slice(1).replace('/', '+')}-${stamped.version}.tgz`);
+    const tarball = path.resolve(
+      folder,
+      `${stamped.name.replace(/^@/, '').replace('/', '+')}-${stamped.version}.tgz`,
+    );
     const hash = createHash('sha512');
     const gzip = createGzip().on('data', (chunk: Buffer) => hash.update(chunk));
     await pipeline(archive(stamped), gzip, createWriteStream(tarball));

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { CheckFailure } from '../../core/errors.ts';
 import { sha256 } from '../../core/files.ts';
 import { decodeText, parseJson } from '../../core/json.ts';
-import { manifestSchema, STAMP_FIELD, type Manifest, type Stamp } from '../manifest.ts';
+import { manifestSchema, publishedVersion, STAMP_FIELD, type Manifest, type Stamp } from '../manifest.ts';
 import { NO_REVISION, type Revision } from '../source/revision.ts';
 import type { Contents, PackageFile } from './contents.ts';
 
@@ -14,6 +14,8 @@ export interface StampedPackage {
   stamp: Stamp;
   manifest: Manifest;
   dir: string;
+  /** The name of the ready-made tarball, for a package that is not from the workspace. */
+  from?: string;
   entries: PackageFile[];
 }
 
@@ -68,17 +70,18 @@ export function stampPackages(packages: readonly Contents[], revision: Revision)
       : entry;
   };
 
-  return stamped.map(({ contents: { dir, files }, stamp, manifest }) => ({
+  return stamped.map(({ contents: { source, dir, files }, stamp, manifest }) => ({
     name: manifest.name,
-    version: manifest.version ?? '',
+    version: publishedVersion(manifest),
     stamp,
     manifest,
     dir,
+    from: source.kind === 'tarball' ? path.basename(source.file) : undefined,
     entries: [manifestEntry('package.json', manifest), ...files.map((file) => withBundledStamp(dir, file))],
   }));
 }
 
 /** A package as evidence shows it. */
-export function describePacked({ name, version, stamp }: StampedPackage, integrity?: string): object {
-  return { name, version, ...stamp, integrity };
+export function describePacked({ name, version, stamp, from }: StampedPackage, integrity?: string): object {
+  return { name, version, ...stamp, integrity, from };
 }

@@ -3,8 +3,16 @@ import path from 'node:path';
 import { z } from 'zod';
 import { hasCode } from '../../core/errors.ts';
 import { decodeText, parseJson } from '../../core/json.ts';
-import { listBundled, listDependencies, readableFields, type Manifest } from '../manifest.ts';
-import { inScope } from '../schema.ts';
+import {
+  fitsRange,
+  isLocation,
+  STAMP_FIELD,
+  listBundled,
+  listDependencies,
+  readableFields,
+  type Manifest,
+} from '../manifest.ts';
+import { isSealed, type Seal } from '../schema.ts';
 
 /** One package folder in the prefix. */
 export interface InstalledCopy {
@@ -54,15 +62,55 @@ function readLevel(modules: string, ancestors: InstalledCopy[] = []): InstalledC
   return neighbours;
 }
 
-function withDescendants(level: readonly InstalledCopy[]): InstalledCopy[] {
+export function withDescendants(level: readonly InstalledCopy[]): InstalledCopy[] {
   return level.flatMap((copy) => [copy, ...withDescendants(copy.children)]);
 }
 
-/** Every copy, at any depth, that is in scope by its folder or by its manifest. */
-export function findInScope(modules: string, scopes: readonly string[]): InstalledCopy[] {
+function isInSeal(seal: Seal, { folder, name }: InstalledCopy): boolean {
+  return isSealed(seal, folder) || isSealed(seal, name);
+}
+
+/** Every copy of the platform's own, at any depth: it has a stamp, or is in scope by its folder or its manifest. */
+export function findInScope(modules: string, seal: Seal): InstalledCopy[] {
   return withDescendants(readLevel(modules)).filter(
-    ({ folder, name }) => inScope(scopes, folder) || inScope(scopes, name),
+    (copy) => copy.manifest[STAMP_FIELD] ?? isInSeal(seal, copy),
   );
+}
+
+export interface SortedCopies {
+  /** What must have come from the source. */
+  own: InstalledCopy[];
+  /** Published releases of packed packages. Only third parties, or ranges that the source cannot meet, use them. */
+  releases: InstalledCopy[];
+  all: InstalledCopy[];
+}
+
+/** Sorts what is installed, without trusting a stamp to say what is under test. */
+export function sortCopies(
+  modules: string,
+  seal: Seal,
+  packed: readonly { name: string; version: string }[],
+): SortedCopies {
+  const all = withDescendants(readLevel(modules));
+  const versions = new Map(packed.map(({ name, version }) => [name, version]));
+  const stamped = all.filter(({ name, manifest }) => versions.has(name) && manifest[STAMP_FIELD]);
+  const wanted = stamped.flatMap((copy) =>
+    listDependencies(copy.manifest)
+      .filter(({ name, range }) => versions.has(name) && fitsRange(versions.get(name), range))
+      .map(({ folder }) => resolveFrom(copy, folder)),
+  );
+  // No registry serves a private package, so this one is a part of its bundler.
+  const isBundledPart = (copy: InstalledCopy): boolean =>
+    Boolean(copy.manifest.private) &&
+    !versions.has(copy.name) &&
+    stamped.some((one) => one === findBundler(copy));
+  const own = all.filter((copy) =>
+    isInSeal(seal, copy)
+      ? !isBundledPart(copy)
+      : wanted.includes(copy) ||
+        (versions.has(copy.name) && (copy.ancestors.length === 0 || stamped.includes(copy))),
+  );
+  return { own, releases: all.filter((copy) => versions.has(copy.name) && !own.includes(copy)), all };
 }
 
 /** The copy that Node would load for a dependency. */
@@ -108,7 +156,7 @@ export function describeWayIn(copy: InstalledCopy): string {
       .filter(({ folder }) => folder === copy.folder && resolveFrom(dependent, folder) === copy)
       .map((dependency) => ({ by: dependent.name, ...dependency })),
   );
-  const byUrl = wanted.find(({ range }) => /[:/\\]/.test(range));
+  const byUrl = wanted.find(({ range }) => isLocation(range));
   if (byUrl) return `as a URL dependency of ${byUrl.by}`;
   const alias = wanted.find(({ name, folder }) => name !== folder);
   if (alias) return `through an alias in ${alias.by}`;

@@ -4,6 +4,7 @@ import { parseLogs } from '../npm/debug-log.ts';
 import { findInScope } from './installed.ts';
 import { requireOrigin } from './origin.ts';
 
+const SEAL = { scopes: ['@acme'], external: [] };
 const OURS = 'http://127.0.0.1:1/P/R/';
 const TARBALL = '@acme/a/-/a-1.0.0.tgz';
 const START = '1 verbose title npm install @acme/a';
@@ -23,7 +24,7 @@ function prove(lines: string[], requestLog = `GET /P/R/@acme%2Fa 200\nGET /P/R/$
     npm: parseLogs([lines.join('\r\n')]),
     requestLog,
   } as const;
-  return () => requireOrigin(trail, findInScope(modules, ['@acme']), ['@acme']);
+  return () => requireOrigin(trail, findInScope(modules, SEAL), SEAL);
 }
 
 test('third-party packages may come from anywhere', () => {

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { CheckFailure, combineFailures } from '../../core/errors.ts';
 import { check, type Attach } from '../../core/tracer.ts';
+import { publishedVersion } from '../manifest.ts';
 import type { Job } from '../npm/client.ts';
 import { npmLogSchema, decodeUrl, type Retrieval } from '../npm/debug-log.ts';
-import { inScope } from '../schema.ts';
+import { isSealed, type Seal } from '../schema.ts';
 import { findBundler, describeCopy, describeWayIn, type InstalledCopy } from './installed.ts';
 
 /** The logs of one install, and what they may show. */
@@ -20,23 +21,19 @@ export const installLogsSchema = z.object({
 });
 export type InstallLogs = z.infer<typeof installLogsSchema>;
 
-function findScopedName({ source, folder }: Retrieval, scopes: readonly string[]): string | undefined {
+function findScopedName({ source, folder }: Retrieval, seal: Seal): string | undefined {
   // The folder of a local file says nothing about its content.
   const inUrl = source.startsWith('file:') ? [] : [...source.matchAll(/\/(@[^/]+\/[^/?]+)/g)];
-  return [folder, ...inUrl.map(([, name]) => name)].find((name) => name && inScope(scopes, name));
+  return [folder, ...inUrl.map(([, name]) => name)].find((name) => name && isSealed(seal, name));
 }
 
 function isAllowed({ source }: Retrieval, { origin, carrier }: InstallLogs): boolean {
   return source.startsWith(decodeUrl(origin)) || (carrier !== 'registry' && source.startsWith('file:'));
 }
 
-function findLeaks(
-  trail: InstallLogs,
-  copies: readonly InstalledCopy[],
-  scopes: readonly string[],
-): string[] {
+function findLeaks(trail: InstallLogs, copies: readonly InstalledCopy[], seal: Seal): string[] {
   return trail.npm.retrievals.flatMap((retrieval) => {
-    const name = findScopedName(retrieval, scopes);
+    const name = findScopedName(retrieval, seal);
     if (!name || isAllowed(retrieval, trail)) return [];
     const ways = copies.filter((copy) => [copy.folder, copy.name].includes(name)).map(describeWayIn);
     const way = ways.find((one) => /URL|shrinkwrap|alias/.test(one)) ?? ways[0];
@@ -49,11 +46,13 @@ function findLeaks(
 /** npm's cache starts empty, so a tarball that the log names was really fetched. */
 function findUnlogged(trail: InstallLogs, copies: readonly InstalledCopy[]): string[] {
   const allowed = trail.npm.retrievals.filter((retrieval) => isAllowed(retrieval, trail));
+  // npm 10.8 logs nothing of a file that it is handed. It puts nothing else at the top of a prefix.
   const logged = (copy: InstalledCopy): boolean =>
+    (trail.carrier === 'files' && copy.ancestors.length === 0) ||
     allowed.some(({ source, folder }) =>
       trail.carrier === 'files'
         ? source.startsWith('file:') && folder === copy.folder
-        : source.split(`/${copy.name}/`)[1]?.includes(copy.manifest.version ?? '?'),
+        : source.includes(`/${copy.name}/`) && source.includes(publishedVersion(copy.manifest)),
     );
   return copies
     .filter((copy) => {
@@ -65,33 +64,27 @@ function findUnlogged(trail: InstallLogs, copies: readonly InstalledCopy[]): str
     );
 }
 
-function findUnserved({ npm, origin, requestLog, title }: InstallLogs, scopes: readonly string[]): string[] {
+function findUnserved({ npm, origin, requestLog, title }: InstallLogs, seal: Seal): string[] {
   if (requestLog === undefined) return [];
   const served = decodeUrl(requestLog);
   return npm.retrievals
-    .filter(
-      (retrieval) => retrieval.source.startsWith(decodeUrl(origin)) && findScopedName(retrieval, scopes),
-    )
+    .filter((retrieval) => retrieval.source.startsWith(decodeUrl(origin)) && findScopedName(retrieval, seal))
     .map(({ source }) => source.replace(/^\w+:\/\/[^/]+/, ''))
     .filter((path) => !served.includes(path))
     .map((path) => `npm's log names ${path}, but the request log of ${title} does not`);
 }
 
 /** An allow-list: any other source of an in-scope package is a leak, whatever its name. */
-export function requireOrigin(
-  trail: InstallLogs,
-  copies: readonly InstalledCopy[],
-  scopes: readonly string[],
-): void {
+export function requireOrigin(trail: InstallLogs, copies: readonly InstalledCopy[], seal: Seal): void {
   if (trail.npm.cutShort || (trail.npm.installs === 0 && trail.carrier !== 'installer')) {
     throw new CheckFailure(
       "npm's debug log is missing or cut short, so it cannot show where the packages came from.",
     );
   }
   const found = [
-    ...findLeaks(trail, copies, scopes),
+    ...findLeaks(trail, copies, seal),
     ...findUnlogged(trail, copies),
-    ...findUnserved(trail, scopes),
+    ...findUnserved(trail, seal),
   ];
   if (found.length > 0) throw combineFailures([...new Set(found)]);
 }
@@ -108,10 +101,10 @@ export function checkOrigin(
   const prove = async (attach: Attach): Promise<void> => {
     const lines = trail.npm.retrievals.map(({ status, source }) => `${status ?? '   '} ${source}`);
     await attach("npm's requests", lines.join('\n'));
-    requireOrigin(trail, copies, request.scopes);
+    requireOrigin(trail, copies, request);
   };
   return check(sandbox.tracer, 'install.origin', prove, () => ({
-    note: `the scope came only from ${trail.title}, by ${[...logs.values()].join(' and ')}${cached ? ' of the cached install' : ''}`,
+    note: `the ${request.scopes.length > 0 ? 'scope' : 'packages under test'} came only from ${trail.title}, by ${[...logs.values()].join(' and ')}${cached ? ' of the cached install' : ''}`,
     facts: { origin: { url: trail.origin, logs: [...logs.keys()] } },
   }));
 }

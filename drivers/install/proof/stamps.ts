@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { CheckFailure, combineFailures } from '../../core/errors.ts';
-import { count } from '../../core/text.ts';
+import { count, list } from '../../core/text.ts';
 import { check } from '../../core/tracer.ts';
 import { STAMP_FIELD, type Stamp } from '../manifest.ts';
 import type { Job } from '../npm/client.ts';
@@ -11,6 +11,22 @@ function describeStamp({ commit, dirty, digest }: Stamp): string {
   const content = `content ${digest.replace('sha256:', '').slice(0, 12)}`;
   if (!commit) return content;
   return `commit ${commit.slice(0, 9)}${dirty ? ` with uncommitted changes, ${content}` : ''}`;
+}
+
+/** A ready-made tarball need not be from the workspace's commit, so each one that is not is named. */
+function describeSources(packages: readonly StampedPackage[]): string {
+  const main = packages.findLast(({ from }) => !from) ?? packages.at(-1);
+  if (!main) return '';
+  const isApart = ({ from, stamp }: StampedPackage): boolean =>
+    from !== undefined && (stamp.commit === null || stamp.commit !== main.stamp.commit);
+  const apart = packages
+    .filter(isApart)
+    .map(
+      ({ name, from, stamp }) =>
+        `${name} from ${from ?? ''} (${stamp.commit ? describeStamp(stamp) : 'no commit'})`,
+    );
+  if (isApart(main)) return `from tarballs: ${list(apart, ', ', 3)}`;
+  return `stamped with ${describeStamp(main.stamp)}${apart.length ? `, except ${list(apart, ', ', 3)}` : ''}`;
 }
 
 function whyForeign(copy: InstalledCopy, packages: readonly StampedPackage[]): string | undefined {
@@ -38,6 +54,7 @@ export function checkStamps(
   { sandbox, request }: Job,
   copies: readonly InstalledCopy[],
   packed?: StampedPackage[],
+  releases: readonly InstalledCopy[] = [],
 ): Promise<void> {
   const { commit } = request.install;
   const prove = (): void => {
@@ -55,8 +72,12 @@ export function checkStamps(
     });
     if (stale.length > 0) throw combineFailures(stale);
   };
-  const stamp = packed?.at(-1)?.stamp;
-  const source = stamp ? describeStamp(stamp) : `commit ${commit?.slice(0, 9) ?? ''}`;
-  const note = `${count(copies.length, 'installed copy', 'installed copies')} stamped with ${source}`;
-  return check(sandbox.tracer, 'install.stamp', prove, () => ({ note }));
+  const source = packed ? describeSources(packed) : `stamped with commit ${commit?.slice(0, 9) ?? ''}`;
+  return check(sandbox.tracer, 'install.stamp', prove, () => ({
+    note: `${count(copies.length, 'installed copy', 'installed copies')} ${source}`,
+    warnings: releases.map(
+      (copy) =>
+        `${describeCopy(copy)} is a published release and not this source. It came in ${describeWayIn(copy)}.`,
+    ),
+  }));
 }

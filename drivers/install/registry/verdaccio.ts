@@ -28,6 +28,7 @@ async function* publishBody(packed: PackedPackage, registry: string): AsyncGener
   // The whole manifest: npm takes bins and install scripts from here, not from the tarball.
   const published = {
     ...manifest,
+    version,
     _id: `${name}@${version}`,
     bin: listBins({ name, bin: manifest.bin ?? Object.fromEntries(inBinDir.map((entry) => [entry, entry])) }),
     _hasShrinkwrap: paths.includes('npm-shrinkwrap.json'),

@@ -1,12 +1,18 @@
 import path from 'node:path';
-import satisfies from 'semver/functions/satisfies.js';
 import validVersion from 'semver/functions/valid.js';
-import validRange from 'semver/ranges/valid.js';
-import { inScope } from '../schema.ts';
-import { combineFailures, UsageError } from '../../core/errors.ts';
+import { inScope, isSealed } from '../schema.ts';
+import { CheckFailure, combineFailures, UsageError } from '../../core/errors.ts';
 import { readJsonInput } from '../../core/json.ts';
 import { list } from '../../core/text.ts';
-import { listDependencies, manifestSchema, type Dependency, type Manifest } from '../manifest.ts';
+import {
+  fitsRange,
+  isLocation,
+  listBundled,
+  listDependencies,
+  manifestSchema,
+  type Dependency,
+  type Manifest,
+} from '../manifest.ts';
 import type { InstallRequest } from '../request.ts';
 import { toPublishedManifest } from './published-manifest.ts';
 import { readTarballFolder, type Tarball } from './tarball-folder.ts';
@@ -56,62 +62,97 @@ async function readSources(request: InstallRequest): Promise<Sources> {
 async function load({ workspace, tarballs }: Sources, name: string): Promise<SourcePackage | undefined> {
   const tarball = tarballs.get(name);
   if (tarball) return { kind: 'tarball', ...tarball };
-  const dir = workspace?.members.get(name)?.dir;
+  const { dir, twin } = workspace?.members.get(name) ?? {};
   if (!workspace || !dir) return undefined;
+  if (twin) throw new UsageError(`Two workspace packages are named ${name}: ${dir} and ${twin}.`);
   const manifest = await readJsonInput(path.join(dir, 'package.json'), manifestSchema);
   return { kind: 'folder', dir, workspace, manifest: toPublishedManifest(manifest, dir, workspace) };
 }
 
-/** Why npm would not end up with this checkout's copy of an in-scope dependency. */
-function findMistake(
-  { folder, name, range }: Dependency,
-  scopes: string[],
-  sibling?: Manifest,
-): string | undefined {
-  if (!inScope(scopes, name))
-    return `${folder} as an alias of ${name}, which puts a foreign package at an in-scope path`;
-  if (/[:/\\]/.test(range)) return `${name} as "${range}", a URL or path, so npm would fetch it from there`;
+type Sibling = Pick<Manifest, 'version' | 'private'>;
+
+function findSibling({ workspace, tarballs }: Sources, name: string): Sibling | undefined {
+  const member = workspace?.members.get(name);
+  // A private root often bears the name of the product, and no package manager links it.
+  return (
+    tarballs.get(name)?.manifest ?? (member?.private && member.dir === workspace?.root ? undefined : member)
+  );
+}
+
+/** Why npm would not end up with this source's copy of a dependency. */
+function findMistake({ name, range }: Dependency, sibling?: Sibling): string | undefined {
+  if (isLocation(range)) return `${name} as "${range}", a URL or path, so npm would fetch it from there`;
   if (!sibling) return `${name}, which is in scope but not among the packages to pack`;
   if (sibling.private) return `${name}, which is private and so never published`;
-  const anyVersion = ['', '*', 'latest'].includes(range);
-  if (anyVersion || (validRange(range) && satisfies(sibling.version ?? '', range, { loose: true })))
-    return undefined;
+  if (fitsRange(sibling.version, range)) return undefined;
   return `${name}@${range}, which its sibling's version ${sibling.version ?? '(none)'} does not satisfy`;
 }
 
-/** The entry packages and every in-scope package that npm installs with them. */
+/** What a dependency means for the install. With no field set, it is a third party's package. */
+interface Ruling {
+  packed?: boolean;
+  mistake?: string;
+  warning?: string;
+}
+
+function judge(
+  request: InstallRequest,
+  sources: Sources,
+  dependent: SourcePackage,
+  dependency: Dependency,
+): Ruling {
+  const { folder, name, range } = dependency;
+  const { scopes, external } = request;
+  if (isSealed(request, folder) && !inScope(scopes, name))
+    return { mistake: `${folder} as an alias of ${name}, which puts a foreign package at an in-scope path` };
+  if (external.includes(name) || external.includes(`${name}@${range}`)) return {};
+  const sibling = findSibling(sources, name);
+  if (!sibling && !isSealed(request, name)) return {};
+  // It travels in its dependent's tarball, so it needs no registry. So does all that a private package needs.
+  if (listBundled(dependent.manifest).includes(folder) || dependent.manifest.private) {
+    if (sibling) return { packed: true };
+    if (dependent.kind === 'tarball') return {};
+  }
+  const mistake = findMistake(dependency, sibling);
+  if (!mistake) return { packed: true };
+  if (inScope(scopes, name)) return { mistake };
+  // A fixture that happens to have the name of a third party's package.
+  if (sibling?.private && !isLocation(range) && !fitsRange(sibling.version, range)) return {};
+  return scopes.length > 0
+    ? { warning: `${mistake}. It is outside the scopes, so it does not come from this source` }
+    : { mistake };
+}
+
+/** The entry packages, and every package of the source that npm installs with them. */
 export async function resolveClosure(request: InstallRequest): Promise<Closure> {
   const sources = await readSources(request);
-  const { scopes } = request;
-  const loaded = new Map<string, SourcePackage | undefined>();
+  const seen = new Set<string>();
   const closure: Closure = { workspace: sources.workspace, packages: [], warnings: [] };
   const mistakes: string[] = [];
 
-  const visit = async (name: string): Promise<Manifest | undefined> => {
-    if (loaded.has(name)) return loaded.get(name)?.manifest;
-    const source = await load(sources, name);
-    loaded.set(name, source);
-    if (!source) return undefined;
-    if (!validVersion(source.manifest.version)) mistakes.push(`${name} has no valid version`);
-    for (const dependency of listDependencies(source.manifest)) {
-      if (inScope(scopes, dependency.name) || inScope(scopes, dependency.folder)) {
-        const sibling = inScope(scopes, dependency.name) ? await visit(dependency.name) : undefined;
-        const mistake = findMistake(dependency, scopes, sibling);
-        if (mistake) mistakes.push(`${name} depends on ${mistake}`);
-      } else if (sources.workspace?.members.has(dependency.name)) {
-        closure.warnings.push(
-          `${name} depends on its sibling ${dependency.name}, which is outside the scopes and so comes from the registry, not from this checkout.`,
-        );
-      }
+  const visit = async (name: string): Promise<void> => {
+    const source = seen.has(name) ? undefined : await load(sources, name);
+    if (!source) return;
+    seen.add(name);
+    const { manifest } = source;
+    if (manifest.private && request.packages.includes(name))
+      mistakes.push(`The entry package ${name} is private, and so never published`);
+    if (!manifest.private && !validVersion(manifest.version, { loose: true }))
+      mistakes.push(`${name} has no valid version`);
+    for (const dependency of listDependencies(manifest)) {
+      const { packed, mistake, warning } = judge(request, sources, source, dependency);
+      if (packed) await visit(dependency.name);
+      if (mistake) mistakes.push(`${name} depends on ${mistake}`);
+      if (warning) closure.warnings.push(`${name} depends on ${warning}.`);
     }
     closure.packages.push(source);
-    return source.manifest;
   };
 
-  for (const name of request.packages) {
-    if ((await visit(name))?.private)
-      mistakes.push(`The entry package ${name} is private, and so never published`);
-  }
-  if (mistakes.length > 0) throw combineFailures(mistakes);
-  return closure;
+  for (const name of request.packages) await visit(name);
+  if (mistakes.length === 0) return closure;
+  const { message, seen: others } = combineFailures(mistakes).problem;
+  const fix = /not among|not satisfy/.test(message)
+    ? 'Correct that package.json. If the registry is meant to supply it, list it in "external", as NAME or NAME@RANGE.'
+    : undefined;
+  throw new CheckFailure(message, { seen: others, fix });
 }

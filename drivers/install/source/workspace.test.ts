@@ -23,7 +23,18 @@ test.each([
   [{ 'pnpm-workspace.yaml': 'packages: [' }, /pnpm-workspace\.yaml: not valid YAML/],
   [{ 'pnpm-workspace.yaml': 'packages: all' }, /pnpm-workspace\.yaml: packages: /],
   [{ 'packages/broken/package.json': '{' }, /broken.package\.json: not valid JSON/],
-  [{ 'packages/twin/package.json': { name: '@acme/a' } }, /Two workspace packages are named @acme\/a/],
 ])('%j is named as the mistake', async (root, message) => {
   await expect(readWorkspace(monorepo({ a: {} }, root))).rejects.toThrow(message);
+});
+
+test.each([
+  [{}, undefined],
+  [{ 'package-lock.json': '{}' }, 'npm'],
+  [{ 'yarn.lock': '' }, 'yarn 1'],
+  [{ 'yarn.lock': '', '.yarnrc.yml': '' }, 'yarn'],
+  [{ 'yarn.lock': '', 'bun.lock': '' }, 'bun'],
+  [{ 'package.json': {}, 'pnpm-workspace.yaml': '', 'package-lock.json': '{}' }, 'pnpm'],
+  [{ 'package.json': { packageManager: 'bun@1.3.0' }, 'package-lock.json': '{}' }, 'bun'],
+])('the manager of %j is %s', async (root, manager) => {
+  expect((await readWorkspace(monorepo({}, root))).manager).toBe(manager);
 });

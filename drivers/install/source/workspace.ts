@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
@@ -10,7 +11,12 @@ import { describeIssues } from '../../core/text.ts';
 export interface Member {
   dir: string;
   version?: string;
+  private: boolean;
+  /** Another folder with a package of this name, as test fixtures often have. It matters only if the name is needed. */
+  twin?: string;
 }
+
+export type Manager = 'npm' | 'pnpm' | 'yarn' | 'yarn 1' | 'bun';
 
 export interface Workspace {
   root: string;
@@ -18,8 +24,10 @@ export interface Workspace {
   members: Map<string, Member>;
   /** Ranges by catalog and package. The unnamed catalog is "default". */
   catalogs: Record<string, Record<string, string> | undefined>;
-  /** pnpm and Yarn 2+ let `publishConfig` replace manifest fields; npm does not. */
-  appliesPublishConfig: boolean;
+  /** Undefined when nothing in the root tells. */
+  manager?: Manager;
+  /** Lerna publishes with code of its own, whatever the manager. */
+  hasLerna: boolean;
 }
 
 const ranges = z.record(z.string(), z.string());
@@ -32,8 +40,14 @@ const declarationSchema = z.object({
   packageManager: z.string().default(''),
   workspaces: z.union([z.array(z.string()).transform((packages) => ({ packages })), globsSchema]).optional(),
 });
-const memberSchema = z.object({ name: z.string().optional(), version: z.string().optional() });
+const memberSchema = z.object({
+  name: z.string().optional(),
+  version: z.string().optional(),
+  private: z.unknown().optional().transform(Boolean),
+});
 const rootSchema = memberSchema.extend({
+  // Bun reads catalogs here too.
+  ...catalogsSchema.shape,
   packageManager: z.string().default(''),
   scripts: z.record(z.string(), z.unknown()).default({}),
   workspaces: z.union([z.array(z.string()).transform(() => undefined), catalogsSchema]).optional(),
@@ -94,16 +108,31 @@ async function readMembers(root: string, globs: string[]): Promise<Map<string, M
   for (const file of files.sort().map((name) => path.join(root, name))) {
     const [dir, manifest] = [path.dirname(file), await readJsonInput(file, memberSchema)];
     if (!manifest.name) continue;
-    const twin = members.get(manifest.name);
-    if (twin && (await realpath(twin.dir)) !== (await realpath(dir))) {
-      throw new UsageError(`Two workspace packages are named ${manifest.name}: ${twin.dir} and ${dir}.`);
-    }
-    members.set(manifest.name, { dir, version: manifest.version });
+    const member = { dir, version: manifest.version, private: manifest.private };
+    const first = members.get(manifest.name);
+    // The name stands for the package that is published.
+    if (!first || (first.private && !member.private)) members.set(manifest.name, member);
+    else if (first.private === member.private && (await realpath(first.dir)) !== (await realpath(dir)))
+      first.twin ??= dir;
   }
   return members;
 }
 
-/** Reads an npm, pnpm, Yarn or Lerna workspace. A lone package is a workspace of one. */
+function detectManager(root: string, declared: string, byPnpm: boolean): Manager | undefined {
+  const has = (...files: string[]): boolean => files.some((file) => existsSync(path.join(root, file)));
+  if (/^yarn@1\b/.test(declared)) return 'yarn 1';
+  const named = (['npm', 'pnpm', 'yarn', 'bun'] as const).find((name) => declared.startsWith(`${name}@`));
+  if (named) return named;
+  if (byPnpm) return 'pnpm';
+  if (has('.yarnrc.yml')) return 'yarn';
+  // Bun can write a yarn.lock beside its own.
+  if (has('bun.lock', 'bun.lockb')) return 'bun';
+  if (has('package-lock.json')) return 'npm';
+  if (has('pnpm-lock.yaml')) return 'pnpm';
+  return has('yarn.lock') ? 'yarn 1' : undefined;
+}
+
+/** Reads an npm, pnpm, Yarn, Bun or Lerna workspace. A lone package is a workspace of one. */
 export async function readWorkspace(folder: string): Promise<Workspace> {
   if (!(await isDirectory(folder))) {
     throw new UsageError(`workspace: ${folder} is not a folder.`, "Give the path of the monorepo's root.");
@@ -115,9 +144,15 @@ export async function readWorkspace(folder: string): Promise<Workspace> {
   const yarn = await read('.yarnrc.yml', catalogsSchema);
   const members = await readMembers(root, globs);
   if (manifest.name && !members.has(manifest.name))
-    members.set(manifest.name, { dir: root, version: manifest.version });
+    members.set(manifest.name, { dir: root, version: manifest.version, private: manifest.private });
   const catalogs: Workspace['catalogs'] = {};
-  for (const source of [manifest.workspaces, await read('pnpm-workspace.yaml', catalogsSchema), yarn])
+  for (const source of [
+    manifest,
+    manifest.workspaces,
+    await read('pnpm-workspace.yaml', catalogsSchema),
+    yarn,
+  ])
     Object.assign(catalogs, source?.catalogs, source?.catalog && { default: source.catalog });
-  return { root, manifest, members, catalogs, appliesPublishConfig: byPnpm || yarn !== undefined };
+  const manager = detectManager(root, manifest.packageManager, byPnpm);
+  return { root, manifest, members, catalogs, manager, hasLerna: existsSync(path.join(root, 'lerna.json')) };
 }

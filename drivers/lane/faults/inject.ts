@@ -144,7 +144,7 @@ export async function inject(
   config: LaneConfig,
   { patches, wrap, observer }: Fault,
 ): Promise<PlatformSettings> {
-  const copies = patches.length ? findInScope(copy.modules, config.scopes) : [];
+  const copies = patches.length ? findInScope(copy.modules, config) : [];
   for (const patch of patches) {
     const targets = copies.filter((one) => one.name === patch.package);
     if (targets.length === 0)

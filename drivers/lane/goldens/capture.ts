@@ -1,5 +1,4 @@
 import { realpath } from 'node:fs/promises';
-import { z } from 'zod';
 import { STAMP_FIELD } from '../../install/manifest.ts';
 import { findInScope } from '../../install/proof/installed.ts';
 import type { Revision } from '../../install/source/revision.ts';
@@ -38,13 +37,13 @@ export async function capture({ id, target }: Run, journal: RunRecord): Promise<
   );
 }
 
-/** Of what is installed, which need not be what is checked out. `npm publish` writes the commit as `gitHead`. */
+/** Of what is installed, which need not be what is checked out. */
 export function installedRevision({ config, installation }: Target): Revision {
-  const copies = findInScope(installation.modules, config.scopes);
+  const copies = findInScope(installation.modules, config);
   const { manifest } = copies.find((copy) => copy.name === config.packages[0]) ?? {};
   const stamp = manifest?.[STAMP_FIELD];
   return {
-    commit: stamp?.commit ?? z.string().safeParse(manifest?.gitHead).data ?? null,
+    commit: stamp?.commit ?? installation.commit ?? null,
     dirty: stamp?.dirty ?? false,
   };
 }

@@ -18,6 +18,12 @@ import { printProblem } from '../../report/terminal.ts';
 
 const FIX = 'Check that your npm registry serves it.';
 
+/** The two ends of the range that stage 1 supports, with their checksums. */
+const NPM_RELEASES = {
+  '10.8.2': 'x/AIjFIKRllrhcb48dqUNAAZl0ig9+qMuN91RpZo3Cb2+zuibfh+KISl6+kVVyktDz230JKc208UkQwwMqyB+w==',
+  '12.2.3': 'ovmNRRe76Jvcp1E6iOePQ6H9Zr4XMOrqgfaeGNhtRvP3XSl2Lo/a9C1N5/jRlLLrsqCem/omgGdZHpZ5a6yn1Q==',
+};
+
 async function npm(what: string, dir: string, args: string[]): Promise<void> {
   await mkdir(dir, { recursive: true });
   const { failed, stderr } = await execa('npm', [...args, '--loglevel=error'], { reject: false });
@@ -39,13 +45,11 @@ try {
     'real-orchestrator',
     'clscK2JqjBsLaBXW+4D2i9OPvJ4kWrjNkYaQ8uE9VnOEtwI1dxqcZT2wjj9iFeqDYLcNSHlsRQ2NiKzl87a0+A==',
   );
-  const file = await fetchTarball(
-    'npm@10.9.8',
-    'npm-10',
-    'fYwb6ODSmHkqrJQQaCxY3M2lPf/mpgC7ik0HSzzIwG5CGtabRp4bNqikatvCoT42b5INQSqudVH0R7yVmC9hVg==',
-  );
-  const cwd = path.dirname(file);
-  if (!existsSync(path.join(cwd, 'package'))) await extract({ file, cwd, preserveOwner: false });
+  for (const [version, sha512] of Object.entries(NPM_RELEASES)) {
+    const file = await fetchTarball(`npm@${version}`, `npm-${version}`, sha512);
+    const cwd = path.join(path.dirname(file), 'node_modules', 'npm');
+    if (await mkdir(cwd, { recursive: true })) await extract({ file, cwd, strip: 1, preserveOwner: false });
+  }
 
   const acpx = ownFile('.cache', 'acpx-0.19.1');
   const flags = ['--ignore-scripts', '--no-audit', '--no-fund', '--engine-strict=false'];

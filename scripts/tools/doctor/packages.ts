@@ -52,12 +52,12 @@ export async function checkSource(job: Job): Promise<Finding[]> {
   const built = await look('packages', () => requireBuilt(job, manifests));
   if (built.problem) built.problem.fix ??= 'Correct that package.json, or the entry packages in the config.';
   const routing = await look('registry', async () => {
-    const needed = neededRegistries(manifests, scopes, await job.settings());
+    const needed = neededRegistries(manifests, job.request, await job.settings());
     for (const [registry, name] of needed) await requireAnswer(job, registry, name);
     const others = needed.size
       ? `; other packages from ${list([...needed.keys()].map(hideCredentials))}`
       : '';
-    return `${list(scopes)} only from the source (${install.mode})${others}`;
+    return `${list(scopes) || 'the packages under test'} only from the source (${install.mode})${others}`;
   });
   return [built, routing];
 }

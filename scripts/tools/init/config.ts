@@ -45,15 +45,23 @@ function fromPreset(preset: 'babysitter' | 'fabric', { bins }: Survey): Proposal
 }
 
 export function proposeConfig(survey: Survey): Proposal {
-  const { name, scopes, entries, bins, unscoped } = survey;
+  const { name, scopes, ownsScopes, entries, bins, unreached, unmet } = survey;
   const preset = [babysitter, fabric].find(({ packages }) => packages.every((one) => bins.has(one)));
   if (preset) return fromPreset(preset === fabric ? 'fabric' : 'babysitter', survey);
   const stages: PlatformConfig['stages'] = ['install', 'teardown'];
+  const external = [...new Set(unmet.map(({ spec }) => spec))];
+  const sources = { ...(ownsScopes && { scopes }), ...(external.length > 0 && { external }) };
   return {
-    config: { name, workspace: '.', scopes, packages: entries, stages, testDir: TEST_DIR },
+    config: { name, workspace: '.', ...sources, packages: entries, stages, testDir: TEST_DIR },
     notes: [
       'No preset matches, so the lane is install, your spec, teardown. For more stages, see docs/other-platforms.md in the package.',
-      ...(unscoped.length ? [`Left out, since only a scope can be routed: ${list(unscoped)}.`] : []),
+      ...(unreached.length
+        ? [`The entry packages do not bring ${list(unreached)}. To test those too, add them to "packages".`]
+        : []),
+      ...unmet.map(
+        ({ by, spec }) =>
+          `${by} needs ${spec}, which its sibling's version does not satisfy, so its users get a published release. That is listed in "external". If it is a mistake, correct the range and remove the entry.`,
+      ),
     ],
   };
 }

@@ -139,8 +139,36 @@ test('any other monorepo gets a spec that catches a broken bin, or else a packag
 });
 
 test.each([
+  ['unscoped names', { a: { name: 'a', dependencies: { '@acme/b': '1' } }, b: {} }, {}],
+  ['a package of the scope from elsewhere', { a: { dependencies: { '@acme/elsewhere': '1' } } }, {}],
+  ['a published release in the lock file', { a: {} }, { 'pnpm-lock.yaml': "  '@acme/a@0.9.0':" }],
+])('with %s, no scope is sealed', async (_, packages, files) => {
+  const dir = monorepo(packages, files);
+  expect((await init(dir)).config).not.toHaveProperty('scopes');
+});
+
+test('the entry packages can be named, and init says what they leave out or take from the registry', async () => {
+  const dir = monorepo(
+    { a: { peerDependencies: { '@acme/b': '^0.9.0' } }, b: withBin('b') },
+    { 'bun.lock': '' },
+  );
+  expect(await init(dir, '--package', '@acme/a')).toMatchObject({
+    manager: 'bun',
+    config: { packages: ['@acme/a'], external: ['@acme/b@^0.9.0'] },
+    advice: expect.arrayContaining([
+      expect.stringContaining('do not bring @acme/b'),
+      expect.stringContaining('@acme/a needs @acme/b@^0.9.0'),
+    ]),
+  });
+  expect(read(dir, '.github/actions/platform-e2e-setup/action.yml')).toContain(
+    'bun install --frozen-lockfile',
+  );
+  expect((await init(dir, '--package', '@acme/typo')).told).toContain('publishes no @acme/typo');
+});
+
+test.each([
   ['There is no package.json', () => tempDir()],
-  ['no published package in a scope', () => writeFiles(tempDir(), { 'package.json': { name: 'lone' } })],
+  ['has no published package', () => monorepo({ a: { private: true } })],
   ['package.json: not valid JSON', () => writeFiles(tempDir(), { 'package.json': '{ "name": ' })],
   ['.github is not a folder', () => fork({ '.github': '' })],
 ])('%s: nothing is written', async (message, make) => {

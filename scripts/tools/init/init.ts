@@ -15,6 +15,7 @@ import { surveyRepo, type Survey } from './survey.ts';
 import { PUBLISH, workflowFiles } from './workflows.ts';
 
 export interface InitFlags {
+  package?: string[];
   dryRun?: boolean;
   json?: boolean;
 }
@@ -57,7 +58,7 @@ function printPlan(
 ): void {
   const found = {
     manager: survey.manager,
-    packages: `${survey.bins.size} published, in ${list(survey.scopes)}`,
+    packages: `${survey.bins.size} published${survey.scopes.length ? `, with the scope ${list(survey.scopes)}` : ''}`,
     bins: list([...new Set([...survey.bins.values()].flat())], ', ', 6) || 'none',
     preset: preset ?? 'none',
   };
@@ -73,7 +74,7 @@ function printPlan(
 /** `platform-e2e init`. Returns the exit code. */
 export async function runInit(dir: string, flags: InitFlags): Promise<number> {
   const { dryRun = false } = flags;
-  const survey = await surveyRepo(dir);
+  const survey = await surveyRepo(dir, flags.package);
   const { root, manager, scopes } = survey;
   const { config, notes } = proposeConfig(survey);
   const existing = findConfig(root);

@@ -1,17 +1,17 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
 import {
+  fitsRange,
+  isLocation,
   listBins,
   listDependencies,
   manifestSchema,
   type Manifest,
 } from '../../../drivers/install/manifest.ts';
-import { readWorkspace } from '../../../drivers/install/source/workspace.ts';
+import { readWorkspace, type Manager, type Workspace } from '../../../drivers/install/source/workspace.ts';
 import { UsageError } from '../../../drivers/core/errors.ts';
-import { readJsonInput } from '../../../drivers/core/json.ts';
+import { readJsonInput, readTextIfPresent } from '../../../drivers/core/json.ts';
 import { list } from '../../../drivers/core/text.ts';
-
-export type Manager = 'npm' | 'pnpm' | 'yarn' | 'yarn 1';
 
 /** What can be told of a monorepo from its manifests. */
 export interface Survey {
@@ -20,20 +20,49 @@ export interface Survey {
   manager: Manager;
   hasBuildScript: boolean;
   scopes: string[];
-  /** The bins of each published, scoped package. */
+  /** Whether every package is in one of the scopes, and nothing else that the repository uses is. */
+  ownsScopes: boolean;
+  /** The bins of each published package. */
   bins: Map<string, string[]>;
   /** What a user installs: the packages with a bin, or else those that no other needs. */
   entries: string[];
-  unscoped: string[];
+  /** Published packages that an install of the entries does not bring. */
+  unreached: string[];
+  /** Dependencies on a sibling in a range that the sibling's version does not meet. */
+  unmet: { by: string; spec: string }[];
 }
 
-function detectManager(root: string, declared: string): Manager {
-  const has = (file: string): boolean => existsSync(path.join(root, file));
-  const named = /^(npm|pnpm|yarn)@/.exec(declared)?.[1];
-  const locks = { npm: 'package-lock.json', pnpm: 'pnpm-lock.yaml', yarn: 'yarn.lock' };
-  const found = named ?? Object.entries(locks).find(([, lock]) => has(lock))?.[0];
-  if (found === 'yarn') return (named ? /^yarn@1\b/.test(declared) : !has('.yarnrc.yml')) ? 'yarn 1' : 'yarn';
-  return found === 'pnpm' || (!found && has('pnpm-workspace.yaml')) ? 'pnpm' : 'npm';
+const LOCK_FILES = ['package-lock.json', 'pnpm-lock.yaml', 'yarn.lock', 'bun.lock'];
+/** How each of the lock files names a scoped package from a registry. */
+const LOCKED_SCOPE = /(@[\w.~-]+)\/[\w.~-]+(?:\/-\/|@\d|@npm:[\d.]+"$)/gm;
+
+/** The scopes of which something comes from a registry, as far as the manifests and the lock file tell. */
+async function listRemoteScopes(
+  { root, members }: Workspace,
+  packages: readonly Manifest[],
+): Promise<Set<string>> {
+  const locks = await Promise.all(LOCK_FILES.map((file) => readTextIfPresent(path.join(root, file))));
+  const names = packages.flatMap(listDependencies).flatMap(({ name }) => (members.has(name) ? [] : name));
+  return new Set([
+    ...names.map((name) => name.split('/')[0] ?? ''),
+    ...[...locks.join('\n').matchAll(LOCKED_SCOPE)].map(([, scope = '']) => scope),
+  ]);
+}
+
+/** Follows the dependencies between the published packages. */
+function follow(packages: readonly Manifest[], entries: string[]): Pick<Survey, 'unreached' | 'unmet'> {
+  const byName = new Map(packages.map((manifest) => [manifest.name, manifest]));
+  const reached = new Set(entries);
+  const unmet: Survey['unmet'] = [];
+  // A Set's loop also visits what is added to it.
+  for (const by of reached) {
+    for (const { name, range } of listDependencies(byName.get(by) ?? {})) {
+      const sibling = byName.get(name);
+      if (sibling && (isLocation(range) || fitsRange(sibling.version, range))) reached.add(name);
+      else if (sibling) unmet.push({ by, spec: `${name}@${range}` });
+    }
+  }
+  return { unreached: [...byName.keys()].filter((name) => !reached.has(name)), unmet };
 }
 
 function chooseEntries(packages: readonly Manifest[]): string[] {
@@ -43,33 +72,40 @@ function chooseEntries(packages: readonly Manifest[]): string[] {
   return ([withBins, tops].find((some) => some.length > 0) ?? packages).map(({ name }) => name);
 }
 
-export async function surveyRepo(dir: string): Promise<Survey> {
+export async function surveyRepo(dir: string, wanted?: string[]): Promise<Survey> {
   if (!existsSync(path.join(dir, 'package.json')))
     throw new UsageError(
       `There is no package.json in ${path.resolve(dir)}.`,
       "Run init in the monorepo's root.",
     );
-  const { root, members, manifest: own } = await readWorkspace(dir);
-  const manifests = await Promise.all(
-    [...members.values()].map((member) =>
-      readJsonInput(path.join(member.dir, 'package.json'), manifestSchema),
-    ),
+  const workspace = await readWorkspace(dir);
+  const { root, members, manifest: own, manager = 'npm' } = workspace;
+  const published = await Promise.all(
+    [...members.values()]
+      .filter((member) => !member.private && member.version)
+      .map((member) => readJsonInput(path.join(member.dir, 'package.json'), manifestSchema)),
   );
-  const published = manifests.filter((manifest) => !manifest.private);
-  const scoped = published.filter(({ name }) => name.startsWith('@'));
-  if (scoped.length === 0)
+  const names = published.map(({ name }) => name);
+  if (published.length === 0)
     throw new UsageError(
-      `${root} has no published package in a scope; it has ${list([...members.keys()]) || 'no named package'}.`,
-      'Only a scope can be routed away from the registry. Name the packages "@scope/name", and do not mark them private.',
+      `${root} has no published package; it has ${list([...members.keys()]) || 'no named package'}.`,
+      'A published package has a version, and is not marked private.',
     );
+  const unknown = wanted?.filter((name) => !names.includes(name)) ?? [];
+  if (unknown.length > 0)
+    throw new UsageError(`--package: ${root} publishes no ${list(unknown)}.`, `It publishes ${list(names)}.`);
+  const scopes = [...new Set(names.flatMap((name) => /^@[^/]+/.exec(name) ?? []))].sort();
+  const remote = await listRemoteScopes(workspace, published);
+  const entries = wanted ?? chooseEntries(published);
   return {
     root,
     name: own.name ?? path.basename(root),
-    manager: detectManager(root, own.packageManager),
+    manager,
     hasBuildScript: 'build' in own.scripts,
-    scopes: [...new Set(scoped.map(({ name }) => name.slice(0, name.indexOf('/'))))].sort(),
-    bins: new Map(scoped.map((manifest) => [manifest.name, Object.keys(listBins(manifest))])),
-    entries: chooseEntries(scoped),
-    unscoped: published.filter((manifest) => !scoped.includes(manifest)).map(({ name }) => name),
+    scopes,
+    ownsScopes: names.every((name) => name.startsWith('@')) && !scopes.some((scope) => remote.has(scope)),
+    bins: new Map(published.map((manifest) => [manifest.name, Object.keys(listBins(manifest))])),
+    entries,
+    ...follow(published, entries),
   };
 }

@@ -1,7 +1,8 @@
 // This repository's own workflows are the templates, so what is linted and tested here is what users get.
 import { readFileSync } from 'node:fs';
 import { ownFile } from '../../../drivers/core/own-files.ts';
-import type { Manager, Survey } from './survey.ts';
+import type { Manager } from '../../../drivers/install/source/workspace.ts';
+import type { Survey } from './survey.ts';
 
 /** Not "setup", which a repo may well have for its own ends. */
 export const ACTION = '.github/actions/platform-e2e-setup';
@@ -13,6 +14,7 @@ const SET_UP: Record<Manager, string> = {
   pnpm: 'corepack enable && pnpm install --frozen-lockfile',
   yarn: 'corepack enable && yarn install --immutable',
   'yarn 1': 'yarn install --frozen-lockfile',
+  bun: 'npm install --global bun && bun install --frozen-lockfile',
 };
 
 const FOR_THE_WHOLE_CHAIN = [

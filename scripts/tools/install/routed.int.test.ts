@@ -4,10 +4,10 @@ import { expect, test } from 'vitest';
 import { bearer } from '../../../drivers/install/registry/guarded.ts';
 import { decoyRegistry } from '../../../drivers/testing/decoy.ts';
 import { tempDir, writeFiles } from '../../../drivers/testing/files.ts';
-import { commitAll } from '../../../drivers/testing/monorepo.ts';
+import { commitAll, monorepo } from '../../../drivers/testing/monorepo.ts';
 import { machine, platformCopy } from '../../testing/cli.ts';
 import { failedAt, PASSED, runInstall } from '../../testing/install.ts';
-import { published, TOKEN } from '../../testing/registry.ts';
+import { published, realRegistry, TOKEN } from '../../testing/registry.ts';
 
 /** A registry whose answers a test can bend, with a platform of two empty packages and a config routed to it. */
 async function bendable(routed: object = {}, options: Parameters<typeof decoyRegistry>[0] = {}) {
@@ -58,10 +58,25 @@ test('the release comes only from the guarded registry, and is recorded', async 
     }),
   );
   expect(readFileSync(registry.requestLog, 'utf8')).toContain(
-    'GET /PROJECT/REPO/@e2e-reference/sdk/-/sdk-1.0.0.tgz 200',
+    'GET /PROJECT/REPO/@e2e-reference/sdk/-/sdk-1.0.0.tgz 307',
   );
   expect(decoy.requests).toEqual([]);
   expect((await fetch(`${registry.url}@e2e-reference%2fsdk`)).status).toBe(401);
+});
+
+test("a real npm publish leaves the commit in the registry's metadata, where it is found", async () => {
+  const workspace = monorepo({ a: { version: '1.0.0+build.7', dependencies: { '@acme/b': '1' } }, b: {} });
+  const commit = commitAll(workspace);
+  const registry = await realRegistry();
+  expect(await registry.npm(['publish', '--workspaces'], workspace)).toMatchObject({ code: 0 });
+  const { install } = await bendable({ registry: registry.url });
+
+  const result = await install('--commit', commit);
+  expect(result).toMatchObject({ ...PASSED, commit });
+  expect(result.read('@acme/a/package.json')).not.toContain('gitHead');
+  expect(await install('--commit', 'abcdef0')).toMatchObject(
+    failedAt('install.stamp', new RegExp(`is from commit ${commit.slice(0, 9)}, but abcdef0`)),
+  );
 });
 
 test('no token blocks; a refusal of metadata or of a tarball is an auth failure; nothing falls back', async () => {

@@ -9,6 +9,7 @@ export interface SourceFlags extends ConfigFlags {
   workspace?: string;
   tarballs?: string;
   scope?: string[];
+  external?: string[];
   package?: string[];
   mode?: string;
   registry?: string;
@@ -32,6 +33,7 @@ function toSettings(flags: SourceFlags): object {
     workspace: absolute(flags.workspace),
     tarballs: absolute(flags.tarballs),
     scopes: flags.scope,
+    external: flags.external,
     packages: flags.package,
     install: {
       ...{ mode, registry, commit, cache: absolute(flags.cache) },
@@ -41,13 +43,19 @@ function toSettings(flags: SourceFlags): object {
   };
 }
 
+export interface ResolvedRequest {
+  request: InstallRequest;
+  env: Env;
+  skipBins: string[];
+}
+
 /** Flags that name a source and its packages need no config. Otherwise they are laid over one. */
-export async function resolveRequest(flags: SourceFlags): Promise<{ request: InstallRequest; env: Env }> {
+export async function resolveRequest(flags: SourceFlags): Promise<ResolvedRequest> {
   const settings = toSettings(flags);
   if (flags.config ?? flags.demo ?? !(flags.scope ?? flags.package ?? flags.workspace)) {
     const replaced = flags.tarballs && !flags.workspace ? { workspace: null } : {};
     const { config } = await chooseLane(flags, { ...settings, ...replaced });
-    return { request: toInstallRequest(config), env: config.env };
+    return { request: toInstallRequest(config), env: config.env, skipBins: config.smoke.skipBins };
   }
   if (flags.mode === 'routed' || flags.mode === 'installer')
     throw new UsageError(`--mode ${flags.mode} takes its settings from a config.`, 'Name one with --config.');
@@ -55,7 +63,7 @@ export async function resolveRequest(flags: SourceFlags): Promise<{ request: Ins
   const source = sourceSchema.safeParse(settings, {
     error: (issue) => (issue.input === undefined ? 'is needed' : undefined),
   });
-  if (source.success) return { request: { ...source.data, timeoutMs: INSTALL_MS }, env: {} };
+  if (source.success) return { request: { ...source.data, timeoutMs: INSTALL_MS }, env: {}, skipBins: [] };
   const told = source.error.issues.map(({ path: at, message }) => {
     const field = String(at.findLast((key) => typeof key === 'string'));
     return `--${FLAG_BY_FIELD[field] ?? field}: ${message}`;

@@ -1,5 +1,5 @@
-import { mkdir, realpath, rmdir } from 'node:fs/promises';
 import path from 'node:path';
+import { checkBins } from '../../../drivers/install/bins.ts';
 import { install } from '../../../drivers/install/install.ts';
 import { openJob } from '../../../drivers/install/npm/client.ts';
 import { describePacked } from '../../../drivers/install/pack/stamped.ts';
@@ -8,15 +8,17 @@ import { installChecks, type CheckPlan } from '../../../drivers/lane/applicable.
 import { assess } from '../../../drivers/lane/evidence.ts';
 import { os } from '../../../drivers/core/os/index.ts';
 import { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
-import { errorMessage, UsageError } from '../../../drivers/core/errors.ts';
-import { emptyFolder, namesIn } from '../../../drivers/core/files.ts';
-import { duration } from '../../../drivers/core/text.ts';
+import { UsageError } from '../../../drivers/core/errors.ts';
+import { duration, mapStrings } from '../../../drivers/core/text.ts';
 import { toExitCode } from '../../exit-codes.ts';
 import { Interrupt } from '../../interrupt.ts';
 import { selfCommand } from '../../lane/config-flags.ts';
 import { runDirectly } from '../../lane/direct.ts';
 import { printJson, printProblem, Terminal } from '../../report/terminal.ts';
-import { resolveRequest, type SourceFlags } from './source-flags.ts';
+import { openDraft } from './draft-folder.ts';
+import { resolveRequest, type ResolvedRequest, type SourceFlags } from './source-flags.ts';
+
+const BIN_TIMEOUTS = { commandMs: 30_000, stopMs: 3000 };
 
 interface Work {
   /** The flag that names the folder to fill, and the field that shows it in the result. */
@@ -24,39 +26,29 @@ interface Work {
   dir: string;
   checks(request: InstallRequest): CheckPlan;
   /** Returns more fields for the result. */
-  fill(sandbox: Sandbox, request: InstallRequest): Promise<object>;
-}
-
-/** Takes only an empty or new folder, so that no file of the user's is at risk. Returns a function that undoes it. */
-async function claimFolder(flag: string, wanted: string): Promise<() => Promise<void>> {
-  if ((await namesIn(wanted)).length > 0)
-    throw new UsageError(`${flag}: ${wanted} is not empty.`, 'Give an empty or a new folder.');
-  const firstMade = await mkdir(wanted, { recursive: true }).catch((error: unknown) => {
-    throw new UsageError(`${flag}: cannot make the folder ${wanted} (${errorMessage(error)}).`);
-  });
-  return async () => {
-    await emptyFolder(wanted);
-    // One by one, since another run may have put its own folder into a parent that this one made.
-    for (let dir = wanted; firstMade && dir.startsWith(firstMade); dir = path.dirname(dir))
-      await rmdir(dir).catch(() => undefined);
-  };
+  fill(sandbox: Sandbox, resolved: ResolvedRequest): Promise<object>;
 }
 
 /** The folder is kept only when every check held, so that no unproved install lies about. */
 async function fillFolder(flags: SourceFlags, work: Work): Promise<number> {
-  const { request, env } = await resolveRequest(flags);
+  const resolved = await resolveRequest(flags);
+  const { request, env } = resolved;
   const checks = work.checks(request);
   using interrupt = new Interrupt();
   const terminal = Terminal.for(flags);
-  const discard = await claimFolder(`--${work.field}`, path.resolve(work.dir));
-  const dir = await realpath(work.dir);
+  const folder = await openDraft(`--${work.field}`, path.resolve(work.dir));
+  const { dir } = folder;
   let more = {};
   const findings = await runDirectly(work.field, { terminal, interrupt }, async (tempRoot, tracer) => {
-    more = await work.fill(await Sandbox.create(tempRoot, { prefix: dir, env, tracer }), request);
+    const sandbox = await Sandbox.create(tempRoot, { prefix: folder.draft, env, tracer });
+    more = mapStrings(await work.fill(sandbox, resolved), folder.relocate);
+  }).catch(async (error: unknown) => {
+    await folder.discard();
+    throw error;
   });
   const reproduce = (): string => os.commandLine([...selfCommand(), ...process.argv.slice(2)]);
   const { verdict, stages, failures } = assess({ ...findings, checks, partial: false, reproduce });
-  if (verdict !== 'passed') await discard();
+  await (verdict === 'passed' ? folder.keep() : folder.discard());
 
   const durationMs = Math.round(performance.now());
   if (flags.json) {
@@ -69,13 +61,23 @@ async function fillFolder(flags: SourceFlags, work: Work): Promise<number> {
   return interrupt.exitCode ?? toExitCode({ verdict, failures });
 }
 
+export type InstallFlags = SourceFlags & { prefix: string; skipBin?: string[] };
+
 /** `platform-e2e install`. Returns the exit code. */
-export function runInstall(flags: SourceFlags & { prefix: string }): Promise<number> {
+export function runInstall(flags: InstallFlags): Promise<number> {
   return fillFolder(flags, {
     field: 'prefix',
     dir: flags.prefix,
-    checks: (request) => installChecks(request.install),
-    fill: install,
+    checks: (request) => ({ ...installChecks(request.install), 'install.bins': true }),
+    async fill(sandbox, { request, skipBins }) {
+      const installation = await install(sandbox, request);
+      const smoke = { skipBins: [...skipBins, ...(flags.skipBin ?? [])] };
+      await checkBins(
+        { sandbox, installation, config: { ...request, smoke, timeouts: BIN_TIMEOUTS } },
+        'loads',
+      );
+      return installation;
+    },
   });
 }
 
@@ -89,7 +91,7 @@ export function runPack(flags: SourceFlags & { out: string }): Promise<number> {
         throw new UsageError('The config has no workspace to pack.', 'Add --workspace.');
       return { 'install.pack': true };
     },
-    async fill(sandbox, request) {
+    async fill(sandbox, { request }) {
       const { checkPack, writeTarballs } = await import('../../../drivers/install/pack/pack.ts');
       const packed = await writeTarballs(await checkPack(openJob(sandbox, request)), sandbox.prefix);
       return {

@@ -8,9 +8,10 @@ import { os } from '../../../drivers/core/os/index.ts';
 import { snapshotTree } from '../../../drivers/core/files.ts';
 import { decoyRegistry } from '../../../drivers/testing/decoy.ts';
 import { SAVED_AS, tempDir, writeFiles } from '../../../drivers/testing/files.ts';
-import { commitAll, monorepo } from '../../../drivers/testing/monorepo.ts';
+import { commitAll, monorepo, packageFiles } from '../../../drivers/testing/monorepo.ts';
 import { machine } from '../../testing/cli.ts';
 import { inProcessMachine } from '../../testing/in-process.ts';
+import { isNpm12Here } from '../../testing/npm.ts';
 import { acme, failedAt, PASSED, runInstall } from '../../testing/install.ts';
 
 const AWKWARD = "wö rk's (1) [x] & #2 100%";
@@ -116,6 +117,69 @@ test('an install script that fails is named, with what it printed', async () => 
       seen: expect.stringContaining('no compiler'),
     },
   });
+});
+
+test('a pack script that fails is named, with what it printed', async () => {
+  const a = {
+    scripts: { prepack: 'node build.js' },
+    contents: { 'build.js': "console.error('no compiler'); process.exit(7)" },
+  };
+  expect(await runInstall(acme(monorepo({ a }), '--mode', 'tarball'))).toMatchObject({
+    failure: {
+      check: 'install.pack',
+      message: expect.stringMatching(/^npm pack of @acme\/a failed: .* exited with 7/),
+      seen: expect.stringContaining('no compiler'),
+    },
+  });
+});
+
+test('a bin that crashes fails the install, and one that only dislikes --help does not', async () => {
+  const contents = {
+    'crashes.js': '#!/usr/bin/env node\nrequire("undeclared");',
+    'complains.js': '#!/usr/bin/env node\nconsole.error("No project here."); process.exit(1);',
+  };
+  const flags = acme(
+    monorepo({ a: { bin: { crashes: 'crashes.js', complains: 'complains.js' }, contents } }),
+    '--mode=tarball',
+  );
+  const result = await runInstall(flags);
+  expect(result).toMatchObject(failedAt('install.bins', /"crashes --help" .*undeclared/));
+  expect(existsSync(result.prefix)).toBe(false);
+  expect(await runInstall([...flags, '--skip-bin', 'crashes'])).toMatchObject(PASSED);
+});
+
+test.each(['verdaccio', 'tarball'])(
+  '%s: a private sibling may be bundled, and a hoisted package is not',
+  async (mode) => {
+    const b = { private: true, version: '0.0.0' };
+    const inside = Object.entries(packageFiles('@acme/b', b)).map(([file, text]) => [
+      `node_modules/@acme/b/${file}`,
+      text,
+    ]);
+    const a = { dependencies: { '@acme/b': '*' }, bundledDependencies: ['@acme/b'] };
+    const bundled = { ...a, version: '1.0.0+build.7', contents: Object.fromEntries(inside) };
+    const result = await runInstall(acme(monorepo({ a: bundled, b }), '--mode', mode));
+    expect(result).toMatchObject({ ...PASSED, packages: [{ name: '@acme/b' }, { version: '1.0.0' }] });
+    expect(readdirSync(result.inModules('@acme'))).toEqual(['a']);
+    expect(await runInstall(acme(monorepo({ a, b: {} }), '--mode', mode))).toMatchObject(
+      failedAt('install.complete', /@acme\/a bundles it, but its tarball does not hold it/),
+    );
+  },
+);
+
+test('what npm 12 skips or refuses is told under every npm', async () => {
+  const { resolved } = (await decoyRegistry()).publish('third');
+  const scripted = await runInstall(
+    acme(monorepo({ a: { scripts: { postinstall: 'exit 0' } } }), '--mode=tarball'),
+  );
+  expect(scripted.warnings).toEqual([expect.stringContaining('npm 12 skips the install scripts of @acme/a')]);
+  expect(
+    await runInstall(acme(monorepo({ a: { dependencies: { third: resolved } } }), '--mode=tarball')),
+  ).toMatchObject(
+    (await isNpm12Here())
+      ? failedAt('install.npm', /npm refuses third@http.*every git or URL dependency/)
+      : { ...PASSED, warnings: [expect.stringContaining('npm 12 refuses to install @acme/a')] },
+  );
 });
 
 test("third-party packages come by the user's registry, proxy and token, and the token is not shown", async () => {
