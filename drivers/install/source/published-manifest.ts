@@ -86,7 +86,8 @@ export function toPublishedManifest(manifest: Manifest, dir: string, workspace: 
   }
   const fields = workspace.manager && REPLACED_FIELDS[workspace.manager];
   if (!fields) return published;
-  if (workspace.manager === 'pnpm' && manifest.publishConfig?.directory !== undefined) {
+  const honoursDirectory = workspace.manager === 'pnpm' || workspace.hasLerna;
+  if (honoursDirectory && manifest.publishConfig?.directory !== undefined) {
     throw new UsageError(
       `${manifest.name} publishes from publishConfig.directory, which cannot be packed from the workspace.`,
       'Pack with its own package manager, and give the folder of tarballs as the source.',

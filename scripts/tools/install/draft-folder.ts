@@ -79,7 +79,8 @@ export async function openDraft(flag: string, wanted: string): Promise<DraftFold
   const refuse = (error: unknown): never => {
     throw new UsageError(`${flag}: cannot make the folder ${wanted} (${errorMessage(error)}).`);
   };
-  await clearAbandoned(wanted, '');
+  // In a finished prefix, a draft's name is a link that its binary files need.
+  if ((await namesIn(wanted)).every((name) => name.startsWith(MARK))) await clearAbandoned(wanted, '');
   if ((await namesIn(wanted)).length > 0)
     throw new UsageError(`${flag}: ${wanted} is not empty.`, 'Give an empty or a new folder.');
   const exists = await isDirectory(wanted);
