@@ -44,7 +44,8 @@ function warnOfHidden({ request }: Job, copies: readonly InstalledCopy[]): strin
     const given = new Set([entry]);
     // A Set's loop also visits what is added to it.
     for (const folder of given)
-      for (const { name } of listDependencies(tops.find((copy) => copy.folder === folder)?.manifest ?? {})) given.add(name);
+      for (const { name } of listDependencies(tops.find((copy) => copy.folder === folder)?.manifest ?? {}))
+        given.add(name);
     return tops.flatMap(({ name }) => (given.has(name) || request.packages.includes(name) ? [] : name));
   });
   if (hidden.length === 0) return [];

@@ -85,7 +85,10 @@ test('a registry that is down blocks the install by its own name', async () => {
 });
 
 test('a sibling that only another entry package declares fails, or in the tarball form is warned of', async () => {
-  const a = { bin: 'cli.js', contents: { 'cli.js': '#!/usr/bin/env node\nconsole.log(require("@acme/c"));' } };
+  const a = {
+    bin: 'cli.js',
+    contents: { 'cli.js': '#!/usr/bin/env node\nconsole.log(require("@acme/c"));' },
+  };
   const flags = acme(monorepo({ a, b: { dependencies: { '@acme/c': '1' } }, c: {} }), '@acme/b');
   expect(await runInstall(flags)).toMatchObject(failedAt('install.bins', /Cannot find module '@acme\/c'/));
   expect((await runInstall([...flags, '--mode=tarball'])).warnings).toEqual([
