@@ -3,6 +3,7 @@ import { readFile, rename, writeFile } from 'node:fs/promises';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import type { z } from 'zod';
 import { hasCode, errorMessage, UsageError } from './errors.ts';
+import { isTooDeep, TOO_DEEP } from './nesting.ts';
 import { describeIssues, tail } from './text.ts';
 
 /** The WHATWG "decode": UTF-8, or what a byte order mark says, as in the UTF-16 that Windows PowerShell writes. */
@@ -22,6 +23,7 @@ export async function readTextIfPresent(file: string): Promise<string | undefine
 export type Parsed<T> = { ok: true; value: T } | { ok: false; why: string };
 
 export function parseJson<T>(text: string, schema: z.ZodType<T>): Parsed<T> {
+  if (isTooDeep(text)) return { ok: false, why: TOO_DEEP };
   let data: unknown;
   try {
     data = JSON.parse(text);

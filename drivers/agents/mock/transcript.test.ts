@@ -67,3 +67,14 @@ test('a recording loses its ids, paths, times and secrets', () => {
     { text: 'id-2' },
   ]);
 });
+
+test('a transcript with too deep a nesting is refused by name', async () => {
+  const update = { sessionUpdate: 'tool_call', ...toolCall, title: 'a', rawInput: 'DEEP' };
+  const text = JSON.stringify({ schemaVersion: 1, ...oneTurn({ type: 'update', update }) });
+  const dir = writeFiles(tempDir(), {
+    't.json': text.replace('"DEEP"', '['.repeat(5000) + ']'.repeat(5000)),
+  });
+  await expect(readTranscript(path.join(dir, 't.json')).then(() => 'read')).rejects.toThrow(
+    /t\.json: nested deeper .* 1000 levels/,
+  );
+});

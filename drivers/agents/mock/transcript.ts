@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
+import { isTooDeep } from '../../core/nesting.ts';
 import { isSurelyValid } from '../acp/schema.ts';
 import type { Transcript } from './transcript-schema.ts';
 
@@ -11,7 +12,9 @@ const DEFAULT_TRANSCRIPT: Transcript = {
 /** The transcript, if the quick check accepts it. That saves loading zod, which takes longer than a whole turn. */
 function readIfValid(file: string): Transcript | undefined {
   try {
-    const value: unknown = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file)));
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(readFileSync(file));
+    if (isTooDeep(text)) return undefined;
+    const value: unknown = JSON.parse(text);
     return isSurelyValid('transcript', value) ? (value as Transcript) : undefined;
   } catch {
     return undefined;

@@ -6,6 +6,7 @@ import { isNode, parseDocument } from 'yaml';
 import type { z } from 'zod';
 import { hasCode, errorMessage, UsageError } from '../../../../drivers/core/errors.ts';
 import { decodeText } from '../../../../drivers/core/json.ts';
+import { isTooDeep, TOO_DEEP } from '../../../../drivers/core/nesting.ts';
 import { describeIssues } from '../../../../drivers/core/text.ts';
 
 export interface Position {
@@ -61,6 +62,7 @@ function checked<T>(
 
 /** Throws with the position of the first error. `loose` allows comments and trailing commas. */
 export function jsonTree(file: string, text: string, loose = false): Node {
+  if (isTooDeep(text)) throw new UsageError(`${file}: ${TOO_DEEP}.`);
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { disallowComments: !loose, allowTrailingComma: loose });
   const [first] = errors;
@@ -80,6 +82,8 @@ export function jsonDocument<T>(file: string, text: string, schema: z.ZodType<T>
 function yamlDocument<T>(file: string, text: string, schema: z.ZodType<T>): Document<T> {
   const document = parseDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
   const [first] = document.errors;
+  if (first?.code === 'RESOURCE_EXHAUSTION')
+    throw malformed(file, text, first.pos[0], 'nested deeper than the YAML parser can follow');
   if (first) throw malformed(file, text, first.pos[0], `not valid YAML: ${first.message}`);
   let data: unknown;
   try {
