@@ -59,5 +59,5 @@ export interface Finding {
 }
 
 export function describeFinding({ file, rule, message }: Finding): string {
-  return `${file}: ${message} (${rule})`;
+  return `${/[\n\r]/.test(file) ? JSON.stringify(file) : file}: ${message} (${rule})`;
 }

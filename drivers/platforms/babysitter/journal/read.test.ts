@@ -12,6 +12,7 @@ import {
   runWith,
   type Event,
 } from '../../../testing/journals.ts';
+import { describeFinding } from './event.ts';
 import { readJournal } from './read.ts';
 
 const healthy = [created, requested('a'), resolved('a'), completed];
@@ -69,4 +70,12 @@ test('ULIDs out of order are found', async () => {
 
 test('no journal is not a valid journal', async () => {
   expect(await findings(tempDir())).toEqual([['journal', 'exists']]);
+});
+
+test('a stray file with a line break in its name is reported', async ({ skip }) => {
+  skip(process.platform === 'win32', 'Windows allows no such name');
+  const dir = writeFiles(runWith(created), { 'journal/a\nb.json': {} });
+  expect((await readJournal(dir)).findings.map(describeFinding)).toEqual([
+    '"journal/a\\nb.json": the name is not SEQUENCE.ULID.json (file-name)',
+  ]);
 });

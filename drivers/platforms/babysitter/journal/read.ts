@@ -31,7 +31,7 @@ export interface Journal extends JournalSummary {
 
 async function listEventFiles(runDir: string, findings: Finding[] = []): Promise<EventName[]> {
   // File managers leave dot files and others behind; only a visible .json file claims to be an event.
-  const names = (await namesIn(path.join(runDir, 'journal'))).filter((name) => /^[^.].*\.json$/.test(name));
+  const names = (await namesIn(path.join(runDir, 'journal'))).filter((name) => /^[^.].*\.json$/s.test(name));
   if (names.length === 0) findings.push({ file: 'journal', rule: 'exists', message: 'there are no events' });
   return names
     .flatMap((name) => {
