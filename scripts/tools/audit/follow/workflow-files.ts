@@ -176,7 +176,20 @@ const agrees = (whole: unknown, part: unknown): boolean =>
     ? Object.keys(part).every((key) => agrees(whole[key], part[key]))
     : whole === part;
 
-/** The combinations of a matrix. An unknown one is `undefined`. */
+export const MATRIX_LIMIT = 256;
+
+/** Stops once there are more than GitHub allows. */
+function combine(axes: [string, unknown][], excluded: Row[], row: Row = {}, rows: Row[] = []): Row[] {
+  const [axis, ...rest] = axes;
+  const isDecided = (part: Row): boolean => axes.every(([key]) => !(key in part));
+  if (rows.length > MATRIX_LIMIT || excluded.some((part) => isDecided(part) && agrees(row, part)))
+    return rows;
+  if (!axis) rows.push(row);
+  else for (const option of [axis[1]].flat()) combine(rest, excluded, { ...row, [axis[0]]: option }, rows);
+  return rows;
+}
+
+/** The combinations of a matrix, cut off somewhere past the limit. An unknown one is `undefined`. */
 export function matrixRows(given: unknown, contexts: Contexts): (Row | undefined)[] {
   const resolved = (value: unknown): unknown => {
     if (Array.isArray(value)) return value.map(resolved);
@@ -190,10 +203,7 @@ export function matrixRows(given: unknown, contexts: Contexts): (Row | undefined
   if (computed && !Array.isArray(include) && Object.keys(axes).length === 0) return [undefined];
   const listed = (value: unknown): Row[] => [value].flat().filter(isRow);
 
-  let rows: Row[] = Object.keys(axes).length > 0 ? [{}] : [];
-  for (const [key, options] of Object.entries(axes))
-    rows = rows.flatMap((row) => [options].flat().map((option) => ({ ...row, [key]: option })));
-  rows = rows.filter((row) => !listed(exclude).some((part) => agrees(row, part)));
+  const rows = Object.keys(axes).length > 0 ? combine(Object.entries(axes), listed(exclude)) : [];
   const added = listed(include).filter((extra) => {
     const fitting = rows.filter((row) =>
       Object.keys(axes).every((key) => !(key in extra) || agrees(row[key], extra[key])),

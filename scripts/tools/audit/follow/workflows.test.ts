@@ -139,3 +139,15 @@ describe('a workflow', () => {
     );
   });
 });
+
+test('a matrix may have 256 jobs after its exclusions, as on GitHub', async () => {
+  const range = (length: number) => Array.from({ length }, (_, index) => index);
+  const files = (matrix: object) => ({ [PR]: workflow(['npm test -w @s/a'], { strategy: { matrix } }) });
+  const full = { x: range(17), y: range(16), exclude: [{ x: 0 }] };
+  expect(await gated(files(full))).toBe('a');
+  const huge = Object.fromEntries(range(7).map((axis) => [`x${axis}`, range(10)]));
+  for (const matrix of [{ ...full, include: [{ x: 99 }] }, huge])
+    await expect(gated(files(matrix))).rejects.toThrow(
+      /ci\.yml:\d+: the matrix of "test" has more than 256 jobs/,
+    );
+});

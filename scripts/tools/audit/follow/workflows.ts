@@ -1,13 +1,14 @@
 // From a workflow's jobs and steps down to the shell text that they run.
 import { posix } from 'node:path';
-import { readDocument, type Document } from '../repo/documents.ts';
+import { UsageError } from '../../../../drivers/core/errors.ts';
+import { readDocument, where, type Document } from '../repo/documents.ts';
 import { absolute, isUnknown, isWithin, relative, resolve, ROOT, shown, UNKNOWN } from '../repo/paths.ts';
 import type { Repo } from '../repo/repo.ts';
 import { startRoute } from './commands.ts';
 import { interpolate, resolveValue, runsIf, toText, type Contexts } from './expressions.ts';
 import { doubted, lenient, mayRun, type Route, type Trace } from './route.ts';
 import { runShell } from './shell.ts';
-import { actionSchema, matrixRows, ordinaryRuns, pathFilter } from './workflow-files.ts';
+import { actionSchema, MATRIX_LIMIT, matrixRows, ordinaryRuns, pathFilter } from './workflow-files.ts';
 import type { Inputs, Job, Start, Step, Workflow, Workflows } from './workflow-files.ts';
 
 interface Scope {
@@ -131,7 +132,12 @@ function runJobs(outer: Scope, workflow: Workflow): void {
   for (const [id, job] of Object.entries(jobs)) {
     const all = conditions(id, []);
     const doubt = top.route.doubt ?? all.find((one) => typeof one === 'string');
-    for (const matrix of all.includes(false) ? [] : matrixRows(job.strategy.matrix, top.contexts)) {
+    const rows = all.includes(false) ? [] : matrixRows(job.strategy.matrix, top.contexts);
+    if (rows.length > MATRIX_LIMIT)
+      throw new UsageError(
+        `${where(workflow.at('jobs', id, 'strategy', 'matrix'))}: the matrix of "${id}" has more than ${MATRIX_LIMIT} jobs, which is GitHub's limit.`,
+      );
+    for (const matrix of rows) {
       const at = workflow.at('jobs', id, 'uses');
       const route = { ...top.route, step: at, at, doubt };
       const scope = inside({ ...top, route, contexts: { ...top.contexts, matrix } }, job);
