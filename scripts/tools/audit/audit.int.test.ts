@@ -53,3 +53,12 @@ test('the command holds floors and baseline to a base ref, and runs none of the 
   await expect(unknown).rejects.toThrow('"nowhere" is not a commit');
   expect(existsSync(path.join(root, 'packages/a/ran'))).toBe(false);
 });
+
+test('that there is no release workflow is said once', async () => {
+  const root = monorepo({ '.github/workflows/release.yml': 'on: workflow_call\njobs: {}' });
+  const { exitCode, stdout } = await machine().cli(['audit', root]);
+  expect([exitCode, stdout.match(/^✗ .*/gm)]).toEqual([
+    1,
+    ['✗ There is no release workflow, so none gates the tests of 2 workspaces.'],
+  ]);
+});

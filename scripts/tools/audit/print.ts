@@ -4,8 +4,21 @@ import { EXIT_CODES } from '../../exit-codes.ts';
 import { printJson, Terminal } from '../../report/terminal.ts';
 import { audit, type Audit, type AuditFlags } from './audit.ts';
 import { where } from './repo/documents.ts';
-import { TIME_KINDS, TITLES } from './finding.ts';
+import { TIME_KINDS, TITLES, type Finding } from './finding.ts';
 import { GATE_NAMES, GATES } from './follow/workflow-files.ts';
+
+/** The findings that say no more than that a kind of workflow is missing become one line. */
+function describeAll(findings: Finding[], { workflows }: Audit): string[] {
+  const lines = findings.map((finding) => {
+    const { kind, gates = [], message } = finding;
+    const missing = GATES.filter((gate) => gates.includes(gate) && workflows[gate].length === 0);
+    if (kind !== 'orphan' || missing.length < gates.length) return `${where(finding)}  ${message}`;
+    const alike = findings.filter((other) => other.gates?.join() === gates.join());
+    const workspaces = count(new Set(alike.map(({ workspace }) => workspace)).size, 'workspace');
+    return `There is no ${missing.map((gate) => GATE_NAMES[gate]).join(' or ')} workflow, so none gates the tests of ${workspaces}.`;
+  });
+  return [...new Set(lines)];
+}
 
 function print(terminal: Terminal, result: Audit): void {
   const { verdict, workflows, workspaces, findings, allowed, excused, notes } = result;
@@ -13,7 +26,7 @@ function print(terminal: Terminal, result: Audit): void {
     const ofKind = findings.filter((finding) => finding.kind === kind);
     if (ofKind.length === 0) return [];
     terminal.line(['bold', title]);
-    for (const finding of ofKind) terminal.line(['red', '✗ '], `${where(finding)}  ${finding.message}`);
+    for (const line of describeAll(ofKind, result)) terminal.line(['red', '✗ '], line);
     terminal.line();
     return `${ofKind.length} ${kind}`;
   });
