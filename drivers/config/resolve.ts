@@ -56,6 +56,7 @@ export type PlatformConfig = PlatformSettings & {
 
 export interface ResolvedConfig {
   file: string;
+  preset?: string;
   lanes: Map<string, LaneConfig>;
 }
 
@@ -198,7 +199,7 @@ export function resolveConfig(
     if (preset) requireSealed(parsed, `${where}: the preset "${preset}"`);
     return [name, withAbsolutePaths(parsed, file)];
   });
-  return { file, lanes: new Map(resolved) };
+  return { file, preset, lanes: new Map(resolved) };
 }
 
 export function selectLane({ file, lanes }: ResolvedConfig, lane: string): LaneConfig {

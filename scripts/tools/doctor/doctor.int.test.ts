@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { os } from '../../../drivers/core/os/index.ts';
+import { ownFile } from '../../../drivers/core/own-files.ts';
 import { freePort } from '../../../drivers/core/sandbox/loopback.ts';
 import { bearer } from '../../../drivers/install/registry/guarded.ts';
 import { decoyRegistry } from '../../../drivers/testing/decoy.ts';
@@ -131,4 +132,20 @@ test('the cluster must answer, on the web and through kubectl', async () => {
   expect(down.problems).toEqual(
     saying({ 'cluster kradle-web': 'ECONNREFUSED', 'cluster kubernetes': 'Unauthorized' }),
   );
+});
+
+test('a bin that the config names must be in one of the packages', async () => {
+  const harness = { command: ['absent', '{agent}', '{prompt}'], agent: 'acp-agent', protocol: 'acp' };
+  const { config } = platformCopy({ dispatch: { via: 'harness-cli', harness } });
+  const { exitCode, problems } = await doctor(['--config', config, '--lane', 'product-mock']);
+  expect([exitCode, problems]).toEqual([
+    3,
+    saying({ 'product-mock packages': 'dispatch.harness.command names the bin "absent", which none' }),
+  ]);
+});
+
+test('a platform with no harness and no cluster gets no advice on them', async () => {
+  const { all } = await doctor(['--config', ownFile('examples/job-queue/platform.config.ts')]);
+  expect(all).toContain('product-mock');
+  expect(all).not.toMatch(/claude|kradle/i);
 });

@@ -1,6 +1,12 @@
 import { os } from '../../../drivers/core/os/index.ts';
 import { loadConfig } from '../../../drivers/config/load.ts';
-import { CLUSTER_LANE, DEFAULT_LANE, LIVE_LANE, selectLane } from '../../../drivers/config/resolve.ts';
+import {
+  CLUSTER_LANE,
+  DEFAULT_LANE,
+  LIVE_LANE,
+  selectLane,
+  type ResolvedConfig,
+} from '../../../drivers/config/resolve.ts';
 import { describeProblem } from '../../../drivers/core/errors.ts';
 import { count, list } from '../../../drivers/core/text.ts';
 import { openTempRoot } from '../../../drivers/teardown/guarded-root.ts';
@@ -25,6 +31,17 @@ interface Section {
   checks: Finding[];
 }
 
+/** The shipped lanes that the config shows some sign of needing. */
+function listOptionalLanes(config: ResolvedConfig): string[] {
+  if (!takesRuns(config)) return [];
+  const lanes = [...config.lanes.values()];
+  const live = lanes.some(
+    ({ dispatch, agent, install }) => dispatch.harness ?? agent.harness ?? install.routed,
+  );
+  const kradle = config.preset ?? lanes.some(({ cluster }) => cluster.url ?? cluster.org ?? cluster.standIn);
+  return [...(live ? [LIVE_LANE] : []), ...(kradle ? [CLUSTER_LANE] : [])];
+}
+
 /** A lane that the config does not mention is shown, so that its needs are known, but it blocks nothing. */
 async function listLanes(flags: DoctorFlags): Promise<Omit<Section, 'checks'>[]> {
   const file = findConfigFile(flags);
@@ -34,7 +51,7 @@ async function listLanes(flags: DoctorFlags): Promise<Omit<Section, 'checks'>[]>
   const { lanes } = config;
   const asked = flags.harness ? [LIVE_LANE] : [];
   const required = [...lanes.keys(), ...asked];
-  const shown = new Set([...required, ...(takesRuns(config) ? [LIVE_LANE, CLUSTER_LANE] : [])]);
+  const shown = new Set([...required, ...listOptionalLanes(config)]);
   return [...shown].map((name) => ({ name, required: required.includes(name) }));
 }
 

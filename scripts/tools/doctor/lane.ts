@@ -18,7 +18,7 @@ import { planRun, type RunFlags } from '../../lane/plan.ts';
 import { shortPath } from '../../report/summary.ts';
 import { browserFor } from '../../downloaded-browser.ts';
 import { look, playwrightSeenFrom, type Finding } from './machine.ts';
-import { checkRoute, checkSource } from './packages.ts';
+import { checkRoute, checkSource, type NamedBins } from './packages.ts';
 
 /** Playwright refuses to be loaded twice, and its own message does not say where the second copy is. */
 function requireOnePlaywright(testDir: string): string {
@@ -75,9 +75,19 @@ async function checkCluster({ cluster, timeouts }: LaneConfig, tempRoot: TempRoo
   ]);
 }
 
+function listNamedBins({ stages, driver, orchestrator, dispatch }: LaneConfig): NamedBins {
+  const byHarness = stages.includes('dispatch') && dispatch.via === 'harness-cli';
+  return {
+    'orchestrator.bin': stages.includes('create') && !driver ? orchestrator?.bin : undefined,
+    'dispatch.harness.command': byHarness ? dispatch.harness?.command[0] : undefined,
+  };
+}
+
 async function checkInstall(config: LaneConfig, tempRoot: TempRoot): Promise<Finding[]> {
   const job = openJob(await Sandbox.create(tempRoot), toInstallRequest(config));
-  return config.install.mode === 'routed' ? checkRoute(job, () => requireRoute(config)) : checkSource(job);
+  return config.install.mode === 'routed'
+    ? checkRoute(job, () => requireRoute(config))
+    : checkSource(job, listNamedBins(config));
 }
 
 function unchecked(error: unknown): Finding {

@@ -1,5 +1,5 @@
 // What stage 1 needs: built packages, and the way to their registries. No script of the checkout is run.
-import { hasScript, type Manifest } from '../../../drivers/install/manifest.ts';
+import { hasScript, listBins, type Manifest } from '../../../drivers/install/manifest.ts';
 import type { Job } from '../../../drivers/install/npm/client.ts';
 import { npmFailure } from '../../../drivers/install/npm/failure.ts';
 import { askOnce, neededRegistries } from '../../../drivers/install/npm/reach.ts';
@@ -14,7 +14,23 @@ import { look, type Finding } from './machine.ts';
 
 const hideCredentials = (url: string): string => url.replace(/\/\/[^/]*@/, '//');
 
-async function requireBuilt(job: Job, manifests: Manifest[]): Promise<string> {
+/** Bins by the field of the config that names them. */
+export type NamedBins = Record<string, string | undefined>;
+
+function requireBins({ request }: Job, manifests: readonly Manifest[], named: NamedBins): void {
+  // An installer can make any bin, and those in a folder may not be built yet.
+  if (request.install.mode === 'installer' || manifests.some(({ directories }) => directories?.bin)) return;
+  const declared = [...new Set(manifests.flatMap((manifest) => Object.keys(listBins(manifest))))];
+  for (const [field, bin] of Object.entries(named)) {
+    if (bin === undefined || bin === 'node' || declared.includes(bin)) continue;
+    throw new CheckFailure(`${field} names the bin "${bin}", which none of the packages has.`, {
+      seen: `they have ${list(declared) || 'no bins'}`,
+      fix: 'Add its package to "packages", or correct the name.',
+    });
+  }
+}
+
+async function requireBuilt(job: Job, manifests: Manifest[], bins: NamedBins): Promise<string> {
   const { request } = job;
   const { packages } = await resolveClosure(request);
   manifests.push(...packages.map(({ manifest }) => manifest));
@@ -28,6 +44,7 @@ async function requireBuilt(job: Job, manifests: Manifest[]): Promise<string> {
   for (const source of packages.filter((one) => !later.includes(one)))
     contents.push(await readContents({ ...job, request: asTheyAre }, source));
   requireEntryPoints(contents);
+  requireBins(job, manifests, bins);
   const unknown = later.length ? `; ${later.length} more with a pack script, which was not run` : '';
   return `${count(contents.length, 'package')} built${unknown}`;
 }
@@ -46,10 +63,10 @@ async function requireAnswer(job: Job, registry: string, name: string): Promise<
     );
 }
 
-export async function checkSource(job: Job): Promise<Finding[]> {
+export async function checkSource(job: Job, bins: NamedBins): Promise<Finding[]> {
   const { scopes, install } = job.request;
   const manifests: Manifest[] = [];
-  const built = await look('packages', () => requireBuilt(job, manifests));
+  const built = await look('packages', () => requireBuilt(job, manifests, bins));
   if (built.problem) built.problem.fix ??= 'Correct that package.json, or the entry packages in the config.';
   const routing = await look('registry', async () => {
     const needed = neededRegistries(manifests, job.request, await job.settings());
