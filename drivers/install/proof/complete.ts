@@ -55,7 +55,7 @@ function warnOfHidden({ request }: Job, copies: readonly InstalledCopy[]): strin
 }
 
 /** The entry packages are there, and so is each dependency of a package under test, where that package would look. */
-export function checkComplete(
+export async function checkComplete(
   job: Job,
   copies: readonly InstalledCopy[],
   expectation: Expectation,
@@ -73,7 +73,7 @@ export function checkComplete(
     if (absent.length > 0) throw combineFailures([...new Set(absent)]);
     return [...warnOfHidden(job, copies), ...(await warnOfNpm12(job, copies))];
   };
-  return check(job.sandbox.tracer, 'install.complete', prove, (warnings) => ({
+  await check(job.sandbox.tracer, 'install.complete', prove, (warnings) => ({
     note: 'no in-scope package is missing',
     warnings,
   }));

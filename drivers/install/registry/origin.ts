@@ -1,5 +1,7 @@
 import { readFile } from 'node:fs/promises';
+import { listDependencies } from '../manifest.ts';
 import type { Job, Route } from '../npm/client.ts';
+import { isNpm12 } from '../npm/locate.ts';
 import type { StampedPackage } from '../pack/stamped.ts';
 import { isSealed } from '../schema.ts';
 import { serveGateway, type Gateway } from './gateway.ts';
@@ -11,6 +13,14 @@ export interface Origin extends Route, AsyncDisposable {
   readRequests(): Promise<string>;
 }
 
+/** npm 12 takes a tarball only from the registry of the folder's name, so an alias of a sibling is routed too. */
+async function listAliases({ npm, sandbox }: Job, packages: readonly StampedPackage[]): Promise<string[]> {
+  const aliases = packages
+    .flatMap(({ manifest }) => listDependencies(manifest))
+    .filter(({ name, folder }) => name !== folder && packages.some((one) => one.name === name));
+  return aliases.length > 0 && (await isNpm12(npm, sandbox)) ? aliases.map(({ folder }) => folder) : [];
+}
+
 /** `own` is a registry that holds the packages. Without one, the origin refuses them. */
 export async function openOrigin(
   job: Job,
@@ -18,12 +28,13 @@ export async function openOrigin(
   own?: { url: string; requestLog: string },
 ): Promise<Origin> {
   const { sandbox, request } = job;
-  const unsealed = packages.filter(({ name }) => !isSealed(request, name));
+  const names = [...packages.map(({ name }) => name), ...(own ? await listAliases(job, packages) : [])];
+  const unsealed = names.filter((name) => !isSealed(request, name));
   const gateway =
     unsealed.length + request.external.length > 0 ? await serveGateway(job, packages, own?.url) : undefined;
   const started = gateway ?? (own ? undefined : await serveRefusals(sandbox));
   const { url = '', requestLog = '' } = started ?? own ?? {};
-  const scopes = [...request.scopes, ...unsealed.map(({ name }) => /^@[^/]+/.exec(name)?.[0])];
+  const scopes = [...request.scopes, ...unsealed.map((name) => /^@[^/]+/.exec(name)?.[0])];
   return {
     origin: url,
     keys: [...new Set(scopes.map((scope) => (scope ? `${scope}:registry` : 'registry')))],

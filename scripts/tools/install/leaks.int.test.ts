@@ -7,9 +7,11 @@ import { decoyRegistry } from '../../../drivers/testing/decoy.ts';
 import { tempDir, writeFiles } from '../../../drivers/testing/files.ts';
 import { monorepo, packageFiles, type PackageSpec } from '../../../drivers/testing/monorepo.ts';
 import { inProcessMachine } from '../../testing/in-process.ts';
+import { isNpm12Here } from '../../testing/npm.ts';
 import { acme, failedAt, PASSED, runInstall } from '../../testing/install.ts';
 
 const FOREIGN = { contents: { 'index.js': 'module.exports = "foreign";' } };
+const REFUSED = failedAt('install.npm', /npm refuses/);
 const needsB = { dependencies: { '@acme/b': '^1.0.0' } };
 
 function lockOn(name: string, b: object) {
@@ -77,10 +79,18 @@ test("a third party's alias at an in-scope path and its bundled copy fail, thoug
   decoy.publish('aliases', { dependencies: { '@acme/b': 'npm:other@1' } });
   decoy.publish('bundles', bundling(FOREIGN));
   const result = await install({ a: { dependencies: { aliases: '1', bundles: '1' } } });
-  expect(result).toMatchObject(
-    failedAt('install.stamp', /other@1\.0\.0 as @acme\/b .*through an alias in aliases/),
-  );
-  expect(result.failure.seen).toMatch(/@acme\/b@1\.0\.0 under @acme\/a > bundles .*bundled in bundles/);
+  const bundled = /@acme\/b@1\.0\.0 under @acme\/a > bundles .*bundled in bundles/;
+  if (await isNpm12Here()) {
+    expect(result).toMatchObject(REFUSED);
+    expect(await install({ a: { dependencies: { bundles: '1' } } })).toMatchObject(
+      failedAt('install.stamp', bundled),
+    );
+  } else {
+    expect(result).toMatchObject(
+      failedAt('install.stamp', /other@1\.0\.0 as @acme\/b .*through an alias in aliases/),
+    );
+    expect(result.failure.seen).toMatch(bundled);
+  }
   expect([decoy.scoped(), existsSync(result.prefix)]).toEqual([[], false]);
 });
 
@@ -88,18 +98,23 @@ test("a third party's URL dependency fails, under any folder name", async () => 
   const { decoy, remoteB, install } = await withDecoy();
   decoy.publish('third', { dependencies: { foo: remoteB.resolved } });
   expect(await install({ a: { dependencies: { third: '1' } } }, '--mode', 'tarball')).toMatchObject(
-    failedAt('install.stamp', /@acme\/b@1\.0\.0 as foo .*as a URL dependency of third/),
+    (await isNpm12Here())
+      ? REFUSED
+      : failedAt('install.stamp', /@acme\/b@1\.0\.0 as foo .*as a URL dependency of third/),
   );
 });
 
-test('a shrinkwrap that resolves to the remote fails', async () => {
+test('a shrinkwrap that resolves to the remote fails, unless npm ignores it', async () => {
   const { remoteB, install } = await withDecoy();
   expect(await install({ a: lockOn('@acme/a', remoteB) })).toMatchObject(
-    failedAt('install.stamp', /@acme\/b@1\.0\.0 .*no stamp.*through the shrinkwrap of @acme\/a/),
+    (await isNpm12Here())
+      ? PASSED
+      : failedAt('install.stamp', /@acme\/b@1\.0\.0 .*no stamp.*through the shrinkwrap of @acme\/a/),
   );
 });
 
-test('a remote copy with the right stamp and bytes is caught by the logs', async () => {
+test('a remote copy with the right stamp and bytes is caught by the logs', async ({ skip }) => {
+  skip(await isNpm12Here(), 'npm 12 ignores the shrinkwrap that lets it in');
   const { decoy } = await withDecoy();
   const workspace = monorepo({ a: { dependencies: { '@acme/b': '1', third: '1' } }, b: {} });
   decoy.publish('third');
