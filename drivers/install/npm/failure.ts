@@ -36,7 +36,7 @@ export function npmFailure(what: string, result: CommandResult): Error {
   const refused = /^EALLOW(GIT|REMOTE)$/.test(code) && /Refusing to fetch "(.+)"/.exec(result.stderr)?.[1];
   if (refused) {
     return new CheckFailure(
-      `${what} failed: npm refuses ${refused}, as npm 12 does every git or URL dependency.`,
+      `${what} failed: npm refuses ${refused}, as npm 12 does every git or URL dependency, and a tarball that is not on its package's registry.`,
       {
         fix: 'Depend on a published version, or bundle the package.',
         command: result.commandLine,

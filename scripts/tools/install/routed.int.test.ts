@@ -7,6 +7,7 @@ import { tempDir, writeFiles } from '../../../drivers/testing/files.ts';
 import { commitAll, monorepo } from '../../../drivers/testing/monorepo.ts';
 import { machine, platformCopy } from '../../testing/cli.ts';
 import { failedAt, PASSED, runInstall } from '../../testing/install.ts';
+import { isNpm12Here } from '../../testing/npm.ts';
 import { published, realRegistry, TOKEN } from '../../testing/registry.ts';
 
 /** A registry whose answers a test can bend, with a platform of two empty packages and a config routed to it. */
@@ -127,7 +128,9 @@ test('a download may be redirected to storage, but metadata may not point elsewh
   storage.bodies.set(file, bytes);
   registry.publish('@acme/a', {}, { at: storage.url, bytes });
   expect(await install()).toMatchObject(
-    failedAt('install.origin', /@acme\/a was asked of http:.*, not of http:/),
+    (await isNpm12Here())
+      ? failedAt('install.npm', /npm refuses @acme\/a@http:.* not on its package's registry/)
+      : failedAt('install.origin', /@acme\/a was asked of http:.*, not of http:/),
   );
 });
 

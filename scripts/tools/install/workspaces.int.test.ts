@@ -6,6 +6,7 @@ import { expect, test } from 'vitest';
 import which from 'which';
 import { os } from '../../../drivers/core/os/index.ts';
 import { snapshotTree } from '../../../drivers/core/files.ts';
+import { locateNpm, readNpmVersion } from '../../../drivers/install/npm/locate.ts';
 import { decoyRegistry } from '../../../drivers/testing/decoy.ts';
 import { SAVED_AS, tempDir, writeFiles } from '../../../drivers/testing/files.ts';
 import { commitAll, monorepo, packageFiles } from '../../../drivers/testing/monorepo.ts';
@@ -60,10 +61,12 @@ test.each(['verdaccio', 'tarball'])(
     const commit = commitAll(workspace);
     const before = await snapshotTree(workspace);
     const host = machine();
+    // npm 10.8 reads the prefix as a URL when it looks for a tarball, and so cuts it off at a "#".
+    const cutsPrefix = mode === 'tarball' && (await readNpmVersion(locateNpm())).startsWith('10.8.');
 
     const result = await runInstall(acme(workspace, '--mode', mode, '--registry', decoy.url), {
       host,
-      prefix: path.join(tempDir(), AWKWARD),
+      prefix: path.join(tempDir(), cutsPrefix ? AWKWARD.replace('#', '') : AWKWARD),
     });
     expect(result).toMatchObject(PASSED);
     const bin = path.join(os.prefixLayout(result.prefix).bin, os.binFileName('acme'));
