@@ -102,7 +102,7 @@ export function requireInScope(
   ...path: PropertyKey[]
 ): void {
   const refuse = (message: string): void => context.addIssue({ code: 'custom', path, message });
-  if (external.includes(name)) return refuse(`"${name}" is under test, so it cannot be external`);
+  if (external.includes(name)) refuse(`"${name}" is under test, so it cannot be external`);
   if (inScope(scopes, name)) return;
   if (install.mode === 'routed')
     refuse(`"${name}" is in none of the scopes, and a routed install routes only those`);
