@@ -1,6 +1,5 @@
 import { EventEmitter, once } from 'node:events';
 import { createServer, type Server, type Socket } from 'node:net';
-import { createInterface } from 'node:readline';
 import { z } from 'zod';
 import { listen } from '../../core/sandbox/loopback.ts';
 import { parseJson } from '../../core/json.ts';
@@ -39,10 +38,15 @@ export class Controller implements Disposable {
     this.port = port;
     server.on('connection', (socket) => {
       this.#sockets.push(socket);
-      let received = 0;
-      createInterface(socket)
-        .on('error', () => socket.destroy())
-        .on('line', (line) => this.#receive(socket, line, ++received));
+      let [received, unfinished] = [0, ''];
+      socket.setEncoding('utf8').on('error', () => socket.destroy());
+      // Not readline: from Node 24 on, that also ends a line at U+2028, which JSON may hold.
+      socket.on('data', (chunk: string) => {
+        const [first = '', ...others] = chunk.split('\n');
+        const lines = [unfinished + first, ...others];
+        unfinished = lines.pop() ?? '';
+        for (const line of lines) this.#receive(socket, line, ++received);
+      });
     });
   }
 

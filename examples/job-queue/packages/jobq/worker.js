@@ -1,9 +1,22 @@
 import { spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
 
 /** @typedef {{ sessionUpdate: string, content: { text: string } }} Update */
 /** @type {(line: string) => { id?: string, result?: { sessionId?: string }, params?: { update?: Update } }} */
 const parseFrame = JSON.parse;
+
+/**
+ * One frame to a line. From Node 24 on, readline would also cut a frame at U+2028.
+ * @param {AsyncIterable<string>} output
+ * @returns {AsyncGenerator<ReturnType<typeof parseFrame>>}
+ */
+async function* readFrames(output) {
+  let buffer = '';
+  for await (const chunk of output) {
+    buffer += chunk;
+    for (let end; (end = buffer.indexOf('\n')) >= 0; buffer = buffer.slice(end + 1))
+      yield parseFrame(buffer.slice(0, end));
+  }
+}
 
 /**
  * One turn of an ACP agent.
@@ -23,8 +36,7 @@ export async function ask(program, prompt) {
   let outcome = { error: 'the agent died' };
   let text = '';
   request('initialize', { protocolVersion: 1, clientCapabilities: {} });
-  for await (const line of createInterface(agent.stdout)) {
-    const { id, result, params: { update } = {} } = parseFrame(line);
+  for await (const { id, result, params: { update } = {} } of readFrames(agent.stdout.setEncoding('utf8'))) {
     if (update?.sessionUpdate === 'agent_message_chunk') text += update.content.text;
     if (id === 'initialize') request('session/new', { cwd: process.cwd(), mcpServers: [] });
     if (id === 'session/new')
