@@ -1,5 +1,5 @@
 import type { RunStatus, StepResult, Truth } from '../../drivers/platforms/truth.ts';
-import { excerpt } from '../../drivers/core/text.ts';
+import { excerpt, squeezed } from '../../drivers/core/text.ts';
 
 /** A run as one UI shows it at one instant. What it cannot show is left out. */
 export interface RunView extends Pick<Truth, 'approvalPending' | 'steps' | 'answers' | 'results'> {
@@ -21,8 +21,6 @@ type Aspect = (typeof ASPECTS)[number];
 
 /** Where a UI and the truth disagree, each as a clause. An aspect that either cannot know is left out. */
 type Comparison = Partial<Record<Aspect, string[]>>;
-
-export const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 function differences<Key>(
   name: (key: Key) => string,

@@ -70,3 +70,6 @@ export function placeholdersIn(template: string): string[] {
 export function fill(template: string, values: Record<string, string>): string {
   return template.replace(PLACEHOLDER, (whole, name: string) => values[name] ?? whole);
 }
+
+/** One line, with a single space wherever there was white space. */
+export const squeezed = (text: string): string => text.replace(/\s+/g, ' ').trim();

@@ -1,6 +1,6 @@
 // What stays the same when a failure happens again: its sentence, without what one run or one machine put into it.
 import escapeRegExp from 'escape-string-regexp';
-import { printable } from '../../core/text.ts';
+import { printable, squeezed } from '../../core/text.ts';
 import { WILDCARD } from './schema.ts';
 
 const LONGEST = 400;
@@ -45,17 +45,15 @@ const CHANGING: [RegExp, string][] = [
   [/(?<=\bpid:? )\d+|(?<![\w.])\d{4,}(?!\w)/g, '<number>'],
 ];
 
-const squeeze = (text: string): string => text.replace(/\s+/g, ' ').trim();
-
 /** A title that was copied from a web page may have other spaces in it. */
 export function isSameTest(recorded: string, title = ''): boolean {
-  return squeeze(recorded) === squeeze(title);
+  return squeezed(recorded) === squeezed(title);
 }
 
 /** One line, with placeholders for ids, absolute paths, ports, times and durations. A second pass changes nothing. */
 export function generalise(sentence: string): string {
   // The patterns backtrack, and a platform may print anything.
-  const line = squeeze(printable(sentence));
+  const line = squeezed(printable(sentence));
   const plain = line.slice(0, 5 * LONGEST).replace(PATH, replacePath);
   const general = CHANGING.reduce((text, [pattern, name]) => text.replace(pattern, name), plain);
   return general.length > LONGEST ? `${general.slice(0, LONGEST - 1).replace(/[\w<-]+$/, '')}…` : general;
