@@ -48,3 +48,10 @@ test('the README lists every page of the manual', () => {
     pages.filter((page) => page.startsWith('docs/') && !read('README.md').includes(`(${page})`)),
   ).toEqual([]);
 });
+
+// The package is on no registry, so whatever npx would fetch under its name is a stranger's.
+test('no page or advice lets npx fetch platform-e2e: write "npx --no-install platform-e2e"', () => {
+  const files = [...pages, 'scripts/tools/init/advice.ts'];
+  const fetching = /\b(npx|npm exec|pnpx|bunx|dlx) (?!--no-install )(-\S+ )*platform-e2e\b.*/g;
+  expect(files.flatMap((file) => read(file).match(fetching) ?? [])).toEqual([]);
+});

@@ -2,6 +2,7 @@ name: platform-e2e
 
 on:
   pull_request:
+  merge_group:
   workflow_dispatch:
 
 concurrency:
@@ -33,16 +34,16 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/setup
       - name: Run the lane
-        run: npx platform-e2e run --config "$E2E_CONFIG" --out e2e-results
+        run: npx --no-install platform-e2e run --config "$E2E_CONFIG" --out e2e-results
       - name: Check the teardown
         if: always()
-        run: npx platform-e2e gate teardown e2e-results
+        run: npx --no-install platform-e2e gate teardown e2e-results
       - name: Scan for secrets
         id: scan
         if: always()
         env:
           JOB_TOKEN: ${{ github.token }}
-        run: npx platform-e2e scan e2e-results --secret-env JOB_TOKEN
+        run: npx --no-install platform-e2e scan e2e-results --secret-env JOB_TOKEN
       - if: always() && steps.scan.outcome == 'success'
         uses: actions/upload-artifact@v6
         with:

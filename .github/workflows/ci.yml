@@ -3,6 +3,7 @@ name: ci
 
 on:
   pull_request:
+  merge_group:
   push:
     tags: ['v*']
 

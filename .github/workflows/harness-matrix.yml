@@ -11,8 +11,9 @@ on:
         type: choice
         options: [nightly, weekly]
 
+# By event, since a run that joins a group cancels the one that waits in it.
 concurrency:
-  group: harness-matrix
+  group: harness-matrix-${{ github.event_name }}
 
 permissions:
   contents: read
@@ -39,7 +40,7 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/setup
       - id: plan
-        run: npx platform-e2e gate lanes --schedule "$SCHEDULE"
+        run: npx --no-install platform-e2e gate lanes --schedule "$SCHEDULE"
 
   lane:
     name: ${{ matrix.id }}
@@ -87,16 +88,16 @@ jobs:
           HARNESS_ANTIGRAVITY_API_KEY: ${{ secrets.HARNESS_ANTIGRAVITY_API_KEY }}
           ARTIFACT_REGISTRY_TOKEN: ${{ steps.setup.outputs.registry-token }}
         run: >-
-          npx platform-e2e run --config "$E2E_CONFIG" --harness "$HARNESS" --dispatch-mode "$MODE" --lane-id "$LANE_ID"
+          npx --no-install platform-e2e run --config "$E2E_CONFIG" --harness "$HARNESS" --dispatch-mode "$MODE" --lane-id "$LANE_ID"
           --rerun --out e2e-results ${REHEARSE:+--rehearse}
       - name: Check the teardown
         if: always()
-        run: npx platform-e2e gate teardown e2e-results
+        run: npx --no-install platform-e2e gate teardown e2e-results
       - name: Scan for secrets
         id: scan
         if: always()
         env: *credentials
-        run: npx platform-e2e scan e2e-results --secret-env JOB_TOKEN --if-set "${!HARNESS_@}" ARTIFACT_REGISTRY_TOKEN
+        run: npx --no-install platform-e2e scan e2e-results --secret-env JOB_TOKEN --if-set "${!HARNESS_@}" ARTIFACT_REGISTRY_TOKEN
       - if: always() && steps.scan.outcome == 'success'
         uses: actions/upload-artifact@v6
         with:
@@ -109,9 +110,6 @@ jobs:
     if: always() && needs.plan.result == 'success'
     runs-on: ubuntu-latest
     timeout-minutes: 15
-    # One writer at a time, across the workflows.
-    concurrency:
-      group: e2e-ledger
     permissions:
       contents: write
       issues: write
@@ -125,12 +123,12 @@ jobs:
       - name: Update the ledger
         env:
           LANES: ${{ needs.plan.outputs.lanes }}
-        run: npx platform-e2e gate ledger lanes --branch e2e-ledger --expect "$LANES"
+        run: npx --no-install platform-e2e gate ledger lanes --branch e2e-ledger --expect "$LANES"
       - name: Judge Tier 1
         if: env.SCHEDULE == 'nightly'
-        run: npx platform-e2e gate freshness --branch e2e-ledger --run "$GITHUB_RUN_ID"
+        run: npx --no-install platform-e2e gate freshness --branch e2e-ledger --run "$GITHUB_RUN_ID"
       - name: Propose quarantines
         if: always()
         env:
           GH_TOKEN: ${{ github.token }}
-        run: npx platform-e2e gate quarantine --branch e2e-ledger --open-issues
+        run: npx --no-install platform-e2e gate quarantine --branch e2e-ledger --open-issues

@@ -2,6 +2,7 @@ name: platform-e2e
 
 on:
   pull_request:
+  merge_group:
   schedule:
     - cron: '17 2 * * *'
   workflow_dispatch:
@@ -32,13 +33,13 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/setup
       - name: Pack once
-        run: npx platform-e2e pack --config "$E2E_CONFIG" --out tarballs
+        run: npx --no-install platform-e2e pack --config "$E2E_CONFIG" --out tarballs
       - name: Scan for secrets
         id: scan
         if: always()
         env:
           JOB_TOKEN: ${{ github.token }}
-        run: npx platform-e2e scan tarballs --secret-env JOB_TOKEN
+        run: npx --no-install platform-e2e scan tarballs --secret-env JOB_TOKEN
       - if: always() && steps.scan.outcome == 'success'
         uses: actions/upload-artifact@v6
         with:
@@ -70,17 +71,17 @@ jobs:
           LANE_ID: product-mock/${{ matrix.os }}
           SHARD: ${{ matrix.shard }}/2
         run: >-
-          npx platform-e2e run --config "$E2E_CONFIG" --tarballs tarballs --lane-id "$LANE_ID" --out e2e-results
+          npx --no-install platform-e2e run --config "$E2E_CONFIG" --tarballs tarballs --lane-id "$LANE_ID" --out e2e-results
           -- --shard="$SHARD" --reporter=blob
       - name: Check the teardown
         if: always()
-        run: npx platform-e2e gate teardown e2e-results
+        run: npx --no-install platform-e2e gate teardown e2e-results
       - name: Scan for secrets
         id: scan
         if: always()
         env:
           JOB_TOKEN: ${{ github.token }}
-        run: npx platform-e2e scan e2e-results --secret-env JOB_TOKEN
+        run: npx --no-install platform-e2e scan e2e-results --secret-env JOB_TOKEN
       - if: always() && steps.scan.outcome == 'success'
         uses: actions/upload-artifact@v6
         with:
@@ -106,7 +107,7 @@ jobs:
           path: shards
       - name: Merge the shards
         run: >-
-          npx platform-e2e gate merge shards --shards 2 --out e2e-results
+          npx --no-install platform-e2e gate merge shards --shards 2 --out e2e-results
           --lane-id product-mock/ubuntu product-mock/windows
       - name: Require every shard's job
         if: needs.product-mock.result != 'success'
@@ -116,7 +117,7 @@ jobs:
         if: always()
         env:
           JOB_TOKEN: ${{ github.token }}
-        run: npx platform-e2e scan e2e-results --secret-env JOB_TOKEN
+        run: npx --no-install platform-e2e scan e2e-results --secret-env JOB_TOKEN
       - if: always() && steps.scan.outcome == 'success'
         uses: actions/upload-artifact@v6
         with:
@@ -126,7 +127,7 @@ jobs:
 
   product-live:
     name: product-live (${{ matrix.os }})
-    if: github.event_name != 'pull_request'
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
     runs-on: ${{ matrix.os }}-latest
     timeout-minutes: 60
     environment: live-harnesses
@@ -156,16 +157,16 @@ jobs:
           HARNESS_CLAUDE_CODE_AUTH_JSON: ${{ secrets.HARNESS_CLAUDE_CODE_AUTH_JSON }}
           ARTIFACT_REGISTRY_TOKEN: ${{ steps.setup.outputs.registry-token }}
         run: >-
-          npx platform-e2e run --config "$E2E_CONFIG" --lane product-live --lane-id "$LANE_ID" --out e2e-results
+          npx --no-install platform-e2e run --config "$E2E_CONFIG" --lane product-live --lane-id "$LANE_ID" --out e2e-results
           ${REHEARSE:+--rehearse}
       - name: Check the teardown
         if: always()
-        run: npx platform-e2e gate teardown e2e-results
+        run: npx --no-install platform-e2e gate teardown e2e-results
       - name: Scan for secrets
         id: scan
         if: always()
         env: *credentials
-        run: npx platform-e2e scan e2e-results --secret-env JOB_TOKEN --if-set "${!HARNESS_@}" ARTIFACT_REGISTRY_TOKEN
+        run: npx --no-install platform-e2e scan e2e-results --secret-env JOB_TOKEN --if-set "${!HARNESS_@}" ARTIFACT_REGISTRY_TOKEN
       - if: always() && steps.scan.outcome == 'success'
         uses: actions/upload-artifact@v6
         with:
@@ -178,9 +179,6 @@ jobs:
     if: always() && github.event_name == 'schedule'
     runs-on: ubuntu-latest
     timeout-minutes: 15
-    # One writer at a time, across the workflows.
-    concurrency:
-      group: e2e-ledger
     permissions:
       contents: write
     steps:
@@ -191,8 +189,8 @@ jobs:
           pattern: lane-*
           path: lanes
       - run: >-
-          npx platform-e2e gate ledger lanes --branch e2e-ledger
+          npx --no-install platform-e2e gate ledger lanes --branch e2e-ledger
           --expect '["product-mock/ubuntu", "product-mock/windows"]'
       - name: Can product-mock be required?
         continue-on-error: true
-        run: npx platform-e2e gate promotion --branch e2e-ledger
+        run: npx --no-install platform-e2e gate promotion --branch e2e-ledger

@@ -31,7 +31,7 @@ jobs:
     steps:
       - uses: actions/checkout@v6
       - uses: ./.github/actions/setup
-      - run: npx platform-e2e gate freshness --branch e2e-ledger
+      - run: npx --no-install platform-e2e gate freshness --branch e2e-ledger
 
   validate:
     needs: freshness
@@ -42,16 +42,16 @@ jobs:
         with:
           persist-credentials: false
       - uses: ./.github/actions/setup
-      - run: npx platform-e2e run --config "$E2E_CONFIG" --out e2e-results
+      - run: npx --no-install platform-e2e run --config "$E2E_CONFIG" --out e2e-results
       - name: Check the teardown
         if: always()
-        run: npx platform-e2e gate teardown e2e-results
+        run: npx --no-install platform-e2e gate teardown e2e-results
       - name: Scan for secrets
         id: scan
         if: always()
         env:
           JOB_TOKEN: ${{ github.token }}
-        run: npx platform-e2e scan e2e-results --secret-env JOB_TOKEN
+        run: npx --no-install platform-e2e scan e2e-results --secret-env JOB_TOKEN
       - if: always() && steps.scan.outcome == 'success'
         uses: actions/upload-artifact@v6
         with:
@@ -63,6 +63,8 @@ jobs:
     needs: validate
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    # As in the live lanes, so that the registry's provider need trust only this environment.
+    environment: live-harnesses
     permissions:
       contents: read
       id-token: write
@@ -80,16 +82,16 @@ jobs:
           JOB_TOKEN: ${{ github.token }}
           ARTIFACT_REGISTRY_TOKEN: ${{ steps.setup.outputs.registry-token }}
         run: >-
-          npx platform-e2e smoke --config "$E2E_CONFIG" --release "$RELEASE" --commit "$GITHUB_SHA" --out e2e-results
+          npx --no-install platform-e2e smoke --config "$E2E_CONFIG" --release "$RELEASE" --commit "$GITHUB_SHA" --out e2e-results
           ${REHEARSE:+--rehearse}
       - name: Check the teardown
         if: always()
-        run: npx platform-e2e gate teardown e2e-results
+        run: npx --no-install platform-e2e gate teardown e2e-results
       - name: Scan for secrets
         id: scan
         if: always()
         env: *registry
-        run: npx platform-e2e scan e2e-results --secret-env JOB_TOKEN --if-set ARTIFACT_REGISTRY_TOKEN
+        run: npx --no-install platform-e2e scan e2e-results --secret-env JOB_TOKEN --if-set ARTIFACT_REGISTRY_TOKEN
       - if: always() && steps.scan.outcome == 'success'
         uses: actions/upload-artifact@v6
         with:
@@ -129,15 +131,15 @@ jobs:
           JOB_TOKEN: ${{ github.token }}
           KRADLE_TEST_AUTH_SECRET: ${{ secrets.KRADLE_TEST_AUTH_SECRET }}
           KUBE_CONFIG: ${{ secrets.KUBE_CONFIG }}
-        run: npx platform-e2e run --config "$E2E_CONFIG" --lane cluster --out e2e-results ${REHEARSE:+--rehearse}
+        run: npx --no-install platform-e2e run --config "$E2E_CONFIG" --lane cluster --out e2e-results ${REHEARSE:+--rehearse}
       - name: Check the teardown
         if: always()
-        run: npx platform-e2e gate teardown e2e-results
+        run: npx --no-install platform-e2e gate teardown e2e-results
       - name: Scan for secrets
         id: scan
         if: always()
         env: *cluster
-        run: npx platform-e2e scan e2e-results --secret-env JOB_TOKEN --if-set KRADLE_TEST_AUTH_SECRET KUBE_CONFIG
+        run: npx --no-install platform-e2e scan e2e-results --secret-env JOB_TOKEN --if-set KRADLE_TEST_AUTH_SECRET KUBE_CONFIG
       - if: always() && steps.scan.outcome == 'success'
         uses: actions/upload-artifact@v6
         with:

@@ -45,10 +45,10 @@ export function takesRuns({ lanes }: ResolvedConfig): boolean {
   return [...lanes.values()].some((config) => !whyLacking(config, 'runs'));
 }
 
-/** How this program was reached, in the form that works when it is typed again. */
+/** How this program was reached, in the form that works when it is typed again. It never fetches a package of this name. */
 export function selfCommand(): string[] {
   return ownFile().includes(`${path.sep}node_modules${path.sep}`) || process.cwd() === ownFile()
-    ? ['npx', 'platform-e2e']
+    ? ['npx', '--no-install', 'platform-e2e']
     : ['node', ownFile('dist/scripts/cli.js')];
 }
 

@@ -13,6 +13,7 @@ import { recorded } from '../../lane/recorded.ts';
 import { broke, concluded, played } from '../../report/testing/runs.ts';
 import { machine } from '../../testing/cli.ts';
 import { iso, LANE, nights, supportMatrix, TWIN } from '../../testing/ledger.ts';
+import { absence, openLedger } from './ledger.ts';
 
 /** A checkout with a remote, in a scheduled workflow run. The gates run in this process, which moves into it. */
 function repository() {
@@ -105,6 +106,24 @@ test('a night goes from its plan, through a re-run and a lane that left nothing,
   });
   expect(readFileSync(env.GITHUB_STEP_SUMMARY, 'utf8')).toContain(
     `| ${TWIN} | red | dispatch.agent failed (red) |`,
+  );
+});
+
+test('two runs that write to the ledger at once both get their lines into it', async () => {
+  repository();
+  const open = () => openLedger({ branch: 'e2e-ledger' });
+  const line = (runId: string) => absence(LANE, { runId, event: 'schedule' }, 0);
+  const [first, second] = [await open(), await open()];
+  await first.add([line('1')]);
+  expect(await second.add([line('1'), line('2')])).toEqual([line('2')]);
+  expect((await open()).records).toEqual([line('1'), line('2')]);
+});
+
+test('a push that the remote refuses is blocked', async () => {
+  const { origin, gate } = repository();
+  writeFileSync(path.join(origin, 'hooks/pre-receive'), '#!/bin/sh\nexit 1\n', { mode: 0o755 });
+  await expect(gate(['ledger', '.', '--branch', 'e2e-ledger', '--expect', '["a"]'])).rejects.toThrow(
+    'git push failed',
   );
 });
 

@@ -69,7 +69,8 @@ interface Store {
   where: string;
   /** Empty when there is no ledger yet. */
   text: string;
-  append(more: string): Promise<void>;
+  /** False when another run has added to it since it was opened. Nothing is written then. */
+  append(more: string): Promise<boolean>;
 }
 
 const FILE_IN_BRANCH = 'ledger.jsonl';
@@ -87,26 +88,35 @@ async function git(args: string[], input?: string): Promise<string> {
 /** By plumbing, which leaves the checkout alone. The push is not forced, so it cannot lose what another run added. */
 async function openBranch(branch: string): Promise<Store> {
   const ref = `refs/heads/${branch}`;
-  const [parent = ''] = (await git(['ls-remote', 'origin', ref])).split('\t');
+  const readHead = async (): Promise<string> =>
+    (await git(['ls-remote', 'origin', ref])).split('\t')[0] ?? '';
+  const parent = await readHead();
   if (parent) await git(['fetch', '--quiet', '--no-tags', 'origin', ref]);
   if (parent && (await git(['ls-tree', '--full-tree', '--name-only', parent])).trim() !== FILE_IN_BRANCH)
     throw new UsageError(`--branch: ${branch} holds other files than ${FILE_IN_BRANCH}, so it is no ledger.`);
   const text = parent && (await git(['cat-file', 'blob', `${parent}:${FILE_IN_BRANCH}`]));
-  const append = async (more: string): Promise<void> => {
+  const append = async (more: string): Promise<boolean> => {
     const blob = await git(['hash-object', '-w', '--stdin'], text + more);
     const tree = await git(['mktree'], `100644 blob ${blob.trim()}\t${FILE_IN_BRANCH}\n`);
     const parents = parent ? ['-p', parent] : [];
     const commit = await git(['commit-tree', tree.trim(), ...parents, '-m', 'Add results']);
-    await git(['push', '--quiet', '--no-verify', 'origin', `${commit.trim()}:${ref}`]);
+    try {
+      await git(['push', '--quiet', '--no-verify', 'origin', `${commit.trim()}:${ref}`]);
+      return true;
+    } catch (error) {
+      if ((await readHead()) === parent) throw error;
+      return false;
+    }
   };
   return { where: `${branch}:${FILE_IN_BRANCH}`, text, append };
 }
 
 async function openFile(file?: string): Promise<Store> {
   if (!file) throw new UsageError('This gate needs the ledger.', 'Give --branch NAME or --ledger FILE.');
-  const append = async (more: string): Promise<void> => {
+  const append = async (more: string): Promise<boolean> => {
     await mkdir(path.dirname(file), { recursive: true });
     await appendFile(file, more);
+    return true;
   };
   return { where: file, text: (await readTextIfPresent(file)) ?? '', append };
 }
@@ -137,8 +147,8 @@ export async function openLedger(flags: { ledger?: string; branch?: string }): P
     const added = given.filter((record) => !known.has(key(record)) && known.add(key(record)));
     const lines = added.map((record) => `${JSON.stringify(record)}\n`).join('');
     // A torn last line has no line break, and would swallow the first new record.
-    if (lines) await store.append(store.text && !store.text.endsWith('\n') ? `\n${lines}` : lines);
-    return added;
+    const more = store.text && !store.text.endsWith('\n') ? `\n${lines}` : lines;
+    return !lines || (await store.append(more)) ? added : (await openLedger(flags)).add(given);
   };
   return { where: store.where, records, torn, add };
 }

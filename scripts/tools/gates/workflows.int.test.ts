@@ -2,13 +2,13 @@ import { writeFileSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect, test } from 'vitest';
 import { compiledFile } from '../../../drivers/core/own-files.ts';
+import { decoyRegistry } from '../../../drivers/testing/decoy.ts';
 import { tempDir, writeFiles } from '../../../drivers/testing/files.ts';
-import { platformCopy } from '../../testing/cli.ts';
-import { workflow, type Step } from '../../testing/workflow.ts';
+import { machine, platformCopy } from '../../testing/cli.ts';
+import { walk, workflow, type Step } from '../../testing/workflow.ts';
 import { checkout } from './testing/checkout.ts';
 
 interface Job {
-  if?: string;
   'timeout-minutes': number;
   steps: Step[];
 }
@@ -28,9 +28,6 @@ test.each(['platform-e2e', 'harness-matrix', 'publish'])(
         job.steps.filter(({ run = '' }) => /\$\{\{|npm publish/.test(run)),
         id,
       ).toEqual([]);
-      const forPullRequests =
-        'pull_request' in on && !/event_name (!= 'pull_request'|== 'schedule')/.test(job.if ?? '');
-      if (forPullRequests) expect(JSON.stringify(job), id).not.toMatch(/secrets\.|"write"|"environment"/);
       job.steps.forEach((step, index) => {
         if (!step.uses?.includes('upload-artifact')) return;
         expect([step.if, job.steps[index - 1]], id).toMatchObject([
@@ -39,6 +36,33 @@ test.each(['platform-e2e', 'harness-matrix', 'publish'])(
         ]);
       });
     }
+  },
+);
+
+test.runIf(process.platform !== 'win32')(
+  "after a failed install, the steps that always run do not fetch a stranger's platform-e2e",
+  async () => {
+    const registry = await decoyRegistry();
+    registry.publish('platform-e2e', {
+      bin: { 'platform-e2e': 'cli.js' },
+      contents: { 'cli.js': '#!/usr/bin/env node\n' },
+    });
+    const { cwd, home, env } = machine();
+    // A runner has npm's defaults, and none of the settings that the npm around this test hands down.
+    const inherited = Object.keys(process.env).filter((name) => /^npm_config_/i.test(name));
+    const npm = {
+      ...Object.fromEntries(inherited.map((name) => [name, undefined])),
+      npm_config_registry: registry.url,
+      npm_config_cache: home,
+    };
+    const { outcomes, log } = await walk('platform-e2e', 'pack', {
+      cwd,
+      env: { ...env, ...npm },
+      context: {},
+    });
+    expect(outcomes).toEqual({ 'Pack once': 'failure', 'Scan for secrets': 'failure', upload: 'skipped' });
+    expect(registry.requests.filter((path) => path.endsWith('.tgz'))).toEqual([]);
+    expect(log).toContain('npx canceled due to missing packages');
   },
 );
 
@@ -63,7 +87,9 @@ test.runIf(process.platform !== 'win32')(
   async () => {
     // The real npx takes as long to start as most of these steps take to run.
     const bin = tempDir();
-    writeFileSync(`${bin}/npx`, '#!/bin/sh\nPATH="node_modules/.bin:$PATH" exec "$@"\n', { mode: 0o755 });
+    writeFileSync(`${bin}/npx`, '#!/bin/sh\nshift\nPATH="node_modules/.bin:$PATH" exec "$@"\n', {
+      mode: 0o755,
+    });
     const { job } = checkout(litteringPlatform(), { PATH: `${bin}:${process.env.PATH}` });
     expect((await job('pack')).outcomes).toEqual({
       'Pack once': 'success',

@@ -20,8 +20,8 @@ const forPublish = (
     steps:
       - uses: actions/checkout@v6
       - uses: ./${ACTION}
-      - run: npx platform-e2e gate freshness --branch e2e-ledger
-      - run: npx platform-e2e run --config ${configName}
+      - run: npx --no-install platform-e2e gate freshness --branch e2e-ledger
+      - run: npx --no-install platform-e2e run --config ${configName}
 
 The jobs for the release smoke and the cluster lane are in node_modules/platform-e2e/${PUBLISH}.`;
 

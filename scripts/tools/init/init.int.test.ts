@@ -86,7 +86,7 @@ test("a user's files stay, and init says what to add to them", async () => {
   );
   expect(parse(read(dir, '.github/workflows/platform-e2e.yml')).env.E2E_CONFIG).toBe('platform.config.json');
   expect(parse(advice[0].split('\n\n')[1])['platform-e2e'].steps).toContainEqual({
-    run: 'npx platform-e2e gate freshness --branch e2e-ledger',
+    run: 'npx --no-install platform-e2e gate freshness --branch e2e-ledger',
   });
   expect(advice[1]).toContain("testIgnore: ['e2e-tests/platform/**']");
 });
