@@ -6,7 +6,7 @@ import { MARKER_VARIABLE, type Os, type ProcessInfo } from './types.ts';
 
 type Details = Pick<ProcessInfo, 'leader' | 'startedAt' | 'marker'>;
 
-/** Reads `ps -axEww -o pid=,pgid=,state=,lstart=,command=` run with TZ=UTC and LC_ALL=C. */
+/** Reads `ps -axEww -o pid=,pgid=,state=,lstart=,command=` run with TZ=UTC and LC_TIME=C. */
 export function parseDetails(output: string): Map<number, Details> {
   const details = new Map<number, Details>();
   for (const line of output.split('\n')) {
@@ -24,7 +24,8 @@ async function listProcesses(): Promise<ProcessInfo[]> {
   const [processes, { stdout }] = await Promise.all([
     psList(),
     promisify(execFile)('/bin/ps', ['-axEww', '-o', 'pid=,pgid=,state=,lstart=,command='], {
-      env: { TZ: 'UTC', LC_ALL: 'C' },
+      // In the C locale, ps would escape each byte of a marker that is not ASCII.
+      env: { TZ: 'UTC', LC_TIME: 'C', LC_CTYPE: 'en_US.UTF-8' },
       maxBuffer: 256 * 1024 * 1024,
     }),
   ]);

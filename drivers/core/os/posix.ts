@@ -35,6 +35,7 @@ export const posix: Omit<Os, keyof ProcessTable | 'browsers'> = {
   scriptKind: 'posix',
   scriptCommand: (file) => [file],
   commandLine,
+  shortTempFolder: '/tmp',
   systemVariables: [],
   homeVariables: (home, tmp) => ({ HOME: home, TMPDIR: tmp }),
 };

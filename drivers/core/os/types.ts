@@ -58,6 +58,8 @@ export interface Os extends ProcessTable {
   systemVariables: readonly string[];
   /** Variables that point programs at another home and temp folder. */
   homeVariables(home: string, tmp: string): Record<string, string>;
+  /** Where a temp root goes when the user's temp folder leaves no room for a socket's name. None without such a limit. */
+  shortTempFolder?: string;
   /** Chrome, Chromium and Edge, as names on PATH or absolute paths. */
   browsers(env: NodeJS.ProcessEnv): string[];
 }

@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import path from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { tempDir, writeFiles } from '../../testing/files.ts';
@@ -84,6 +85,26 @@ test('a service that exits 0 without answering has not started', async () => {
     /The server ended before it answered[^]*EADDRINUSE/,
   );
 });
+
+test.runIf(process.platform !== 'win32')(
+  "under a temp folder as long as macOS's, a socket that fits there also fits in the sandbox",
+  async () => {
+    const [usual, limit] = ['/var/folders/zz/zyxvpxvq6csfxvn_n0000000000000/T', 103];
+    const dir = `${tempDir()}/`.padEnd(usual.length, 'T');
+    mkdirSync(dir, { recursive: true });
+    vi.stubEnv('TMPDIR', dir);
+    const { sandbox } = await testSandbox();
+    const name = 's'.repeat(limit - usual.length - 1);
+    const script = `for (const dir of [os.tmpdir(), os.homedir()]) {
+      const file = path.join(dir, process.argv[1]);
+      const server = net.createServer().listen(file, () => {
+        console.log(fs.existsSync(file) && Buffer.byteLength(file) <= ${limit});
+        server.close();
+      });
+    }`;
+    expect((await sandbox.exec(node(script, name), { timeoutMs })).stdout).toBe('true\ntrue\n');
+  },
+);
 
 test('a temp folder under a node_modules is blocked', async () => {
   const dir = writeFiles(tempDir(), { 'node_modules/x': '', 'tmp/x': '' });

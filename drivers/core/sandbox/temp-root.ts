@@ -6,6 +6,7 @@ import { z } from 'zod';
 import { Blocked } from '../errors.ts';
 import { sha256 } from '../files.ts';
 import { readJsonLines } from '../json.ts';
+import { os } from '../os/index.ts';
 
 /** The one temp folder of a run. It holds every sandbox, and what the run's processes tell each other. */
 export interface TempRoot {
@@ -48,24 +49,42 @@ export function ownerTag(tempRoot: TempRoot, root: string): string {
   return `1${digits(tempRoot.root)}${root === tempRoot.root ? '' : digits(root)}`;
 }
 
+/**
+ * A socket's path holds 103 bytes on macOS and 107 on Linux, and a sandbox's TMPDIR is 24 longer than the temp folder.
+ * macOS's own temp folder has 48 or more, which would leave too little for the names that programs use there.
+ */
+const LONGEST_TEMP_FOLDER = 47;
+
+function findModulesAbove(dir: string): string | undefined {
+  const modules = path.join(dir, 'node_modules');
+  if (existsSync(modules)) return modules;
+  return dir === path.dirname(dir) ? undefined : findModulesAbove(path.dirname(dir));
+}
+
+async function createIn(folder: string): Promise<TempRoot> {
+  const modules = findModulesAbove(folder);
+  if (modules) {
+    throw new Blocked(
+      `${modules} lies above the temp folder, so installed packages could load what they do not declare.`,
+      'Set TMPDIR to a folder with no node_modules above it.',
+    );
+  }
+  return tempRootAt(await mkdtemp(path.join(folder, TEMP_ROOT_PREFIX)));
+}
+
 export async function createTempRoot(): Promise<TempRoot> {
   // The real path, since platforms report real paths and macOS reaches its temp folder through a link.
-  const parent = await realpath(tmpdir()).catch(() => {
+  const folder = await realpath(tmpdir()).catch(() => {
     throw new Blocked(
       `The temp folder ${tmpdir()} does not exist.`,
       'Create it, or set TMPDIR to another folder.',
     );
   });
-  for (let dir = parent, last = ''; dir !== last; last = dir, dir = path.dirname(dir)) {
-    const modules = path.join(dir, 'node_modules');
-    if (existsSync(modules)) {
-      throw new Blocked(
-        `${modules} lies above the temp folder, so installed packages could load what they do not declare.`,
-        'Set TMPDIR to a folder with no node_modules above it.',
-      );
-    }
-  }
-  return tempRootAt(await mkdtemp(path.join(parent, TEMP_ROOT_PREFIX)));
+  if (!os.shortTempFolder || Buffer.byteLength(folder) <= LONGEST_TEMP_FOLDER) return createIn(folder);
+  // Where that one cannot be used, a long path is still better than no run.
+  return realpath(os.shortTempFolder)
+    .then(createIn)
+    .catch(() => createIn(folder));
 }
 
 const spawnSchema = z.object({

@@ -1,6 +1,6 @@
 // What a check of the doctor is, and the checks that every lane needs of this machine.
 import { createRequire } from 'node:module';
-import { tmpdir } from 'node:os';
+import path from 'node:path';
 import satisfies from 'semver/functions/satisfies.js';
 import { z } from 'zod';
 import { locateNpm, NPM_START_MS, readNpmVersion } from '../../../drivers/install/npm/locate.ts';
@@ -67,7 +67,7 @@ export async function checkMachine(tempRoot: TempRoot | Error): Promise<Finding[
     }),
     look('temp folder', () => {
       if (tempRoot instanceof Error) throw tempRoot;
-      return tmpdir();
+      return path.dirname(tempRoot.root);
     }),
   ]);
 }
