@@ -91,8 +91,8 @@ export async function emptyFolder(dir: string): Promise<void> {
 /** Size and time by path: enough to see that something wrote to a tree too large to hash. */
 export type Snapshot = Record<string, string>;
 
-export async function snapshotTree(root: string): Promise<Snapshot> {
-  const entries = (await isDirectory(root)) ? await listTree(root) : [];
+export async function snapshotTree(root: string, skip?: (dir: string) => boolean): Promise<Snapshot> {
+  const entries = (await isDirectory(root)) ? await listTree(root, skip) : [];
   return Object.fromEntries(
     entries.map((entry) => {
       const { size, mtimeMs } = lstatSync(path.join(root, entry.path));

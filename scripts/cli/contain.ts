@@ -14,9 +14,10 @@ export function containCommand(): Command {
     .argument('<command...>', 'a program and its arguments; no shell is involved')
     .option(
       '--allow <glob>',
-      'files that may be left in HOME or TMPDIR, such as ".cache/**"; repeatable',
+      'files that may be left in a folder that is judged, such as ".cache/**"; repeatable',
       addGlob,
     )
+    .option('--judge-cwd', 'also fail on files that it adds, changes or removes in the current folder')
     .option('--grace <ms>', 'time for processes that are already on their way out', wholeNumber(0), 500)
     .option('--json', "print the result on stdout, and the command's output on stderr")
     .action(async (argv: [string, ...string[]], flags: ContainFlags) => {

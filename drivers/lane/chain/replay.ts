@@ -78,7 +78,7 @@ export async function replayTwice(run: Run): Promise<Outcome> {
   const folders = isInside(project, run.dir) && (await isDirectory(run.dir)) ? [run.dir] : [project, home];
   const look = async (): Promise<Snapshot> =>
     Object.fromEntries(
-      (await Promise.all(folders.map(snapshotTree))).flatMap((tree) => Object.entries(tree)),
+      (await Promise.all(folders.map((dir) => snapshotTree(dir)))).flatMap((tree) => Object.entries(tree)),
     );
   const [before, original] = [await look(), await readOutcome(run)];
   const first = await replayCopy(run);

@@ -3,6 +3,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { os } from '../../../drivers/core/os/index.ts';
 import { pollUntil } from '../../../drivers/core/poll.ts';
 import { writeFiles } from '../../../drivers/testing/files.ts';
 import { IDLE, isAlive, node } from '../../../drivers/testing/sandbox.ts';
@@ -36,6 +37,30 @@ test('files are listed unless a glob allows them', async () => {
   expect(stderr).toMatch(/noise[^]*left 3 files[^]*home\/\.a/);
   expect(await contain('~/.cache/**', 'home/.a', '**/*.log', '$TMPDIR/c')).toMatchObject({ exitCode: 0 });
   await host.expectNothingLeft();
+});
+
+test('--judge-cwd lists what was added, changed or removed in the current folder, and leaves it there', async () => {
+  const host = machine();
+  const script = `fs.mkdirSync('out', { recursive: true }); fs.writeFileSync('out/a', ''); fs.appendFileSync('log', 'x'); fs.rmSync('gone')`;
+  const contain = (...flags: string[]) => {
+    writeFiles(host.cwd, { same: '', log: '', gone: '' });
+    return host.cli(['contain', '--json', '--judge-cwd', ...flags, '--', ...node(script)]);
+  };
+  const { exitCode, stdout, stderr } = await contain();
+  expect([exitCode, JSON.parse(stdout).files.sort()]).toEqual([
+    1,
+    ['cwd/gone (removed)', 'cwd/log (changed)', 'cwd/out/a (added)'],
+  ]);
+  expect(stderr).toContain('The current folder is as the command left it');
+  expect(readdirSync(host.cwd).sort()).toEqual(['log', 'out', 'same']);
+  expect(await contain('--allow=./out/**', '--allow=cwd/log', '--allow=gone')).toMatchObject({ exitCode: 0 });
+  await host.expectNothingLeft();
+});
+
+test('--judge-cwd does not blame the command for the sandbox, when that lies in the current folder', async () => {
+  const { cli, cwd, home } = machine();
+  const env = os.homeVariables(home, cwd);
+  expect(await cli(['contain', '--judge-cwd', '--', ...node('0')], env)).toMatchObject({ exitCode: 0 });
 });
 
 test.each([

@@ -5,7 +5,8 @@ import { os } from '../../../drivers/core/os/index.ts';
 import { Child, describeExit, type Argv, type Exit } from '../../../drivers/core/sandbox/child.ts';
 import { pickEnv, redirections } from '../../../drivers/core/sandbox/env.ts';
 import { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
-import { UsageError } from '../../../drivers/core/errors.ts';
+import { errorMessage, UsageError } from '../../../drivers/core/errors.ts';
+import { changesBetween, snapshotTree, type Snapshot } from '../../../drivers/core/files.ts';
 import { count } from '../../../drivers/core/text.ts';
 import { openTempRoot } from '../../../drivers/teardown/guarded-root.ts';
 import { describeSurvivor } from '../../../drivers/core/sandbox/sweep.ts';
@@ -21,10 +22,11 @@ const INTO_REAL_HOME = /^npm_config_(cache|userconfig|init_module)$/i;
 export interface ContainFlags {
   allow?: string[];
   grace: number;
+  judgeCwd?: boolean;
   json?: boolean;
 }
 
-/** A glob may start at the sandbox ("home/.cache/**"), at HOME or TMPDIR by name, or inside either (".cache/**"). */
+/** A glob may start at the sandbox ("home/.cache/**"), at HOME or TMPDIR by name, or inside any judged folder (".cache/**"). */
 function sandboxGlobs(glob: string): string[] {
   const rooted = glob
     .replace(/^(~|\$HOME)\//, 'home/')
@@ -35,7 +37,21 @@ function sandboxGlobs(glob: string): string[] {
       `--allow: "${glob}" is not a path inside the sandbox.`,
       'Write it from HOME or TMPDIR, in quotes: ".cache/**".',
     );
-  return [rooted, `{home,tmp}/${rooted}`];
+  return [rooted, `{home,tmp,cwd}/${rooted}`];
+}
+
+/** Notes the state of the current folder. The function that it returns lists what has changed there since. */
+async function watchCwd(sandbox: Sandbox): Promise<() => Promise<string[]>> {
+  const cwd = process.cwd();
+  const snapshot = (): Promise<Snapshot> =>
+    snapshotTree(cwd, (dir) => path.join(cwd, dir) === sandbox.tempRoot.root).catch((error: unknown) => {
+      throw new UsageError(`--judge-cwd: the current folder cannot be read (${errorMessage(error)}).`);
+    });
+  const before = await snapshot();
+  return async () =>
+    changesBetween(before, await snapshot())
+      .filter(({ file }) => !sandbox.allows(`cwd/${file}`))
+      .map(({ file, change }) => `cwd/${file} (${change})`);
 }
 
 function printLeftovers(
@@ -54,12 +70,11 @@ function printLeftovers(
   for (const survivor of processes) terminal.line(`  process  ${describeSurvivor(survivor)}`);
   for (const file of files) terminal.line(`  file     ${file}`);
   for (const doubt of doubts) terminal.line(`  unknown  ${doubt}`);
+  const gone = files.some((file) => file.startsWith('cwd/'))
+    ? 'The current folder is as the command left it, and the rest is gone now.'
+    : 'All of it is gone now.';
   if (kept) terminal.line(`The sandbox is kept: ${kept}`);
-  else
-    terminal.line([
-      'dim',
-      `All of it is gone now.${files.length ? ' Declare expected files with --allow GLOB.' : ''}`,
-    ]);
+  else terminal.line(['dim', `${gone}${files.length ? ' Declare expected files with --allow GLOB.' : ''}`]);
 }
 
 function toShellStatus({ code, signal }: Exit): number {
@@ -78,6 +93,7 @@ export async function runContained(argv: Argv, flags: ContainFlags): Promise<num
   using interrupt = new Interrupt();
   await using tempRoot = await openTempRoot();
   const sandbox = await Sandbox.create(tempRoot, { allow });
+  const listCwdChanges = flags.judgeCwd ? await watchCwd(sandbox) : undefined;
   // The user's own command, so it keeps the user's environment.
   const inherited = pickEnv(
     process.env,
@@ -100,6 +116,7 @@ export async function runContained(argv: Argv, flags: ContainFlags): Promise<num
   }
   const exit = await child.exited;
   const left = await clearSandbox(sandbox, { stopMs: STOP_MS, settleMs: interrupt.signal ? 0 : flags.grace });
+  left.files.push(...((await listCwdChanges?.()) ?? []));
   const clean = left.processes.length + left.files.length + left.doubts.length === 0;
   const exitCode = interrupt.exitCode ?? (clean ? toShellStatus(exit) : EXIT_CODES.failed);
 
