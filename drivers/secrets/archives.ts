@@ -5,12 +5,12 @@ import { Parser, type ReadEntry } from 'tar';
 import yauzl from 'yauzl';
 
 /** A file inside another. It must be read to its end before the next is asked for. */
-interface Member {
+export interface Member {
   name: string;
   content: AsyncIterable<Buffer>;
 }
 
-type Opener = (file: string) => AsyncIterable<Member> | Iterable<Member>;
+export type Opener = (file: string) => AsyncIterable<Member> | Iterable<Member>;
 
 async function* unzip(file: string): AsyncGenerator<Member> {
   // Names are not decoded, so an odd one is no reason to stop: nothing is written under them.
@@ -73,8 +73,13 @@ export function chooseOpener(name: string, head: Buffer): Opener | undefined {
 
 /** How base64 begins for a zip and for a gzip file, at the start of a run or after an escaped line end. */
 const ARCHIVE_START = /(?:(?<![A-Za-z0-9+/])|(?<=\\[nrt]))(UEsDB[A-P]|H4sI[A-Za-z0-9+/]{2})/g;
-/** The first character that is neither base64 nor part of a line end, which may be escaped. */
-const RUN_END = /[^\w+/\r\n\\-]|\\(?![nr/]|$)/;
+/**
+ * The first character that is neither base64 nor part of a line end, which may be escaped. Data without padding has
+ * none, so a line that begins another archive ends it too.
+ */
+const RUN_END = /[^\w+/\r\n\\-]|\\(?![nr/]|$)|(?<=[\r\n]|\\[nr])(UEsDB[A-P]|H4sI[A-H])/;
+/** An escape or a line that a chunk has only begun. */
+const UNDECIDED = /([\r\n]|\\[nr])\w{0,5}$|\\$/;
 const START_LENGTH = 8;
 
 /** Cuts base64 archives out of a stream of text, such as the data in Playwright's HTML report. */
@@ -87,13 +92,10 @@ export class EmbeddedArchives {
   /** Yields the bytes of the archive under way, and null at its end. */
   *feed(chunk: string, last = false): Generator<Buffer | null> {
     let text = this.#pending + chunk;
-    this.#pending = '';
     // What was carried over begins with two characters of context, which have been looked at already.
-    for (
-      let from = chunk.length < text.length && text.length - chunk.length === START_LENGTH ? 2 : 0;
-      ;
-      from = 0
-    ) {
+    const seen = this.#pending.length === START_LENGTH ? 2 : 0;
+    this.#pending = '';
+    for (let from = seen; ; from = 0) {
       if (!this.#inRun) {
         ARCHIVE_START.lastIndex = from;
         const start = ARCHIVE_START.exec(text);
@@ -102,8 +104,8 @@ export class EmbeddedArchives {
       }
       const end = text.search(RUN_END);
       const ends = end >= 0 || last;
-      const run = end >= 0 ? text.slice(0, end) : text;
-      if (!ends && run.endsWith('\\')) this.#pending = '\\';
+      if (!ends) this.#pending = UNDECIDED.exec(text.slice(-START_LENGTH))?.[0] ?? '';
+      const run = text.slice(0, end >= 0 ? end : text.length - this.#pending.length);
       const digits = this.#undecoded + run.replace(/\\[nr]|[\\\r\n]/g, '');
       const whole = ends ? digits.length : digits.length - (digits.length % 4);
       this.#undecoded = digits.slice(whole);

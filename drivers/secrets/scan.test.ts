@@ -14,6 +14,8 @@ const SEEDED = { seed: 20261225, numRuns: 100 };
 const VALUE = 'canary/9f+3"k &<ü>\\end?~~~';
 const secrets = [{ variable: 'TOKEN', value: VALUE }];
 const base64 = (data: string | Buffer) => Buffer.from(data).toString('base64');
+const unpadded = (data: Buffer) => data.toString('base64url');
+const afterScript = (...parts: Buffer[]) => Buffer.concat([Buffer.from('#!/usr/bin/env python3\n'), ...parts]);
 const each = (text: string, spell: (code: number) => string) =>
   text.replace(/[^]/g, (one) => spell(one.charCodeAt(0)));
 const scanFiles = (files: Record<string, unknown>, limits = {}) =>
@@ -71,6 +73,16 @@ const FORMS: Record<string, (text: string) => string | Buffer> = {
   'base64 of base64': (text) => base64(`Basic ${base64(text)}`),
   'base64 of UTF-16': (text) => base64(Buffer.from(text, 'utf16le')),
   'base64 gzip on a later line of JSON': (text) => JSON.stringify(`x\n${base64(gzipSync(text))}`),
+  'unpadded base64 gzip before a word': (text) => `${unpadded(gzipSync(text))}\nDone in 3 s`,
+  'unpadded base64 zip before a word': (text) => `${unpadded(zip('a', text))}\r\nDone`,
+  'unpadded base64 gzip after other such lines': (text) =>
+    ['a', 'ab', 'abc', text].map((line) => unpadded(gzipSync(line))).join('\n'),
+  'a zipapp': (text) => afterScript(zip('__main__.py', text)),
+  'a zip between other bytes, in a gzip file': (text) =>
+    gzipSync(afterScript(Buffer.alloc(70_000), zip('a', 'first'), zip('b', text), Buffer.from('signature'))),
+  'a tar.gz after a script': (text) => afterScript(gzipSync(tar(text))),
+  'a named gzip file after a script': (text) =>
+    afterScript(Buffer.from('\x1f\x8b\x08\x08\0\0\0\0\0\x03log\0', 'latin1'), gzipSync(text).subarray(10)),
   gzip: (text) => gzipSync(text),
   'a zip in a tar.gz': (text) => gzipSync(tar(zip('log', text))),
   'a zip in a page': (text) =>
@@ -104,8 +116,8 @@ test('base64 is found at any alignment, in either alphabet, wherever the stream 
 });
 
 test('embedded archives come out whole, wherever the stream is split', () => {
-  const archives = [zip('a', 'one'), gzipSync('two')];
-  const text = `x "${base64(archives[0] ?? '').replace(/.{20}/g, '$&\\n')}" notH4sIAAAA\\n${base64(archives[1] ?? '')}`;
+  const archives = [zip('a', 'one'), gzipSync('two'), gzipSync('three')];
+  const text = `x "${base64(archives[0] ?? '').replace(/.{20}/g, '$&\\n')}" notH4sIAAAA\\n${archives.slice(1).map(unpadded).join('\\n')}`;
   fc.assert(
     fc.property(fc.integer({ min: 1, max: 40 }), (size) => {
       const cutter = new EmbeddedArchives();
@@ -150,6 +162,9 @@ test.each<[string, () => Buffer, RegExp]>([
   ],
   ['a cut tar', () => tar('text').subarray(0, 2000), /truncated/i],
   ['an encrypted zip', () => zip('a', 'text', 1), /encrypted/],
+  ['an encrypted zipapp', () => afterScript(zip('a', 'text', 1)), /encrypted/],
+  ['a cut zipapp', () => afterScript(zip('a', VALUE.slice(1)).subarray(0, 45)), /a: unexpected end/],
+  ['cut base64 gzip', () => Buffer.from(base64(gzipSync(VALUE.slice(1))).slice(0, 32)), /unexpected end/],
   ['xz', () => Buffer.from('\xfd7zXZ\0', 'latin1'), /xz/],
   [
     'deep nesting',
@@ -162,6 +177,12 @@ test.each<[string, () => Buffer, RegExp]>([
     hits: [],
     unreadable: [{ file: 'file', reason: expect.stringMatching(reason) }],
   });
+});
+
+test('what only begins like an archive is clean', async () => {
+  const header = gzipSync('').subarray(0, 10);
+  const files = { word: 'H4sIAAAA is how it begins', program: afterScript(header, Buffer.alloc(99, 0xff)) };
+  expect(await scanFiles(files)).toEqual({ files: 2, hits: [], unreadable: [] });
 });
 
 test('a credentials file is also searched for by each token in it', () => {

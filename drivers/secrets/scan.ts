@@ -6,10 +6,12 @@ import { errorMessage } from '../core/errors.ts';
 import { emptyFolder, removeTree } from '../core/files.ts';
 import { Matcher } from './matcher.ts';
 import type { Secret } from '../core/secret.ts';
-import { EmbeddedArchives, chooseOpener } from './archives.ts';
+import { EmbeddedArchives, chooseOpener, type Opener } from './archives.ts';
+import { carve, HEADER_LENGTH, holdsHeader } from './carve.ts';
 
 const MB = 1024 * 1024;
 const HEAD_BYTES = 512;
+const BASE64 = '(base64)';
 
 export interface Limits {
   /** Archives within archives. A .tar.gz counts as two. */
@@ -41,8 +43,8 @@ async function inspect(file: string, matcher: Matcher, spool: string, limits: Li
       if (!found.hits.some((hit) => hit.variable === variable)) found.hits.push({ variable, inside });
   };
 
-  const unpack = async (archive: string, name: string, head: Buffer, trail: string[]): Promise<void> => {
-    for await (const member of chooseOpener(name, head)?.(archive) ?? []) {
+  const unpack = async (archive: string, open: Opener, trail: string[]): Promise<void> => {
+    for await (const member of open(archive)) {
       if (trail.length >= limits.depth) throw new Error(`it is nested deeper than ${limits.depth} archives`);
       if (++members > limits.members) throw new OverLimit(`it holds more than ${limits.members} files`);
       await look(member.content, [...trail, member.name]);
@@ -53,11 +55,12 @@ async function inspect(file: string, matcher: Matcher, spool: string, limits: Li
   const read = async (content: AsyncIterable<Buffer>, trail: string[], onDisk?: string): Promise<void> => {
     const [follow, embedded, name] = [matcher.follow(), new EmbeddedArchives(), trail.at(-1) ?? file];
     let [head, copy, inner]: [Buffer, string | undefined, string] = [Buffer.alloc(0), undefined, spoolFile()];
+    let [carried, buried] = ['', false];
     const cutOut = async (text: string, last = false): Promise<void> => {
       for (const bytes of embedded.feed(text, last)) {
         if (bytes) appendFileSync(inner, bytes);
         if (bytes) continue;
-        await look(createReadStream(inner, { highWaterMark: MB }), [...trail, '(base64)'], inner);
+        await look(createReadStream(inner, { highWaterMark: MB }), [...trail, BASE64], inner);
         rmSync(inner);
         inner = spoolFile();
       }
@@ -68,14 +71,23 @@ async function inspect(file: string, matcher: Matcher, spool: string, limits: Li
       const text = chunk.toString('latin1');
       note(follow(text), trail);
       await cutOut(text);
-      if (copy) appendFileSync(copy, chunk);
-      if (copy ?? head.length >= HEAD_BYTES) continue;
-      head = Buffer.concat([head, chunk]);
-      if (!onDisk && chooseOpener(name, head)) appendFileSync((copy = spoolFile()), head);
+      const window = carried + text;
+      carried = window.slice(-HEADER_LENGTH);
+      buried ||= holdsHeader(window);
+      if (copy) {
+        appendFileSync(copy, chunk);
+        continue;
+      }
+      if (head.length < HEAD_BYTES) head = Buffer.concat([head, chunk]);
+      if (onDisk) continue;
+      if (chooseOpener(name, head)) appendFileSync((copy = spoolFile()), head);
+      else if (buried) appendFileSync((copy = spoolFile()), window, 'latin1');
     }
     await cutOut('', true);
     const archive = onDisk ?? copy;
-    if (archive) await unpack(archive, name, head, trail);
+    // Base64 without padding runs on into the next line, so other bytes may follow its archive.
+    const open = (name === BASE64 ? undefined : chooseOpener(name, head)) ?? (buried ? carve : undefined);
+    if (archive && open) await unpack(archive, open, trail);
     if (copy) rmSync(copy);
   };
 
