@@ -21,6 +21,7 @@ export async function preflight(
   const agent = sandbox.spawn(source.command(controller.port), { piped: true });
   const report = await promptAgent(agent, sandbox, {
     text: 'Reply with one word. Use no tools.',
+    lenient: true,
     timeoutMs,
     stopMs,
   });

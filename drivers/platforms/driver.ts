@@ -88,6 +88,8 @@ export interface AgentCommand {
   path: string;
   /** The same agent as a program and its arguments. */
   argv: Argv;
+  /** It is a real harness, and not the mock. */
+  real?: boolean;
 }
 
 export interface Scenario {

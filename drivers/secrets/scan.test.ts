@@ -15,7 +15,8 @@ const VALUE = 'canary/9f+3"k &<ü>\\end?~~~';
 const secrets = [{ variable: 'TOKEN', value: VALUE }];
 const base64 = (data: string | Buffer) => Buffer.from(data).toString('base64');
 const unpadded = (data: Buffer) => data.toString('base64url');
-const afterScript = (...parts: Buffer[]) => Buffer.concat([Buffer.from('#!/usr/bin/env python3\n'), ...parts]);
+const afterScript = (...parts: Buffer[]) =>
+  Buffer.concat([Buffer.from('#!/usr/bin/env python3\n'), ...parts]);
 const each = (text: string, spell: (code: number) => string) =>
   text.replace(/[^]/g, (one) => spell(one.charCodeAt(0)));
 const scanFiles = (files: Record<string, unknown>, limits = {}) =>

@@ -40,6 +40,38 @@ test.each<[string, object[], RegExp]>([
   });
 });
 
+test('a lenient client reports what breaks the protocol, and goes on', async () => {
+  const warnings: string[] = [];
+  const { ask } = await mockAgent(
+    oneTurn(
+      { type: 'raw', text: 'Loading…' },
+      raw({ id: 'skills-reload', result: {} }),
+      raw({ method: 'session/update', params: { sessionId: 's', update: { sessionUpdate: 'x' } } }),
+      { type: 'read', path: 'new.txt', otherwise: [say('Refused')] },
+      say('Read "{{result}}"'),
+    ),
+    { lenient: true, onWarning: (fault) => warnings.push(fault) },
+  );
+  expect(await ask()).toMatchObject({ stopReason: 'end_turn', text: 'Read ""' });
+  expect(warnings.join('\n')).toMatch(
+    /^a malformed frame.*\n.*"skills-reload".*\nan invalid session\/update.*$/,
+  );
+});
+
+test('a lenient client still gives up on a cut frame', async () => {
+  const { ask } = await mockAgent(oneTurn({ type: 'cut' }), { lenient: true });
+  await expect(ask()).rejects.toThrow('cut off');
+});
+
+test.runIf(process.platform !== 'win32')(
+  "a terminal runs a shell line, and keeps its output's order",
+  async () => {
+    const command = 'echo one && echo two >&2; echo three | cat';
+    const { ask } = await mockAgent(oneTurn({ type: 'terminal', command }, say('{{result}}')));
+    expect((await ask()).text).toBe('one\ntwo\nthree\n');
+  },
+);
+
 test('a flood on stderr and a notification of an extension do no harm', async () => {
   const { ask } = await mockAgent(
     oneTurn({ type: 'flood', bytes: 20_000_000 }, raw({ method: '_auth/status_update' }), say('Done')),

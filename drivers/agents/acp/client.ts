@@ -34,6 +34,13 @@ export interface ClientOptions {
   /** Answers to permission requests, in turn. The last one stands for all later ones. The default is "allow". */
   permissions?: readonly PermissionAnswer[];
   onFrame?: WireOptions['onFrame'];
+  /**
+   * Goes on where an editor would, for an agent that is not itself under test: past a frame that breaks the protocol,
+   * and past a read of a file that does not exist yet, which is then empty.
+   */
+  lenient?: boolean;
+  /** Is told what a lenient client went past, to complete "it sent ...". */
+  onWarning?: (fault: string) => void;
 }
 
 export interface PromptOptions {
@@ -81,6 +88,7 @@ export class AcpClient implements AsyncDisposable {
       input: agent.pipes.stdout,
       output: agent.pipes.stdin,
       onFault: (fault) => giveUp(`sent ${fault}`),
+      onWarning: options.lenient ? (fault) => options.onWarning?.(fault) : undefined,
       onFrame: (frame, from, method) => {
         options.onFrame?.(frame, from, method);
         host.tracer?.moment?.(toMoment(frame, from, method));
@@ -96,7 +104,7 @@ export class AcpClient implements AsyncDisposable {
       this.#cancelled.has(sessionId)
         ? 'cancel'
         : ((answers.length > 1 ? answers.shift() : answers[0]) ?? 'allow');
-    this.#workspace = new Workspace(host);
+    this.#workspace = new Workspace(host, options.lenient ? '' : undefined);
     const app = acp
       .client({ name: 'platform-e2e' })
       .onRequest('session/request_permission', ({ params }) =>

@@ -16,6 +16,8 @@ export interface WireOptions {
   onFrame: (frame: Frame, from: Side, method?: string) => void;
   /** What the other side sent that breaks the protocol, to complete "it sent ...". That frame is not passed on. */
   onFault: (fault: string, frame?: Frame) => void;
+  /** With it, only a cut or oversized frame is a fault. An invalid frame that somebody waits on is then passed on. */
+  onWarning?: (fault: string, frame?: Frame) => void;
 }
 
 export class Wire {
@@ -59,7 +61,7 @@ export class Wire {
   }
 
   async #read(): Promise<void> {
-    const { self, input, onFault, onFrame } = this.#options;
+    const { self, input, onFault, onFrame, onWarning } = this.#options;
     const peer = self === 'agent' ? 'client' : 'agent';
     try {
       for await (const { text, cut } of readLines(input)) {
@@ -67,13 +69,14 @@ export class Wire {
         const frame = parseFrame(text);
         if (typeof frame === 'string') {
           const what = cut && frame === 'not JSON' ? 'a frame that was cut off' : 'a malformed frame';
-          onFault(`${what}: ${excerpt(text, 80)}`);
+          (cut ? onFault : (onWarning ?? onFault))(`${what}: ${excerpt(text, 80)}`);
           continue;
         }
         const method = this.#conversation.follow(frame, peer);
         const fault = frameFault(frame, method);
-        if (fault) onFault(fault, frame);
-        else onFrame(frame, peer, method);
+        const awaited = method !== undefined && frame.id !== undefined;
+        if (fault) (onWarning ?? onFault)(fault, frame);
+        if (!fault || (onWarning && awaited)) onFrame(frame, peer, method);
         // Requests that were piped in together are played in turn, each as far as it gets without waiting.
         if (self === 'agent') await new Promise(setImmediate);
       }

@@ -39,7 +39,7 @@ test("a terminal's output keeps its end in whole characters, and the terminal en
   const { workspace } = open({
     running: false,
     exited: Promise.resolve({ code: 3, signal: null }),
-    output: () => Promise.resolve({ stdout: 'a世界', stderr: '!' }),
+    output: () => Promise.resolve({ stdout: 'a世界!', stderr: '' }),
     kill,
   });
   const { terminalId } = await workspace.start({ sessionId, command: 'any', outputByteLimit: 5 });

@@ -1,9 +1,10 @@
 // What a client does for an agent. Paths are held to one folder; a command that starts there is not confined.
-import { lstatSync, realpathSync } from 'node:fs';
+import { existsSync, lstatSync, realpathSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import * as acp from '@agentclientprotocol/sdk';
-import type { Child } from '../../core/sandbox/child.ts';
+import { os } from '../../core/os/index.ts';
+import type { Argv, Child } from '../../core/sandbox/child.ts';
 import type { Sandbox } from '../../core/sandbox/sandbox.ts';
 import { readTextIfPresent } from '../../core/json.ts';
 
@@ -20,16 +21,25 @@ function resolveLinks(file: string): string | undefined {
   }
 }
 
+/** The protocol asks for a program and its arguments, but some agents send a whole line, which editors give to a shell. */
+function toArgv(command: string, args: string[], cwd: string): Argv {
+  const isLine = args.length === 0 && /[\s|&;<>$]/.test(command) && !existsSync(path.resolve(cwd, command));
+  return isLine ? os.shellCommand(command) : [command, ...args];
+}
+
 export type AgentHost = Pick<Sandbox, 'project' | 'home' | 'tmp' | 'spawn'> &
   Partial<Pick<Sandbox, 'tracer'>>;
 
 export class Workspace implements AsyncDisposable {
   readonly #host: AgentHost;
+  readonly #missingText?: string;
   readonly #terminals = new Map<string, { child: Child; limit: number }>();
   #started = 0;
 
-  constructor(host: AgentHost) {
+  /** `missingText` is what a file that does not exist reads as. Without it, such a read is an error. */
+  constructor(host: AgentHost, missingText?: string) {
     this.#host = host;
+    this.#missingText = missingText;
   }
 
   /** Answers an agent's calls, as far as the capabilities offer them. */
@@ -57,7 +67,7 @@ export class Workspace implements AsyncDisposable {
   }
 
   async read({ path: file, line, limit }: acp.ReadTextFileRequest): Promise<acp.ReadTextFileResponse> {
-    const text = await readTextIfPresent(this.#inside(file));
+    const text = (await readTextIfPresent(this.#inside(file))) ?? this.#missingText;
     if (text === undefined) throw acp.RequestError.resourceNotFound(file);
     const first = Math.max((line ?? 1) - 1, 0);
     return {
@@ -82,8 +92,10 @@ export class Workspace implements AsyncDisposable {
     cwd,
     outputByteLimit,
   }: acp.CreateTerminalRequest): Promise<acp.CreateTerminalResponse> {
-    const child = this.#host.spawn([command, ...args], {
-      cwd: this.#inside(cwd ?? this.#host.project),
+    const folder = this.#inside(cwd ?? this.#host.project);
+    const child = this.#host.spawn(toArgv(command, args, folder), {
+      cwd: folder,
+      merged: true,
       env: Object.fromEntries(env.map(({ name, value }) => [name, value])),
     });
     // One that could not start says why.
@@ -110,8 +122,7 @@ export class Workspace implements AsyncDisposable {
   async output(id: string): Promise<acp.TerminalOutputResponse> {
     const { child, limit } = this.#terminal(id);
     const exitStatus = child.running ? undefined : await this.exit(id);
-    const { stdout, stderr } = await child.output();
-    const bytes = Buffer.from(stdout + stderr);
+    const bytes = Buffer.from((await child.output()).stdout);
     // The cut may fall inside a character.
     const output = bytes
       .subarray(Math.max(bytes.length - limit, 0))

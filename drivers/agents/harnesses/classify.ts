@@ -46,3 +46,8 @@ export function harnessFailure(title: string, receipts: readonly Receipt[]): Che
     seen: seen || undefined,
   });
 }
+
+export function protocolWarnings(receipts: readonly Receipt[], title = 'The agent'): string[] {
+  const faults = receipts.flatMap((receipt) => (receipt.type === 'warning' ? [receipt.message] : []));
+  return [...new Set(faults)].map((fault) => `${title} broke the ACP protocol: it sent ${fault}.`);
+}

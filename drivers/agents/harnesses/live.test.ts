@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { agentSchema } from '../schema.ts';
-import { classify, harnessFailure } from './classify.ts';
+import { classify, harnessFailure, protocolWarnings } from './classify.ts';
 import { requireCredential } from './credentials.ts';
 import { harnessSchema } from './harness-schema.ts';
 import { HARNESSES } from './presets.ts';
@@ -76,4 +76,18 @@ test('end_turn after a system error is a failure, and talk of a 429 in a healthy
   };
   expect(harnessFailure('Codex', witnessTurn(talk))).toBeUndefined();
   expect(harnessFailure('Codex', witnessTurn(sign, talk))?.problem.class).toBe('quota-exhausted');
+});
+
+test('what breaks the protocol is a warning, given once, and fails no turn', () => {
+  const stray = JSON.stringify({ jsonrpc: '2.0', id: 'reload', error: { code: 401, message: 'No' } });
+  const receipts = [
+    ...[stray, stray, 'Loading'].flatMap((line) => new Witness().receiptsFor(line, 'agent')),
+    ...witnessTurn({ sessionUpdate: 'agent_message_chunk' }),
+  ];
+  expect(harnessFailure('Grok', receipts)).toBeUndefined();
+  expect(protocolWarnings(receipts, 'Grok')).toEqual([
+    'Grok broke the ACP protocol: it sent an answer to the request "reload", which was never made.',
+    'Grok broke the ACP protocol: it sent a malformed frame: "Loading".',
+    expect.stringContaining('an invalid session/update'),
+  ]);
 });

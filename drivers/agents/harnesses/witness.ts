@@ -7,8 +7,11 @@ import {
   parseFrame,
   promptText,
   spokenText,
+  type Frame,
   type Side,
 } from '../acp/frame.ts';
+import { frameFault } from '../acp/schema.ts';
+import { excerpt } from '../../core/text.ts';
 import type { Receipt } from '../mock/control.ts';
 
 /** Reads a real agent's conversation, and gives the receipts that the mock agent would give of its own. */
@@ -24,7 +27,10 @@ export class Witness {
 
   receiptsFor(line: string, from: Side): Receipt[] {
     const frame = parseFrame(line);
-    if (typeof frame === 'string') return [];
+    if (typeof frame === 'string')
+      return from === 'agent'
+        ? [{ type: 'warning', message: `a malformed frame: ${excerpt(line, 80)}` }]
+        : [];
     const method = this.conversation.follow(frame, from);
     if (from === 'client') {
       if (frame.method !== 'session/prompt') return [];
@@ -32,6 +38,14 @@ export class Witness {
       this.#turn = { sessionId: request.sessionId, text: '', gated: false, failed: false };
       return [{ type: 'prompt', text: promptText(request) }];
     }
+    // An error that answers no request fails no turn.
+    const fault = frameFault(method ? frame : { ...frame, error: undefined }, method);
+    if (!fault) return this.#follow(frame, line, method);
+    const warning: Receipt = { type: 'warning', message: fault };
+    return method === 'session/prompt' ? [warning, ...this.#follow(frame, line, method)] : [warning];
+  }
+
+  #follow(frame: Frame, line: string, method?: string): Receipt[] {
     if (frame.error) return [{ type: 'error', ...frame.error }];
     const [turn, notification] = [this.#turn, asNotification(frame)];
     if (!turn) return [];
@@ -39,7 +53,7 @@ export class Witness {
       this.#turn = undefined;
       const end: Receipt = {
         type: 'end',
-        stopReason: (frame.result as PromptResponse).stopReason,
+        stopReason: (frame.result as Partial<PromptResponse> | null)?.stopReason ?? 'no reason',
         text: turn.text,
       };
       return turn.failed ? [{ type: 'error', message: turn.text }, end] : [end];

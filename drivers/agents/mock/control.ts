@@ -12,6 +12,8 @@ export type Receipt =
   | { type: 'fault'; step: string }
   /** The client broke the protocol. */
   | { type: 'violation'; message: string }
+  /** A real agent broke the protocol, to complete "it sent ...". */
+  | { type: 'warning'; message: string }
   /** It answered a request with an error, or ended a turn that had failed as if it had not. */
   | { type: 'error'; code?: number; message: string; data?: unknown }
   | { type: 'end'; stopReason: string; text: string };

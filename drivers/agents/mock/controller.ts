@@ -12,6 +12,7 @@ const receiptSchema: z.ZodType<Receipt> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('cancel') }),
   z.object({ type: z.literal('fault'), step: z.string() }),
   z.object({ type: z.literal('violation'), message: z.string() }),
+  z.object({ type: z.literal('warning'), message: z.string() }),
   z.object({
     type: z.literal('error'),
     code: z.number().optional(),

@@ -115,11 +115,7 @@ async function savedFiles(project: string, leftOut: string[]): Promise<Step[]> {
 export async function recordTurn(
   agent: Child,
   sandbox: Sandbox,
-  {
-    prompt,
-    auth,
-    ...options
-  }: Pick<ClientOptions, 'timeoutMs' | 'stopMs'> & { prompt: string; auth?: string },
+  { prompt, auth, ...options }: Omit<ClientOptions, 'onFrame'> & { prompt: string; auth?: string },
 ): Promise<Recording> {
   const recorder = new Recorder();
   await using client = new AcpClient(agent, sandbox, { ...options, onFrame: recorder.onFrame });

@@ -34,6 +34,7 @@ export const posix: Omit<Os, keyof ProcessTable | 'browsers'> = {
     ].join('\n'),
   scriptKind: 'posix',
   scriptCommand: (file) => [file],
+  shellCommand: (line) => ['/bin/sh', '-c', line],
   commandLine,
   shortTempFolder: '/tmp',
   systemVariables: [],

@@ -52,6 +52,8 @@ export interface Os extends ProcessTable {
   /** Which of a platform's installers this OS runs, and how. */
   scriptKind: 'posix' | 'windows';
   scriptCommand(file: string): [string, ...string[]];
+  /** Runs a line of this OS's shell. */
+  shellCommand(line: string): [string, ...string[]];
   /** A command line that can be pasted into this OS's shell. */
   commandLine(argv: readonly string[]): string;
   /** Host variables without which programs do not start. */

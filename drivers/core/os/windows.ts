@@ -85,6 +85,7 @@ export const windows: Os = {
       ':shell',
       '"%ComSpec%"\r\n',
     ].join('\r\n'),
+  shellCommand: (line) => ['powershell.exe', '-NoProfile', '-NonInteractive', '-Command', line],
   scriptKind: 'windows',
   scriptCommand: (file) => [
     'powershell.exe',

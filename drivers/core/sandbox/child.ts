@@ -32,6 +32,8 @@ export interface ChildPlan {
   log: string;
   /** Give it pipes for stdin and stdout, to talk to it. */
   piped?: boolean;
+  /** Its stderr goes into its stdout, so that the two keep their order. */
+  merged?: boolean;
   /** Give it this process's stdin and stderr, and this descriptor as its stdout. */
   attachedTo?: 1 | 2;
   /** Values in its environment that its output must not show. */
@@ -70,7 +72,11 @@ export class Child {
     const [out, err] = [openSync(`${log}.out`, 'w'), openSync(`${log}.err`, 'w')];
     const from = os.now();
     const stdio = (
-      attachedTo ? [0, attachedTo, 2] : piped ? ['pipe', 'pipe', err] : ['ignore', out, err]
+      attachedTo
+        ? [0, attachedTo, 2]
+        : piped
+          ? ['pipe', 'pipe', err]
+          : ['ignore', out, plan.merged ? out : err]
     ) as Options['stdio'];
     const started = execa(file, args, {
       cwd,

@@ -25,6 +25,7 @@ export interface SpawnOptions {
   cwd?: string;
   env?: Env;
   piped?: boolean;
+  merged?: boolean;
   secrets?: readonly string[];
 }
 
@@ -113,7 +114,7 @@ export class Sandbox {
     return { file, env: { PATH: [dir, this.env.PATH].join(path.delimiter) } };
   }
 
-  spawn(argv: Argv, { cwd = this.project, env, piped, secrets }: SpawnOptions = {}): Child {
+  spawn(argv: Argv, { cwd = this.project, env, piped, merged, secrets }: SpawnOptions = {}): Child {
     const { root: owner, tempRoot } = this;
     const log = this.scratchPath('log');
     return new Child({
@@ -124,6 +125,7 @@ export class Sandbox {
       tempRoot,
       log,
       piped,
+      merged,
       secrets,
     });
   }

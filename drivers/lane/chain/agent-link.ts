@@ -32,7 +32,7 @@ export async function openAgentLink(
   return {
     controller,
     plainArgv,
-    command: { argv, path: (await target.sandbox.shim('acp-agent', argv)).file },
+    command: { argv, path: (await target.sandbox.shim('acp-agent', argv)).file, real: harness !== undefined },
     harnessFailure: () =>
       harness && !controller.killed ? harnessFailure(harness.title, controller.receipts) : undefined,
     async [Symbol.asyncDispose]() {

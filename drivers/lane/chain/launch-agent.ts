@@ -40,7 +40,12 @@ export async function launchAgent(
       signal.throwIfAborted();
       const child = sandbox.spawn(link.plainArgv, { piped: true });
       signal.addEventListener('abort', () => void child.kill());
-      const report = await promptAgent(child, sandbox, { text: task.prompt, timeoutMs: agentTurnMs, stopMs });
+      const report = await promptAgent(child, sandbox, {
+        text: task.prompt,
+        lenient: link.command.real,
+        timeoutMs: agentTurnMs,
+        stopMs,
+      });
       onEnd(await attachOutcome(child, attach));
       return report;
     });

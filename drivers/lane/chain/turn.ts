@@ -1,4 +1,5 @@
 import type { TurnReport } from '../../agents/acp/prompt.ts';
+import { protocolWarnings } from '../../agents/harnesses/classify.ts';
 import type { Receipt } from '../../agents/mock/control.ts';
 import { CheckFailure } from '../../core/errors.ts';
 import { inTime, within } from '../../core/poll.ts';
@@ -183,7 +184,10 @@ export class Turn implements AsyncDisposable {
     return {
       note: `via ${via}: ${said}`,
       facts: { via, agent: harness?.id ?? 'mock' },
-      warnings: via === 'acp' ? [NOT_EXERCISED] : [],
+      warnings: [
+        ...(via === 'acp' ? [NOT_EXERCISED] : []),
+        ...protocolWarnings(this.receipts, harness?.title),
+      ],
     };
   }
 

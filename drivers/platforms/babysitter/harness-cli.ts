@@ -52,7 +52,14 @@ export async function dispatchByHarnessCli(
   { task, agent, cli }: Dispatch,
 ): Promise<TurnReport> {
   const hermes = compiledFile('drivers/platforms/babysitter/hermes-main.js');
-  const bridge: Argv = [process.execPath, hermes, sandbox.root, ...agent.argv, '--'];
+  const bridge: Argv = [
+    process.execPath,
+    hermes,
+    sandbox.root,
+    agent.real ? 'real' : 'mock',
+    ...agent.argv,
+    '--',
+  ];
   const { env } = await sandbox.shim(harness.agent, harness.protocol === 'acp' ? agent.argv : bridge);
   const [bin, ...templates] = harness.command;
   const args = templates.map((arg) => fill(arg, { agent: harness.agent, prompt: task.prompt, project }));

@@ -1,11 +1,11 @@
-// Stands on PATH as `hermes`, for a harness CLI that speaks no ACP: SANDBOX AGENT_ARGV... -- HERMES_ARGS...
+// Stands on PATH as `hermes`, for a harness CLI that speaks no ACP: SANDBOX real|mock AGENT_ARGV... -- HERMES_ARGS...
 import path from 'node:path';
 
 /** The harness CLI is under test, so the limit that counts is the one on it. */
 const NO_LIMIT_MS = 2 ** 31 - 1;
 const STOP_MS = 3000;
 
-const [root = '', ...argv] = process.argv.slice(2);
+const [root = '', kind, ...argv] = process.argv.slice(2);
 const [file = '', ...args] = argv.slice(0, argv.indexOf('--'));
 const asked = argv.slice(argv.indexOf('--') + 1);
 const text = asked.includes('-z') ? asked[asked.indexOf('-z') + 1] : undefined;
@@ -32,7 +32,13 @@ if (text !== undefined) {
     tmp: sandbox.tmp,
     spawn: sandbox.spawn.bind(sandbox),
   };
-  const report = await promptAgent(agent, place, { text, onText, timeoutMs: NO_LIMIT_MS, stopMs: STOP_MS });
+  const report = await promptAgent(agent, place, {
+    text,
+    onText,
+    lenient: kind === 'real',
+    timeoutMs: NO_LIMIT_MS,
+    stopMs: STOP_MS,
+  });
   if (!report.ok) fail([report.details, report.reason].filter(Boolean).join('\n'));
 } else if (asked.includes('--version')) {
   process.stdout.write('1.0.0\n');

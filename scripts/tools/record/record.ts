@@ -101,12 +101,15 @@ export async function runRecord([program, ...args]: string[], flags: RecordFlags
 
   await using tempRoot = await openTempRoot();
   const sandbox = await Sandbox.create(tempRoot);
+  const terminal = new Terminal(process.stderr);
   const record = (agent: Child): Promise<Recording> =>
     recordTurn(agent, sandbox, {
       prompt: flags.prompt,
       auth: flags.auth,
       timeoutMs: Math.min(flags.timeout * 1000, 2 ** 31 - 1),
       stopMs: STOP_MS,
+      lenient: true,
+      onWarning: (fault) => terminal.line(['yellow', `The agent broke the ACP protocol: it sent ${fault}.`]),
     });
   const { transcript, steps, leftOut } = await (program === undefined
     ? withHarness(sandbox, flags, record)
@@ -114,7 +117,6 @@ export async function runRecord([program, ...args]: string[], flags: RecordFlags
 
   if (flags.out) await writeJson(flags.out, transcript);
   else printJson(transcript);
-  const terminal = new Terminal(process.stderr);
   if (leftOut.length > 0) terminal.line(['yellow', `Left out, as too large or no text: ${list(leftOut)}.`]);
   terminal.line(
     `Recorded ${count(steps, 'step')}${flags.out ? ` in ${flags.out}` : ''}. Read it before you commit it.`,
