@@ -3,7 +3,7 @@ import { realpath } from 'node:fs/promises';
 import path from 'node:path';
 import { glob } from 'tinyglobby';
 import { z } from 'zod';
-import { errorMessage, UsageError } from '../../core/errors.ts';
+import { UsageError } from '../../core/errors.ts';
 import { isDirectory } from '../../core/files.ts';
 import { readJsonInput, readTextIfPresent } from '../../core/json.ts';
 import { describeIssues } from '../../core/text.ts';
@@ -82,16 +82,11 @@ async function readIfPresent<T>(file: string, schema: z.ZodType<T>): Promise<T |
   const text = await readTextIfPresent(file);
   if (text === undefined) return undefined;
   if (file.endsWith('.json')) return readJsonInput(file, schema);
-  const { parse } = await import('yaml');
-  let data: unknown;
-  try {
-    // Every scalar stays text: the range 1.10 is not the number 1.1.
-    data = parse(text, { schema: 'failsafe' });
-  } catch (error) {
-    throw new UsageError(
-      `${file}: not valid YAML: ${errorMessage(error).split('\n')[0]?.replace(/:$/, '') ?? ''}.`,
-    );
-  }
+  const { parseYaml } = await import('../../core/yaml.ts');
+  // Every scalar stays text: the range 1.10 is not the number 1.1.
+  const yaml = parseYaml(text, { schema: 'failsafe' });
+  if (!yaml.ok) throw new UsageError(`${file}: ${yaml.why} (line ${yaml.line}).`);
+  const data = yaml.value;
   const filled =
     typeof data === 'object' && data ? Object.entries(data).filter(([, value]) => value !== '') : [];
   const parsed = schema.safeParse(Object.fromEntries(filled));

@@ -1,11 +1,12 @@
 // The stored form of a golden.
-import { parseDocument, stringify } from 'yaml';
+import { stringify } from 'yaml';
 import { z } from 'zod';
 import { RUN_STATES } from '../../platforms/record.ts';
 import type { GoldenSettings } from '../../config/schema.ts';
-import { errorMessage, UsageError } from '../../core/errors.ts';
+import { UsageError } from '../../core/errors.ts';
 import { readTextIfPresent } from '../../core/json.ts';
 import { describeIssues } from '../../core/text.ts';
+import { parseYaml } from '../../core/yaml.ts';
 import { mapSorted, NUMBERED, numbering } from './normalise.ts';
 
 export const HOW_TO_UPDATE = 'platform-e2e run -- --update-snapshots';
@@ -68,14 +69,9 @@ export function listHidden(one: Golden, other: Golden, { ignoreEvents, ignoreFie
 export function parseGolden(file: string, text: string): Golden {
   const refuse = (why: string): UsageError =>
     new UsageError(`${file}: ${why}.`, `Restore it, or capture it again: ${HOW_TO_UPDATE}`);
-  let data: unknown;
-  try {
-    const document = parseDocument(text.replace(/\r\n?/g, '\n'));
-    if (document.errors[0]) throw document.errors[0];
-    data = document.toJS();
-  } catch (error) {
-    throw refuse(`not valid YAML (${errorMessage(error).split('\n')[0]?.replace(/:$/, '') ?? ''})`);
-  }
+  const yaml = parseYaml(text.replace(/\r\n?/g, '\n'));
+  if (!yaml.ok) throw refuse(`${yaml.why} (line ${yaml.line})`);
+  const data = yaml.value;
   if (data === null) throw refuse('empty');
   const parsed = goldenSchema.safeParse(data);
   if (!parsed.success) throw refuse(describeIssues(parsed.error));

@@ -2,12 +2,13 @@
 import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { findNodeAtLocation, parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
-import { isNode, parseDocument } from 'yaml';
+import { isNode } from 'yaml';
 import type { z } from 'zod';
 import { hasCode, errorMessage, UsageError } from '../../../../drivers/core/errors.ts';
 import { decodeText } from '../../../../drivers/core/json.ts';
 import { isTooDeep, TOO_DEEP } from '../../../../drivers/core/nesting.ts';
 import { describeIssues } from '../../../../drivers/core/text.ts';
+import { parseYaml } from '../../../../drivers/core/yaml.ts';
 
 export interface Position {
   /** Relative to the audited folder, with forward slashes. */
@@ -80,21 +81,10 @@ export function jsonDocument<T>(file: string, text: string, schema: z.ZodType<T>
 }
 
 function yamlDocument<T>(file: string, text: string, schema: z.ZodType<T>): Document<T> {
-  const document = parseDocument(text, { prettyErrors: false, merge: true, logLevel: 'error' });
-  const [first] = document.errors;
-  if (first?.code === 'RESOURCE_EXHAUSTION')
-    throw malformed(file, text, first.pos[0], 'nested deeper than the YAML parser can follow');
-  if (first) throw malformed(file, text, first.pos[0], `not valid YAML: ${first.message}`);
-  let data: unknown;
-  try {
-    data = document.toJS({ maxAliasCount: 10_000 });
-  } catch (error) {
-    const alias = /: (\S+)$/.exec(errorMessage(error))?.[1] ?? '';
-    const offset = Math.max(0, text.indexOf(`*${alias}`));
-    throw malformed(file, text, offset, `not valid YAML: ${errorMessage(error)}`);
-  }
-  return checked(file, text, schema.safeParse(data ?? {}), (keys) => {
-    const node = document.getIn(keys, true);
+  const parsed = parseYaml(text, { merge: true });
+  if (!parsed.ok) throw new UsageError(`${file}:${parsed.line}:${parsed.column}: ${parsed.why}.`);
+  return checked(file, text, schema.safeParse(parsed.value ?? {}), (keys) => {
+    const node = parsed.document.getIn(keys, true);
     return isNode(node) ? node.range?.[0] : undefined;
   });
 }
