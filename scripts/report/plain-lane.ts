@@ -79,7 +79,8 @@ export class PlainLane {
     const loaded = await loadConfig((project.use as { platformConfig?: string }).platformConfig ?? '');
     const config = selectLane(loaded, name);
     const basis = { configFile: loaded.file, config, secrets: concealSecrets(config) };
-    const playwrightArgs = passedArguments(playwright.argv);
+    // Playwright 1.60 gives no argv, and runs a reporter in the process that has it.
+    const playwrightArgs = passedArguments((playwright as Partial<FullConfig>).argv ?? process.argv);
     const htmlFolder =
       process.env.PLAYWRIGHT_HTML_OUTPUT_DIR ??
       reporterOptions(playwright, 'html')?.outputFolder ??
