@@ -2,14 +2,15 @@ import { readFile } from 'node:fs/promises';
 import path from 'node:path';
 import pLimit from 'p-limit';
 import { CheckFailure, combineFailures, toProblem, UsageError } from '../core/errors.ts';
+import { isDirectory } from '../core/files.ts';
 import type { Argv } from '../core/sandbox/child.ts';
 import { Sandbox } from '../core/sandbox/sandbox.ts';
 import { sweepProcesses } from '../core/sandbox/sweep.ts';
 import { count, duration, excerpt, list } from '../core/text.ts';
 import { check, type CheckResult } from '../core/tracer.ts';
 import { startBin, type Start } from './bin-start.ts';
+import { readBins } from './clean-manifest.ts';
 import { installedCommand, type Installation } from './installation.ts';
-import { listBins } from './manifest.ts';
 import { findInScope, type InstalledCopy } from './proof/installed.ts';
 
 /** A bin that is still running by then is taken for a server. */
@@ -39,10 +40,15 @@ interface Bin {
   copy: InstalledCopy;
 }
 
-function findBins({ installation, config }: BinsUnderTest): Bin[] {
+const hasShebang = async (file: string): Promise<boolean> =>
+  !(await isDirectory(file)) && (await readFile(file, 'latin1')).startsWith('#!');
+
+async function findBins({ installation, config }: BinsUnderTest): Promise<Bin[]> {
   const bins = new Map<string, Bin>();
   for (const copy of findInScope(installation.modules, config)) {
-    for (const [name, file] of Object.entries(listBins({ ...copy.manifest, name: copy.name }))) {
+    for (const [name, file] of Object.entries(await readBins({ ...copy.manifest, name: copy.name }, copy.dir))) {
+      // A folder of bins may hold their helpers too.
+      if (!copy.manifest.bin && !(await hasShebang(path.join(copy.dir, file)))) continue;
       const key = `${copy.name} ${name}`;
       if (!bins.has(key) || copy.ancestors.length === 0)
         bins.set(key, { name, file: path.join(copy.dir, file), copy });
@@ -54,7 +60,7 @@ function findBins({ installation, config }: BinsUnderTest): Bin[] {
 /** By its link, as a user starts it. npm links only the bins of entry packages, and one for each name. */
 async function findProgram(installation: Installation, bin: Bin, all: readonly Bin[]): Promise<Argv> {
   // A shell would run such a file as a script of its own.
-  if (/\.[cm]?js$/.test(bin.file) && !(await readFile(bin.file, 'latin1')).startsWith('#!'))
+  if (/\.[cm]?js$/.test(bin.file) && !(await hasShebang(bin.file)))
     throw new CheckFailure(`${path.basename(bin.file)} does not begin with a "#!" line.`);
   const [linked, rival] = all.filter(({ name, copy }) => name === bin.name && copy.ancestors.length === 0);
   const byFile: Argv = [bin.file];
@@ -71,7 +77,7 @@ function findFault(start: Start, flag: string, demand: Demand): string | undefin
 async function runBins(target: BinsUnderTest, demand: Demand): Promise<Partial<CheckResult>> {
   const { installation, config } = target;
   const { skipBins } = config.smoke;
-  const declared = findBins(target);
+  const declared = await findBins(target);
   const unknown = skipBins.filter((name) => !declared.some((bin) => bin.name === name));
   const bins = declared.filter(({ name }) => !skipBins.includes(name));
   if (demand === 'answers' && unknown.length > 0)

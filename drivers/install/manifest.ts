@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import clean from 'semver/functions/clean.js';
 import satisfies from 'semver/functions/satisfies.js';
+import validRange from 'semver/ranges/valid.js';
 import { z } from 'zod';
 
 /** The manifest field that says where a package came from. A stamp in the version would break npm's ranges. */
@@ -33,6 +34,7 @@ const fields = z.looseObject({
   os: names,
   cpu: names,
   libc: names,
+  engines: z.unknown().optional(),
   dependencies: ranges,
   optionalDependencies: ranges,
   peerDependencies: ranges,
@@ -131,6 +133,12 @@ export function suitsThisMachine({ os, cpu, libc }: Pick<Manifest, 'os' | 'cpu' 
 function libcFamily(): string {
   if (process.platform !== 'linux') return '';
   return readFileSync('/proc/self/maps', 'utf8').includes('musl') ? 'musl' : 'glibc';
+}
+
+/** The versions of Node that a package asks for. */
+export function nodeRange({ engines }: Partial<Manifest>): string | undefined {
+  const range = typeof engines === 'object' && engines && 'node' in engines ? engines.node : undefined;
+  return typeof range === 'string' && validRange(range) ? range : undefined;
 }
 
 export function hasScript(manifest: Partial<Manifest>, ...scripts: string[]): boolean {

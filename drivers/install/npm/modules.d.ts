@@ -1,4 +1,4 @@
-// The published types of these two describe older majors, so the parts in use are declared here.
+// The published types of these describe older majors, so the parts in use are declared here.
 
 declare module 'npm-packlist' {
   interface Tree {
@@ -24,4 +24,13 @@ declare module '@npmcli/config' {
 declare module '@npmcli/config/lib/definitions/index.js' {
   const definitions: object;
   export default definitions;
+}
+
+declare module '@npmcli/package-json' {
+  export default class PackageJson {
+    readonly content: object;
+    create(path: string): this;
+    fromContent(content: object): this;
+    normalize(options: { steps: string[] }): Promise<this>;
+  }
 }

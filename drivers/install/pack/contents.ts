@@ -5,8 +5,8 @@ import path from 'node:path';
 import packlist from 'npm-packlist';
 import { extract } from 'tar';
 import { hashSizedFile, listTree, namesIn, sha256 } from '../../core/files.ts';
-import { readJsonInput } from '../../core/json.ts';
-import { hasScript, innerPath, listBins, listBundled, manifestSchema, type Manifest } from '../manifest.ts';
+import { readBins, readManifest } from '../clean-manifest.ts';
+import { hasScript, innerPath, listBins, listBundled, type Manifest } from '../manifest.ts';
 import type { Job } from '../npm/client.ts';
 import { npmFailure } from '../npm/failure.ts';
 import { isNpm12 } from '../npm/locate.ts';
@@ -51,7 +51,7 @@ async function unpack({ sandbox }: Job, file: string): Promise<Listing> {
     preserveOwner: false,
     filter: (_, entry) => 'type' in entry && entry.type.endsWith('File'),
   });
-  const manifest = await readJsonInput(path.join(dir, 'package.json'), manifestSchema);
+  const manifest = await readManifest(dir);
   return { dir, manifest, paths: (await listTree(dir)).map((entry) => entry.path) };
 }
 
@@ -90,7 +90,8 @@ async function listFiles(job: Job, source: SourcePackage): Promise<Listing> {
   }
   // npm's own file list, without the start-up of one npm per package.
   const main = manifest.main ? innerPath(manifest.main) : undefined;
-  const tree = { path: dir, package: { ...manifest, main, bin: listBins(manifest) }, isProjectRoot: true };
+  const bin = await readBins(manifest, dir);
+  const tree = { path: dir, package: { ...manifest, main, bin }, isProjectRoot: true };
   const workspaces = [...workspace.members.values()]
     .map((member) => member.dir)
     .filter((other) => other !== workspace.root);

@@ -82,15 +82,3 @@ export function requireEntryPoints(packages: readonly Contents[]): void {
   }
   if (missing.length > 0) throw combineFailures(missing.map(({ what, why }) => `${what}, but ${why}`));
 }
-
-/** npm links whichever comes last, and says nothing. */
-export function findBinClashes(packages: readonly Contents[]): string[] {
-  const claims = new Map<string, string[]>();
-  for (const { manifest } of packages) {
-    for (const bin of Object.keys(listBins(manifest)))
-      claims.set(bin, [...(claims.get(bin) ?? []), manifest.name]);
-  }
-  return [...claims]
-    .filter(([, names]) => names.length > 1)
-    .map(([bin, names]) => `The bin "${bin}" is claimed by ${names.join(' and ')}.`);
-}

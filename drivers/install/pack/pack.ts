@@ -9,18 +9,23 @@ import { Header, Pax } from 'tar';
 import { SMALL_FILE_BYTES } from '../../core/files.ts';
 import { count } from '../../core/text.ts';
 import { check } from '../../core/tracer.ts';
+import { toRegistryManifest } from '../clean-manifest.ts';
+import type { Manifest } from '../manifest.ts';
 import type { Job } from '../npm/client.ts';
 import { resolveClosure } from '../source/closure.ts';
 import { NO_REVISION, readRevision } from '../source/revision.ts';
 import { readContents, type Contents } from './contents.ts';
-import { findBinClashes, requireEntryPoints } from './entry-points.ts';
+import { requireEntryPoints } from './entry-points.ts';
 import { stampPackages, type StampedPackage } from './stamped.ts';
+import { listWarnings } from './warnings.ts';
 
 const BLOCK = 512;
 /** The date that npm gives every entry, so that the same files make the same bytes. */
 const mtime = new Date('1985-10-26T08:15:00Z');
 
 export interface PackedPackage extends StampedPackage {
+  /** The manifest as the registry holds it. */
+  metadata: Manifest;
   tarball: string;
   integrity: string;
   bytes: number;
@@ -38,7 +43,7 @@ export function checkPack(job: Job): Promise<StampedPackage[]> {
     // In order: a prepack script may need its dependencies built.
     for (const source of packages) contents.push(await readContents(job, source));
     requireEntryPoints(contents);
-    warnings.push(...closure.warnings, ...findBinClashes(contents));
+    warnings.push(...closure.warnings, ...listWarnings(contents));
     return stampPackages(contents, revision);
   };
   return check(job.sandbox.tracer, 'install.pack', stamp, ({ length }) => ({
@@ -68,6 +73,7 @@ export async function writeTarballs(
 ): Promise<PackedPackage[]> {
   await mkdir(folder, { recursive: true });
   return pLimit(4).map(packages, async (stamped) => {
+    const metadata = await toRegistryManifest(stamped.manifest, stamped.dir, stamped.npmFolder);
     // "+" is in no package name, so @a/b-c and @a-b/c get different files.
     const tarball = path.resolve(
       folder,
@@ -78,6 +84,7 @@ export async function writeTarballs(
     await pipeline(archive(stamped), gzip, createWriteStream(tarball));
     return {
       ...stamped,
+      metadata,
       tarball,
       integrity: `sha512-${hash.digest('base64')}`,
       bytes: statSync(tarball).size,

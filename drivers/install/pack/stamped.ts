@@ -14,6 +14,8 @@ export interface StampedPackage {
   stamp: Stamp;
   manifest: Manifest;
   dir: string;
+  /** The package's folder in the workspace, where `npm publish` is what publishes it. */
+  npmFolder?: string;
   /** The name of the ready-made tarball, for a package that is not from the workspace. */
   from?: string;
   entries: PackageFile[];
@@ -76,6 +78,7 @@ export function stampPackages(packages: readonly Contents[], revision: Revision)
     stamp,
     manifest,
     dir,
+    npmFolder: source.kind === 'folder' && (source.workspace.manager ?? 'npm') === 'npm' ? source.dir : undefined,
     from: source.kind === 'tarball' ? path.basename(source.file) : undefined,
     entries: [manifestEntry('package.json', manifest), ...files.map((file) => withBundledStamp(dir, file))],
   }));

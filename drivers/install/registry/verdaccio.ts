@@ -11,7 +11,6 @@ import { compiledFile } from '../../core/own-files.ts';
 import { within } from '../../core/poll.ts';
 import { LOOPBACK } from '../../core/sandbox/loopback.ts';
 import { tail } from '../../core/text.ts';
-import { listBins } from '../manifest.ts';
 import type { Job } from '../npm/client.ts';
 import type { PackedPackage } from '../pack/pack.ts';
 
@@ -20,18 +19,11 @@ const MB = 1024 * 1024;
 const LIMIT_MB = 250;
 
 async function* publishBody(packed: PackedPackage, registry: string): AsyncGenerator<string> {
-  const { name, version, manifest, integrity, bytes, entries } = packed;
+  const { name, version, metadata, integrity, bytes, entries } = packed;
   const file = `${name.slice(name.indexOf('/') + 1)}-${version}.tgz`;
-  const paths = entries.map((entry) => entry.path);
-  const binDir = manifest.bin ? undefined : manifest.directories?.bin?.replace(/^\.\/|\/$/g, '');
-  const inBinDir = binDir ? paths.filter((entry) => entry.startsWith(`${binDir}/`)) : [];
-  // The whole manifest: npm takes bins and install scripts from here, not from the tarball.
   const published = {
-    ...manifest,
-    version,
-    _id: `${name}@${version}`,
-    bin: listBins({ name, bin: manifest.bin ?? Object.fromEntries(inBinDir.map((entry) => [entry, entry])) }),
-    _hasShrinkwrap: paths.includes('npm-shrinkwrap.json'),
+    ...metadata,
+    _hasShrinkwrap: entries.some((entry) => entry.path === 'npm-shrinkwrap.json'),
     dist: { integrity, tarball: `${registry}${name}/-/${file}` },
   };
   const head = { _id: name, name, 'dist-tags': { latest: version }, versions: { [version]: published } };

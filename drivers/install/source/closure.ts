@@ -1,15 +1,13 @@
-import path from 'node:path';
 import validVersion from 'semver/functions/valid.js';
 import { inScope, isSealed } from '../schema.ts';
 import { CheckFailure, combineFailures, UsageError } from '../../core/errors.ts';
-import { readJsonInput } from '../../core/json.ts';
 import { list } from '../../core/text.ts';
+import { readManifest } from '../clean-manifest.ts';
 import {
   fitsRange,
   isLocation,
   listBundled,
   listDependencies,
-  manifestSchema,
   type Dependency,
   type Manifest,
 } from '../manifest.ts';
@@ -65,7 +63,7 @@ async function load({ workspace, tarballs }: Sources, name: string): Promise<Sou
   const { dir, twin } = workspace?.members.get(name) ?? {};
   if (!workspace || !dir) return undefined;
   if (twin) throw new UsageError(`Two workspace packages are named ${name}: ${dir} and ${twin}.`);
-  const manifest = await readJsonInput(path.join(dir, 'package.json'), manifestSchema);
+  const manifest = await readManifest(dir);
   return { kind: 'folder', dir, workspace, manifest: toPublishedManifest(manifest, dir, workspace) };
 }
 

@@ -3,7 +3,8 @@ import { list } from 'tar';
 import { errorMessage, UsageError } from '../../core/errors.ts';
 import { namesIn } from '../../core/files.ts';
 import { decodeText, parseJson } from '../../core/json.ts';
-import { manifestSchema, type Manifest } from '../manifest.ts';
+import { toManifest, writtenSchema } from '../clean-manifest.ts';
+import type { Manifest } from '../manifest.ts';
 
 export interface Tarball {
   file: string;
@@ -27,9 +28,9 @@ async function readTarballManifest(file: string): Promise<Manifest> {
     );
   }
   if (chunks.length === 0) throw new UsageError(`${file} holds no package.json.`, 'Make it with npm pack.');
-  const parsed = parseJson(decodeText(Buffer.concat(chunks)), manifestSchema);
+  const parsed = parseJson(decodeText(Buffer.concat(chunks)), writtenSchema);
   if (!parsed.ok) throw new UsageError(`${file}: package.json: ${parsed.why}.`);
-  return parsed.value;
+  return toManifest(parsed.value, `${file}: package.json`);
 }
 
 export async function readTarballFolder(folder: string): Promise<Map<string, Tarball>> {
