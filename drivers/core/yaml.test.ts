@@ -2,14 +2,15 @@ import { expect, test } from 'vitest';
 import { parseYaml } from './yaml.ts';
 
 const TOO_DEEP = { ok: false, why: 'nested deeper than the limit of 500 levels' };
+const brackets = (levels: number, core: string) => '['.repeat(levels) + core + ']'.repeat(levels);
 const lines = (levels: number, line: (level: number) => string) =>
   Array.from({ length: levels }, (_, level) => line(level)).join('\n');
 
 test.each<[string, (levels: number) => string]>([
-  ['brackets', (levels) => `${'['.repeat(levels)}1${']'.repeat(levels)}`],
+  ['brackets', (levels) => brackets(levels, '1')],
   ['dashes', (levels) => `${'- '.repeat(levels)}1`],
   ['indented keys', (levels) => `${lines(levels, (level) => `${' '.repeat(level)}a:`)} 1`],
-  ['aliases', (levels) => lines(levels, (level) => `- &a${level} ${level ? `[*a${level - 1}]` : 1}`)],
+  ['an alias', (levels) => `a: &a ${brackets(300, '1')}\nb: ${brackets(levels - 301, '*a')}`],
 ])('YAML may have 500 levels of %s, and no more', (_, nested) => {
   expect(parseYaml(nested(500)).ok).toBe(true);
   expect(parseYaml(nested(501))).toMatchObject(TOO_DEEP);

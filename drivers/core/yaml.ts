@@ -6,8 +6,7 @@ const LIMIT = 500;
 const TOO_DEEP = `nested deeper than the limit of ${LIMIT} levels`;
 
 type ParsedYaml =
-  | { ok: true; value: unknown; document: Document }
-  | { ok: false; why: string; line: number; column: number };
+  { ok: true; value: unknown; document: Document } | { ok: false; why: string; line: number; column: number };
 
 /** The offset at which the text gets too deep. It stops there, and needs no recursion. */
 function findTooDeep(text: string): number | undefined {

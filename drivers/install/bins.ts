@@ -46,7 +46,9 @@ const hasShebang = async (file: string): Promise<boolean> =>
 async function findBins({ installation, config }: BinsUnderTest): Promise<Bin[]> {
   const bins = new Map<string, Bin>();
   for (const copy of findInScope(installation.modules, config)) {
-    for (const [name, file] of Object.entries(await readBins({ ...copy.manifest, name: copy.name }, copy.dir))) {
+    for (const [name, file] of Object.entries(
+      await readBins({ ...copy.manifest, name: copy.name }, copy.dir),
+    )) {
       // A folder of bins may hold their helpers too.
       if (!copy.manifest.bin && !(await hasShebang(path.join(copy.dir, file)))) continue;
       const key = `${copy.name} ${name}`;

@@ -44,7 +44,9 @@ export async function readManifest(dir: string): Promise<Manifest> {
 
 /** Like `listBins`, but a package without `bin` has all that lies in its `directories.bin`. */
 export async function readBins(manifest: Manifest, dir: string): Promise<Record<string, string>> {
-  return listBins(!manifest.bin && manifest.directories?.bin ? await clean(manifest, ['binDir'], dir) : manifest);
+  return listBins(
+    !manifest.bin && manifest.directories?.bin ? await clean(manifest, ['binDir'], dir) : manifest,
+  );
 }
 
 /**
@@ -52,7 +54,11 @@ export async function readBins(manifest: Manifest, dir: string): Promise<Record<
  * `npm publish` also adds a build for a .gyp file in its `folder`, even one that the tarball leaves out.
  */
 export function toRegistryManifest(manifest: Manifest, dir: string, folder?: string): Promise<Manifest> {
-  return clean(manifest, folder ? [...PUBLISHING, 'gypfile'] : PUBLISHING, folder ?? dir).catch((error: unknown) => {
-    throw new CheckFailure(`npm would not publish ${manifest.name}: ${errorMessage(error).replace(/\.$/, '')}.`);
-  });
+  return clean(manifest, folder ? [...PUBLISHING, 'gypfile'] : PUBLISHING, folder ?? dir).catch(
+    (error: unknown) => {
+      throw new CheckFailure(
+        `npm would not publish ${manifest.name}: ${errorMessage(error).replace(/\.$/, '')}.`,
+      );
+    },
+  );
 }

@@ -80,7 +80,9 @@ test('without its peer, as Yarn installs it, a run is blocked', async ({ scratch
   for (const command of ['run', 'prove', 'doctor'])
     await expect(sh(dir, 'npx', 'platform-e2e', command, '--demo')).rejects.toMatchObject({
       exitCode: 3,
-      message: expect.stringMatching(/@playwright\/test is not installed\.\s+fix: +Add @playwright\/test@\^\d/),
+      message: expect.stringMatching(
+        /@playwright\/test is not installed\.\s+fix: +Add @playwright\/test@\^\d/,
+      ),
     });
 });
 

@@ -78,7 +78,8 @@ export function stampPackages(packages: readonly Contents[], revision: Revision)
     stamp,
     manifest,
     dir,
-    npmFolder: source.kind === 'folder' && (source.workspace.manager ?? 'npm') === 'npm' ? source.dir : undefined,
+    npmFolder:
+      source.kind === 'folder' && (source.workspace.manager ?? 'npm') === 'npm' ? source.dir : undefined,
     from: source.kind === 'tarball' ? path.basename(source.file) : undefined,
     entries: [manifestEntry('package.json', manifest), ...files.map((file) => withBundledStamp(dir, file))],
   }));

@@ -35,7 +35,9 @@ function findUnbuilt({ source, manifest }: Contents): string[] {
     .filter((entry) => typeof entry === 'string')
     .filter((entry) => /^[\w@./-]+$/.test(entry) && !existsSync(path.join(source.dir, entry)));
   return absent.length > 0
-    ? [`${manifest.name} has no ${list(absent)}, though "files" lists it. If its prepublishOnly script makes that, run the script first.`]
+    ? [
+        `${manifest.name} has no ${list(absent)}, though "files" lists it. If its prepublishOnly script makes that, run the script first.`,
+      ]
     : [];
 }
 

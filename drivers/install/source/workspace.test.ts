@@ -23,7 +23,10 @@ test.each([
   [{ 'pnpm-workspace.yaml': 'packages: [' }, /pnpm-workspace\.yaml: not valid YAML/],
   [{ 'pnpm-workspace.yaml': 'packages: all' }, /pnpm-workspace\.yaml: packages: /],
   [{ '.yarnrc.yml': `a: ${'['.repeat(5000)}` }, /\.yarnrc\.yml: nested deeper than the limit of 500 levels/],
-  [{ 'packages/deep/package.json': '['.repeat(5000) }, /deep.package\.json: nested deeper than the limit of 1000/],
+  [
+    { 'packages/deep/package.json': '['.repeat(5000) },
+    /deep.package\.json: nested deeper than the limit of 1000/,
+  ],
   [{ 'packages/broken/package.json': '{' }, /broken.package\.json: not valid JSON/],
 ])('%j is named as the mistake', async (root, message) => {
   await expect(readWorkspace(monorepo({ a: {} }, root))).rejects.toThrow(message);

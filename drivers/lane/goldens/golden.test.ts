@@ -37,7 +37,7 @@ test('any text survives the file', () => {
 
 test.each([
   ['', /g\.yml: empty/],
-  ['state: [\nx', /g\.yml: not valid YAML \(.*line \d/],
+  ['state: [\nx', /g\.yml: not valid YAML: .*\(line 2\)/],
   [render(golden).replace('schemaVersion: 1', 'schemaVersion: 2'), /schemaVersion: must be 1/],
   [render(golden).replace('journal:', 'jurnal:'), /jurnal: unknown field/],
 ])('a bad golden is refused by file and cause: %#', async (text, message) => {
