@@ -1,9 +1,8 @@
 import { existsSync } from 'node:fs';
-import { mkdir, realpath } from 'node:fs/promises';
+import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import type { z } from 'zod';
 import { UsageError } from '../../../drivers/core/errors.ts';
-import { isDirectory } from '../../../drivers/core/files.ts';
 import { askGit, resolveCommit } from '../../../drivers/core/git.ts';
 import { writeJson } from '../../../drivers/core/json.ts';
 import { count } from '../../../drivers/core/text.ts';
@@ -13,7 +12,7 @@ import { checkFloors, findFloor, findLowered, FLOORS_FILE, floorsSchema, raiseFl
 import type { Gate } from './follow/workflow-files.ts';
 import { findOrphans } from './orphans.ts';
 import { jsonDocument, readOptional, type Document } from './repo/documents.ts';
-import { readRepo, type Package } from './repo/repo.ts';
+import { findRoot, readRepo, type Package } from './repo/repo.ts';
 import { rateMaturity, updateTable, type Row } from './table.ts';
 import {
   BASELINE_FILE,
@@ -74,8 +73,7 @@ async function readAtBase<T>(
 
 export async function audit(dir: string, flags: AuditFlags = {}): Promise<Audit> {
   checkFlags(flags);
-  if (!(await isDirectory(dir))) throw new UsageError(`"${dir}" is not a folder.`);
-  const root = await realpath(dir);
+  const root = await findRoot(dir);
   const notes: string[] = [];
   const store = async <T>(file: string, schema: z.ZodType<T>, value: object): Promise<Document<T>> => {
     await mkdir(path.dirname(path.join(root, file)), { recursive: true });

@@ -4,11 +4,8 @@ import { duration } from '../../../drivers/core/text.ts';
 import type { TimeFinding } from './finding.ts';
 import { findSleeps, type CallSite } from './sleeps.ts';
 import { evaluator, Fields } from './repo/static-value.ts';
-import { boundName, isCall, isFunction, startLine, dottedName, walk } from './repo/syntax.ts';
+import { boundName, HOOK, isCall, isFunction, startLine, dottedName, TEST, walk } from './repo/syntax.ts';
 
-const TEST =
-  /^[fx]?(it|test|describe|suite|bench)(\.(only|skip|todo|each|for|concurrent|sequential|serial|parallel|fails|failing|skipIf|runIf|describe|configure))*$|^t\.test$/;
-const HOOK = /^(test\.)?(before|after)(Each|All)?$/;
 const SETTER = /^((test|testInfo|jest)(\.info)?\.setTimeout|this\.timeout|(it|describe)\.timeout)$/;
 const WAITS =
   /^(expect\.poll|(vi\.)?wait(For|Until))$|(^|\.)find(All)?By[A-Z]\w+$|^expect\..*\bto(Pass|Be(Visible|Hidden|Attached|Enabled|Disabled|Checked|Focused|Editable|InViewport)|Have(Text|Count|URL|Title|Value|Attribute|Class|CSS|Screenshot)|ContainText)$/;

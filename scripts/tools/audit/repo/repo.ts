@@ -1,9 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
+import { realpath } from 'node:fs/promises';
 import path, { posix } from 'node:path';
 import type { Program } from '@babel/types';
 import { glob } from 'tinyglobby';
 import { z } from 'zod';
 import { UsageError } from '../../../../drivers/core/errors.ts';
+import { isDirectory } from '../../../../drivers/core/files.ts';
 import { askGit } from '../../../../drivers/core/git.ts';
 import { readWorkspaceGlobs } from '../../../../drivers/install/source/workspace.ts';
 import { jsonTree, readDocument, readOptional, readText, type Position } from './documents.ts';
@@ -14,13 +16,24 @@ import { declaresTests, parseCode } from './syntax.ts';
 export const SETTINGS_FILE = 'testing/audit.json';
 
 const word = z.string().min(1);
+const words = z.union([word.transform((one) => [one]), z.array(word)]);
+const limit = z.int().min(0).optional();
 const settingsSchema = z.strictObject({
   schemaVersion: z.literal(1).optional(),
   prWorkflows: z.array(word).optional(),
   releaseWorkflows: z.array(word).optional(),
   ignore: z.array(word).default([]),
   integration: z.array(word).default([]),
-  runBy: z.record(word, z.union([word.transform((one) => [one]), z.array(word)])).default({}),
+  runBy: z.record(word, words).default({}),
+  areas: z.record(word, words).default({}),
+  reviewPolicy: z
+    .strictObject({
+      maxOutstanding: limit,
+      maxStale: limit,
+      maxWeak: limit,
+      acceptModelLabels: z.boolean().optional(),
+    })
+    .optional(),
 });
 
 const names = z.record(z.string(), z.unknown()).catch({});
@@ -101,8 +114,16 @@ function parseModule(file: string, text?: string): Program | undefined {
   return parsed instanceof SyntaxError ? undefined : parsed;
 }
 
+export async function findRoot(dir: string): Promise<string> {
+  if (!(await isDirectory(dir))) throw new UsageError(`"${dir}" is not a folder.`);
+  return realpath(dir);
+}
+
+export const readSettings = (root: string): Repo['settings'] =>
+  readOptional(root, SETTINGS_FILE, settingsSchema).value;
+
 export async function readRepo(root: string): Promise<Repo> {
-  const settings = readOptional(root, SETTINGS_FILE, settingsSchema).value;
+  const settings = readSettings(root);
   const files = new Set((await listFiles(root)).sort());
   const dirs = new Set(['.']);
   for (const file of files)

@@ -3,6 +3,11 @@ import type { CallExpression, Node, OptionalCallExpression, Program } from '@bab
 
 export type Call = CallExpression | OptionalCallExpression;
 
+/** The dotted names of the calls that declare a test or a suite, and of those that declare a hook. */
+export const TEST =
+  /^[fx]?(it|test|describe|suite|bench)(\.(only|skip|todo|each|for|concurrent|sequential|serial|parallel|fails|failing|skipIf|runIf|describe|configure))*$|^t\.test$/;
+export const HOOK = /^(test\.)?(before|after)(Each|All)?$/;
+
 const PLUGINS: ParserPlugin[] = ['decorators-legacy', 'explicitResourceManagement', 'deprecatedImportAssert'];
 const OPTIONS = { errorRecovery: true, attachComment: false, allowReturnOutsideFunction: true };
 
