@@ -4,11 +4,13 @@ import path from 'node:path';
 import { afterEach, expect, test, vi } from 'vitest';
 import { os } from '../core/os/index.ts';
 import { Sandbox } from '../core/sandbox/sandbox.ts';
-import { snapshotTree } from '../core/files.ts';
+import { removeTree, snapshotTree } from '../core/files.ts';
 import { writeFiles } from '../testing/files.ts';
 import { IDLE, isAlive, node, testSandbox } from '../testing/sandbox.ts';
 import { clearTempRoot } from './clear-root.ts';
-import { declaredFiles, lockedFile, tearDown } from './teardown.ts';
+import { clearSandbox, declaredFiles, tearDown } from './teardown.ts';
+
+vi.mock('../core/files.ts', { spy: true });
 
 const stopMs = 300;
 afterEach(() => vi.restoreAllMocks());
@@ -118,10 +120,17 @@ test.each<[string, (sandbox: Sandbox) => unknown]>([
   rmSync(tempRoot.kept);
 });
 
-test('a file that Windows will not remove is a doubt, and any other error is not', () => {
-  const error = (code: string) => Object.assign(new Error(`${code}: unlink 'C:\\s\\db'`), { code });
-  expect([lockedFile(error('EBUSY')), lockedFile(error('EIO'))]).toEqual([
-    expect.stringContaining('C:\\s\\db'),
-    undefined,
-  ]);
+test('a file that Windows will not remove is a doubt, and any other error is not', async () => {
+  const { sandbox, tempRoot } = await testSandbox();
+  const refusing = (code: string) => {
+    const error = Object.assign(new Error(`${code}: unlink 'C:\\s\\db'`), { code });
+    vi.mocked(removeTree).mockRejectedValueOnce(error);
+    return clearSandbox(sandbox, { stopMs });
+  };
+  await expect(refusing('EIO')).rejects.toThrow('EIO');
+  expect(await refusing('EBUSY')).toMatchObject({
+    doubts: [expect.stringContaining('C:\\s\\db')],
+    kept: sandbox.root,
+  });
+  rmSync(tempRoot.kept);
 });

@@ -36,7 +36,7 @@ async function prefixWrites(sandbox: Sandbox, installed?: Snapshot): Promise<str
 }
 
 /** Windows refuses to remove a file that is open, which gives away a process that no listing could trace. */
-export function lockedFile(error: unknown): string | undefined {
+function lockedFile(error: unknown): string | undefined {
   return hasCode(error, 'EBUSY', 'EPERM', 'ENOTEMPTY')
     ? `a file in the sandbox is in use (${errorMessage(error)})`
     : undefined;

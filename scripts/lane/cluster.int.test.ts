@@ -4,6 +4,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { createServer, request as send } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import path from 'node:path';
+import { globSync } from 'tinyglobby';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { CreatedResources, removeCreated } from '../../drivers/platforms/kradle/created.ts';
 import { pollUntil } from '../../drivers/core/poll.ts';
@@ -100,11 +101,14 @@ test("the cluster's own agent can end the run, and a neighbour's run in the org 
 });
 
 test('storeApproval stores an approval that the platform has lost, and the run says so', async () => {
+  const listApprovals = () =>
+    globSync('kradle-org-lossy/agentapprovals/*', { cwd: stack.store, absolute: true });
   const lossy = createServer((request, response) => {
     const { method, headers, url = '' } = request;
+    const earlier = listApprovals();
     const forward = send(stack.url + url, { method, headers }, (answer) => {
       if (url.endsWith('/dispatch'))
-        rmSync(path.join(stack.store, 'kradle-org-lossy', 'agentapprovals'), { recursive: true });
+        for (const file of listApprovals()) if (!earlier.includes(file)) rmSync(file);
       answer.pipe(response.writeHead(answer.statusCode ?? 500, answer.headers));
     });
     request.pipe(forward);
@@ -112,7 +116,8 @@ test('storeApproval stores an approval that the platform has lost, and the run s
   await once(lossy.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void lossy.close());
   const url = `http://127.0.0.1:${(lossy.address() as AddressInfo).port}`;
-  const evidence = await start('lossy', 'decisions by API', {
+  // Only this test decides the approval that a dispatch asks for.
+  const evidence = await start('lossy', 'gate: a gated', {
     cluster: { url, storeApproval: true },
   }).result();
   expect([evidence.exitCode, evidence.stages[1].doneForThePlatform]).toEqual([0, ['storeApproval']]);

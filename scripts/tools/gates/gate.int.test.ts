@@ -186,5 +186,7 @@ test.each([
     iso(13),
     '--open-issues',
   ]);
-  expect([exitCode, readFileSync(calls, 'utf8')]).toEqual([0, expect.stringMatching(call)]);
+  const made = readFileSync(calls, 'utf8');
+  expect([exitCode, made]).toEqual([0, expect.stringMatching(call)]);
+  expect(made.match(/issue (create|edit)/g), 'one proposal, and no second issue').toHaveLength(1);
 });

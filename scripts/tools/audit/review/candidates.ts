@@ -27,7 +27,7 @@ const ASSERTION =
   /(^|\.)(expect|assert|should|verify)([A-Z_]\w*)?(\.|$)|^t\.(is|not|ok|true|false|truthy|falsy|like|regex|snapshot|(deep|strict)?[eE]qual|(notT|t)hrows(Async)?)$|^((deepS|s)trictEqual|deepEqual|ok|fail|throws|rejects)$|\.(get|find)(All)?By(?!Id)\w+$(?<=^screen\..*)/;
 /** These only describe a value for a real assertion, or count assertions. */
 const NO_ASSERTION =
-  /^expect\.(any|anything|not|\w+Containing|\w+Matching|closeTo|assertions|hasAssertions|extend)\b/;
+  /^expect\.(not\.)?(any|anything|(?!to)\w+(Containing|Matching)|closeTo|assertions|hasAssertions|extend)\b/;
 const COUNT_MATCHER = /\.(toHaveLength|toHaveCount|toHaveBeenCalledTimes|toHaveBeenCalledOnce|lengthOf)$/;
 const COUNT = /\.(length|size|count|callCount)$/;
 const TIMEOUT = /time(d)?_?out|deadline/i;
@@ -58,15 +58,18 @@ function isAssertion({ node, parents }: Site): boolean {
 function checksCount(node: Node): boolean {
   if (!isCall(node)) return false;
   const name = dottedName(node);
-  const isZero = node.arguments.some((arg) => arg.type === 'NumericLiteral' && arg.value === 0);
-  if (isZero && !/\.not|Greater|above/.test(name)) return false;
+  const isZero = (value: Node): boolean => value.type === 'NumericLiteral' && value.value === 0;
+  if (node.arguments.some(isZero) && !/\.not|Greater|above/.test(name)) return false;
   let first: Call = node;
   for (let inner: Node = node.callee; inner.type === 'MemberExpression' || isCall(inner);) {
     if (isCall(inner)) first = inner;
     inner = isCall(inner) ? inner.callee : inner.object;
   }
   let subject: Node | undefined = first.arguments[0];
-  if (subject?.type === 'BinaryExpression') subject = subject.left;
+  if (subject?.type === 'BinaryExpression') {
+    if (/^===?$/.test(subject.operator) && isZero(subject.right)) return false;
+    subject = subject.left;
+  }
   if (subject?.type === 'AwaitExpression') subject = subject.argument;
   return COUNT_MATCHER.test(name) || (subject !== undefined && COUNT.test(dottedName(subject)));
 }
@@ -122,6 +125,22 @@ function passesOnTimeout({ node, parents }: Site): boolean {
   return countUses(node) > 0 && (isRaced || countUses(executor.body) > countUses(node));
 }
 
+/** The `return` of `expect(a.ok).toBe(true); if (!a.ok) return;` is never reached, and only narrows a type. */
+function followsItsAssertion(parents: Node[]): boolean {
+  const at = parents.findLastIndex(({ type }) => type === 'IfStatement');
+  const [block, guard] = [parents[at - 1], parents[at]];
+  if (block?.type !== 'BlockStatement' || guard?.type !== 'IfStatement') return false;
+  const before = block.body[block.body.indexOf(guard) - 1];
+  let tested: Node = guard.test;
+  if (tested.type === 'UnaryExpression') tested = tested.argument;
+  if (tested.type === 'BinaryExpression') tested = tested.left;
+  const isSubject = ({ node }: Site): boolean =>
+    isCall(node) &&
+    ASSERTION.test(dottedName(node)) &&
+    node.arguments.slice(0, 1).some((subject) => dottedName(subject) === dottedName(tested));
+  return before !== undefined && dottedName(tested) !== '' && holds(before, isSubject);
+}
+
 export function findCandidates(test: ParsedTest): Candidate[] {
   const definitions = findDefinitions(test);
   const findHelper = (node: Node): Node[] => {
@@ -156,7 +175,8 @@ export function findCandidates(test: ParsedTest): Candidate[] {
   const lastAssertion = Math.max(...own.filter(asserts).map(({ node }) => node.start ?? 0));
   for (const { node, parents } of own) {
     const leavesTest = node.type === 'ReturnStatement' && parents.filter(isFunction).length === 1;
-    if (leavesTest && (node.end ?? 0) <= lastAssertion && !holds(node, asserts)) add('early-return', node);
+    const isEarly = leavesTest && (node.end ?? 0) <= lastAssertion && !holds(node, asserts);
+    if (isEarly && !followsItsAssertion(parents)) add('early-return', node);
   }
   for (const site of all)
     add(passesOnTimeout(site) ? 'timeout-as-success' : judgeCatch(site, asserts), site.node);
