@@ -26,7 +26,9 @@ test('the commands draw a sample, report on it, and gate only on request', async
 
   for (const title of others) fillIn({ sample, folder: sample.folder }, title);
   const done = await cli(['audit', 'review', root, '--strict']);
-  expect(done.stdout).toMatch(/drawn from 4 tests.*nothing about any other test.*\nPASSED 3 of 3 drawn tests/);
+  expect(done.stdout).toMatch(
+    /drawn from 4 tests.*nothing about any other test.*\nPASSED 3 of 3 drawn tests/,
+  );
 });
 
 test.each([
