@@ -24,7 +24,17 @@ const rules = [
   // A subfolder is a part of its parent here, so the files of the two may import each other.
   { name: 'folder-cycle', scope: 'folder', from: {}, to: { circular: true } },
   ...layers('', ['drivers', 'assertions', 'fixtures', 'e2e-tests', 'scripts']),
-  ...layers('drivers/', ['core', 'install', 'agents', 'platforms', 'teardown', 'secrets', 'config', 'lane']),
+  ...layers('drivers/', [
+    'core',
+    'install',
+    'agents',
+    'platforms',
+    'teardown',
+    'secrets',
+    'explore',
+    'config',
+    'lane',
+  ]),
   ...layers('scripts/', ['report', 'lane', 'tools', 'cli', 'dev']),
   {
     name: 'layers',

@@ -125,6 +125,40 @@ jobs:
           path: e2e-results
           overwrite: true
 
+  explore:
+    name: explore (shard ${{ matrix.shard }})
+    if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-latest
+    timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        shard: [1, 2]
+    steps:
+      - uses: actions/checkout@v6
+        with:
+          persist-credentials: false
+      - uses: ./.github/actions/setup
+      - name: Search with a fresh seed
+        env:
+          SEED: ${{ github.run_id }}
+          SHARD: ${{ matrix.shard }}/2
+        run: >-
+          npx --no-install platform-e2e explore --config "$E2E_CONFIG" --seed "$SEED" --shard "$SHARD" --budget 600
+          --out e2e-results
+      - name: Scan for secrets
+        id: scan
+        if: always()
+        env:
+          JOB_TOKEN: ${{ github.token }}
+        run: npx --no-install platform-e2e scan e2e-results --secret-env JOB_TOKEN
+      - if: always() && steps.scan.outcome == 'success'
+        uses: actions/upload-artifact@v6
+        with:
+          name: explore-${{ matrix.shard }}
+          path: e2e-results
+          overwrite: true
+
   product-live:
     name: product-live (${{ matrix.os }})
     if: github.event_name == 'schedule' || github.event_name == 'workflow_dispatch'

@@ -135,6 +135,7 @@ function withAbsolutePaths(config: LaneConfig, file: string): LaneConfig {
     faults: config.faults.map(fixture),
     agent: { ...config.agent, transcript: config.agent.transcript && fixture(config.agent.transcript) },
     goldens: { ...config.goldens, dir: resolve(config.goldens.dir) },
+    explore: { ...config.explore, replay: resolve(config.explore.replay) },
     workspace: resolve(config.workspace),
     tarballs: resolve(config.tarballs),
     testDir: resolve(config.testDir),

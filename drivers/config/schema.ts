@@ -9,6 +9,7 @@ import { clusterSchema } from '../platforms/kradle/schema.ts';
 import { readerSchema, type JournalReader } from '../platforms/commands/reader.ts';
 import { agentSchema } from '../agents/schema.ts';
 import { commandsSchema, type OrchestratorCommands } from '../platforms/commands/driver.ts';
+import { exploreSchema } from '../explore/schema.ts';
 import { listSurfaces, surfaceSchema, type SurfaceSettings } from './surface.ts';
 import { binName, innerPath, pattern, serviceSchema, text } from '../core/fields.ts';
 import { checkSource, INSTALL_MS, requireInScope, sourceFields } from '../install/schema.ts';
@@ -135,6 +136,7 @@ const settings = z.strictObject({
   knownDefects: text.optional(),
   budgets: budgetsSchema.prefault({}),
   goldens: goldensSchema.prefault({}),
+  explore: exploreSchema.prefault({}),
   workers: z.number().int().positive().optional(),
   timeouts: z
     .strictObject({

@@ -22,6 +22,7 @@ export const CHECKS = {
   'dispatch.guard': 'a wrong or repeated command is refused, and changes nothing',
   'dispatch.idle': 'an iteration with nothing new to work on changes nothing',
   'dispatch.recovery': 'a run goes on after a crash of the platform',
+  'dispatch.saved-case': 'a case that explore has saved breaks no invariant',
   'dispatch.output': "the run's output holds the results that it was given",
   'dispatch.file': 'the file that the agent was asked for is in the project',
   'dispatch.phase': "the run's resource reaches the expected phase",

@@ -4,6 +4,7 @@ import { UsageError } from '../core/errors.ts';
 import { describeIssues } from '../core/text.ts';
 import { callback, callOwn, methods } from '../core/user-code.ts';
 import { CAPABILITIES, STOCK_PROCESSES, type Platform, type PlatformDriver } from './driver.ts';
+import { CONSTRUCTS } from './program.ts';
 import { eventSchema, RUN_STATES, TASK_STATUSES, taskSchema, withNumberingFaults } from './record.ts';
 
 const declarationSchema = z.object({
@@ -11,6 +12,7 @@ const declarationSchema = z.object({
   lacks: z.partialRecord(z.enum(CAPABILITIES), z.string()).optional(),
   processes: z.array(z.enum(STOCK_PROCESSES)).optional(),
   transient: z.array(z.string()).optional(),
+  programs: z.object({ constructs: z.array(z.enum(CONSTRUCTS)), render: callback() }).optional(),
   start: callback(),
 });
 
@@ -111,12 +113,13 @@ function requireDeclared({ capabilities }: PlatformDriver, platform: Platform): 
 }
 
 export function customDriver(driver: PlatformDriver): PlatformDriver {
-  const { capabilities, lacks, processes, transient } = driver;
+  const { capabilities, lacks, processes, transient, programs } = driver;
   return {
     capabilities,
     lacks,
     processes,
     transient,
+    programs,
     async start(context) {
       const platform = await callOwn('driver.start', z.custom<Platform>(), () => driver.start(context));
       requireDeclared(driver, platform);

@@ -4,6 +4,7 @@ import type { Argv } from '../core/sandbox/child.ts';
 import type { Sandbox } from '../core/sandbox/sandbox.ts';
 import type { Awaitable } from '../core/user-code.ts';
 import type { Cli } from './cli.ts';
+import type { ProgramSupport } from './program.ts';
 import type { RunRecord, RunState, Task } from './record.ts';
 
 /** The members of `Platform` that a driver may have, and "rejections" for `approvals.reject`. */
@@ -53,6 +54,8 @@ export interface PlatformDriver {
   processes?: readonly StockProcess[];
   /** Globs of the file names, such as a lock's, that no command may leave in a run's folder under `layout.runsDir`. */
   transient?: readonly string[];
+  /** Lets `explore` run generated programs. It needs `steps` too. */
+  programs?: ProgramSupport;
   /** Called once for each test that uses the platform, and once for each copy of a run. It may start servers. */
   start(context: DriverContext): Awaitable<Platform>;
 }
@@ -100,6 +103,10 @@ export interface Scenario {
   inputs: unknown;
   /** For a platform that runs JavaScript processes: copies that module into the project, and gives its path. */
   entry: () => Promise<string>;
+  /** The id that the run must get. Only a driver with the construct "named-run" is given one. */
+  id?: string;
+  /** The run must ask for no approval. Only a driver with the construct "unattended" is given this. */
+  unattended?: boolean;
 }
 
 export interface RunLocation {

@@ -15,6 +15,8 @@ export interface Task {
   kind: string;
   /** What the agent or the person is asked. */
   prompt?: string;
+  /** What tells it from other tasks, where the platform keeps no prompt. */
+  title?: string;
   /** The file that defines it, from the run's folder, where the platform has one. */
   file?: string;
 }
@@ -52,6 +54,8 @@ export interface RunRecord {
   output?: unknown;
   /** The rules of the platform's own format that the record breaks, one clause each. */
   faults?: string[];
+  /** How many endings it holds, where the format can hold more than one. */
+  endings?: number;
   /** What the run did, without ids and times. Two executions must agree on it. The default is the event types. */
   outline?: string[];
   /** The platform's own word for the state, where its UIs show that. */

@@ -13,6 +13,7 @@ import { guards } from './guards.ts';
 import { happyPath } from './happy-path.ts';
 import { corruptions } from './corruptions.ts';
 import { replay } from './replay.ts';
+import { savedCases } from './saved-cases.ts';
 import { scale } from './scale.ts';
 import { tasks } from './tasks.ts';
 import { uiDamage } from './ui-damage.ts';
@@ -35,6 +36,7 @@ export function platformSuites(): void {
   decisions();
   data();
   guards();
+  savedCases();
   binSuite();
   uiList();
   uiLive();

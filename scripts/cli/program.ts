@@ -9,6 +9,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   init: async () => (await import('./init.ts')).initCommand(),
   doctor: async () => (await import('./doctor.ts')).doctorCommand(),
   run: async () => (await import('./run.ts')).runCommand(),
+  explore: async () => (await import('./explore.ts')).exploreCommand(),
   up: async () => (await import('./up.ts')).upCommand(),
   install: async () => (await import('./install.ts')).installCommand(),
   pack: async () => (await import('./pack.ts')).packCommand(),

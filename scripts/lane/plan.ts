@@ -5,6 +5,7 @@ import { toInstallRequest } from '../../drivers/install/request.ts';
 import { readRevision } from '../../drivers/install/source/revision.ts';
 import { loadSigning } from '../../drivers/platforms/babysitter/journal/signing.ts';
 import { readDefectRecord } from '../../drivers/lane/known-defects/file.ts';
+import { requireSavedCases } from '../../drivers/lane/saved-cases.ts';
 import type { DefectRecord } from '../../drivers/lane/known-defects/judge.ts';
 import type { TestRef } from '../../drivers/lane/log.ts';
 import { concealSecrets } from '../../drivers/lane/secrets.ts';
@@ -150,6 +151,7 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
   concealSecrets(config);
   const defects = await readDefectRecord(flags.lane, config, flags.adopt);
   await loadSigning(config.journal.signing);
+  if (!attaches) await requireSavedCases(config);
   if (!attaches || flags.rehearse) await requireUsable(toInstallRequest(config));
   if (!attaches && config.upgradeFrom) await planPrevious(config);
 

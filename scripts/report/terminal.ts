@@ -42,11 +42,15 @@ export class Terminal {
     this.#stream.write(`${inert(painted.join(''))}\n`);
   }
 
+  /** Whether `status` shows anything. */
+  get hasStatus(): boolean {
+    return this.#stream.isTTY && process.env.TERM !== 'dumb';
+  }
+
   /** On a terminal, shows a passing line of our own words, until the next line or status. It needs no escape code. */
   status(text: string): void {
-    const { isTTY, columns } = this.#stream;
-    if (!isTTY || process.env.TERM === 'dumb') return;
-    const shown = text.slice(0, (columns || 80) - 1);
+    if (!this.hasStatus) return;
+    const shown = text.slice(0, (this.#stream.columns || 80) - 1);
     if (shown !== this.#status) this.#stream.write(`\r${' '.repeat(this.#status.length)}\r${shown}`);
     this.#status = shown;
   }

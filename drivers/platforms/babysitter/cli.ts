@@ -28,6 +28,15 @@ type Reply<V extends Verb> = z.output<(typeof REPLIES)[V]>;
 /** The exit code says little: a failed run can exit 0, and a committed error exits 1. So the reply decides. */
 const mayExitNonZero = z.object({ status: z.enum(['halted', 'failed', 'error']) });
 
+const errorSchema = z.object({ name: z.string(), message: z.string() });
+
+/** The line of stderr that says what went wrong. With --json, that may be an object. */
+function findComplaint(stderr: string): string {
+  const line = /^.*error.*$/im.exec(stderr)?.[0] ?? stderr;
+  const parsed = parseJson(line, errorSchema);
+  return parsed.ok ? `${parsed.value.name}: ${parsed.value.message}` : line;
+}
+
 export type CallVerb = <V extends Verb>(verb: V, ...args: string[]) => Promise<Reply<V>>;
 
 export function verbCaller(cli: Cli, bin: string): CallVerb {
@@ -35,7 +44,7 @@ export function verbCaller(cli: Cli, bin: string): CallVerb {
     const result = await cli.exec(bin, [verb, ...args, '--json']);
     const parsed = parseJson<unknown>(result.stdout, REPLIES[verb]);
     if (!parsed.ok) {
-      const complaint = /^.*error.*$/im.exec(result.stderr)?.[0] ?? result.stderr;
+      const complaint = findComplaint(result.stderr);
       const what = !result.stdout.trim()
         ? `printed no reply${complaint.trim() ? `: ${excerpt(complaint)}` : ''}`
         : parsed.why.startsWith('not valid JSON')

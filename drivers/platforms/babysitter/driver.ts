@@ -15,6 +15,7 @@ import { babysitterCrashes } from './crashes.ts';
 import { corrupt, CORRUPTIONS, type Corruption } from './journal/corrupt.ts';
 import { duplicateRun } from './journal/duplicate.ts';
 import type { SigningSettings } from './journal/signing.ts';
+import { babysitterPrograms } from './programs.ts';
 import { babysitterJournal, toTask } from './record.ts';
 
 const CORRUPTION_SEED = 1;
@@ -118,6 +119,8 @@ function open(settings: BabysitterSettings, { project, cli, jsonFile, sandbox }:
         'run:create',
         ...['--process-id', `e2e/${name}`, '--entry', `${base}#${scenario.exportName ?? 'process'}`],
         ...['--inputs', await jsonFile(scenario.inputs), '--runs-dir', runsDir],
+        ...(scenario.id ? ['--run-id', scenario.id] : []),
+        ...(scenario.unattended ? ['--non-interactive'] : []),
       );
       const dir = path.resolve(project, runDir);
       if (!existsSync(path.join(dir, 'run.json')))
@@ -168,6 +171,7 @@ export function babysitterDriver(settings: BabysitterSettings): PlatformDriver {
     lacks: { replay: 'journal.reader has no "rewind"' },
     processes: STOCK_PROCESSES,
     transient: journal ? [] : ['run.lock', '*.tmp', '*.tmp-*'],
+    programs: babysitterPrograms,
     start: (context) => open(settings, context),
   };
 }

@@ -30,6 +30,7 @@ const resultSchema = z.object({
   error: z.object({ message: z.string() }).optional().catch(undefined),
 });
 
+const titleSchema = z.object({ title: z.string() });
 const commentSchema = z.object({ feedback: z.string().min(1) });
 const failureSchema = z.object({ error: z.object({ message: z.string() }) });
 
@@ -45,10 +46,12 @@ function readField<T>(dir: string, ref: string | undefined, schema: z.ZodType<T>
 }
 
 export function toTask(dir: string, { effectId, kind = '', taskDefRef }: Omit<EffectState, 'status'>): Task {
+  const prompt = readField(dir, taskDefRef, promptSchema);
   return {
     id: effectId,
     kind: kind === 'breakpoint' ? 'approval' : kind,
-    prompt: readField(dir, taskDefRef, promptSchema),
+    prompt,
+    title: prompt === undefined ? readField(dir, taskDefRef, titleSchema)?.title : undefined,
     file: taskDefRef,
   };
 }
@@ -71,6 +74,7 @@ export async function readRunFolder(dir: string, signing?: Signing): Promise<Run
     tasks: await Promise.all(effects.map((effect) => toRecordedTask(dir, effect))),
     inputs: await readValue(dir, events[0] && textField(events[0], 'inputsRef')),
     failure: failureSchema.safeParse(events.findLast(endsRun)?.data).data?.error.message,
+    endings: events.filter(({ type }) => /^RUN_(COMPLETED|FAILED|HALTED)$/.test(type)).length,
     faults: findings.map(describeFinding),
     outline: events
       .filter((event) => /^(RUN_|EFFECT_(REQUESTED|RESOLVED|CANCELLED))/.test(event.type) || endsRun(event))

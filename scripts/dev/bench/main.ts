@@ -4,11 +4,12 @@ import { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
 import { openTempRoot } from '../../../drivers/teardown/guarded-root.ts';
 import { EXIT_CODES } from '../../exit-codes.ts';
 import { Terminal } from '../../report/terminal.ts';
+import { benchExplore } from './explore.ts';
 import { benchInstall } from './install.ts';
 import { benchJournal } from './journal.ts';
 import { benchLane } from './lane.ts';
 
-const BENCHES = { install: benchInstall, journal: benchJournal, lane: benchLane };
+const BENCHES = { install: benchInstall, journal: benchJournal, lane: benchLane, explore: benchExplore };
 const chosen = process.argv.slice(2);
 const terminal = new Terminal(process.stdout);
 

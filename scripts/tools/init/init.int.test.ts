@@ -91,6 +91,16 @@ test("a user's files stay, and init says what to add to them", async () => {
   expect(advice[1]).toContain("testIgnore: ['e2e-tests/platform/**']");
 });
 
+test.each([
+  ['{ preset: "fabric", workspace: "." }', true],
+  ['{ preset: "fabric", workspace: ".", driver: { capabilities: ["steps"], start() {} } }', false],
+])('the nightly workflow for %s explores: %s', async (config, explores) => {
+  const dir = fork({ 'platform.config.mjs': `export default ${config};` });
+  await init(dir);
+  const { jobs } = parse(read(dir, '.github/workflows/platform-e2e.yml'));
+  expect(['explore' in jobs, 'product-live' in jobs]).toEqual([explores, true]);
+});
+
 test('any other monorepo gets a spec that catches a broken bin, or else a package that does not load', async () => {
   const libraries = { loads: {}, throws: { contents: { 'index.js': 'throw new Error("no")' } } };
   const dir = monorepo({

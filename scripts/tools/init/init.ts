@@ -2,7 +2,9 @@ import { existsSync, lstatSync, statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { os } from '../../../drivers/core/os/index.ts';
+import { selectDriver } from '../../../drivers/config/driver.ts';
 import { findConfig, loadConfig } from '../../../drivers/config/load.ts';
+import { DEFAULT_LANE } from '../../../drivers/config/resolve.ts';
 import { errorMessage, UsageError } from '../../../drivers/core/errors.ts';
 import { readTextIfPresent } from '../../../drivers/core/json.ts';
 import { count, list } from '../../../drivers/core/text.ts';
@@ -83,8 +85,11 @@ export async function runInit(dir: string, flags: InitFlags): Promise<number> {
   // A config of the user's own may look for its specs elsewhere.
   if (!existing || (await readTextIfPresent(existing))?.includes(TEST_DIR))
     files.push([`${TEST_DIR}/platform.spec.ts`, specSource(config, survey)]);
-  const hasRuns = existing ? takesRuns(await loadConfig(existing)) : config.preset !== undefined;
-  files.push(...workflowFiles(survey, configName, hasRuns));
+  const loaded = existing ? await loadConfig(existing) : undefined;
+  const hasRuns = loaded ? takesRuns(loaded) : config.preset !== undefined;
+  const lane = loaded?.lanes.get(DEFAULT_LANE);
+  const hasPrograms = !lane || selectDriver(lane).programs !== undefined;
+  files.push(...workflowFiles(survey, configName, { hasRuns, hasPrograms }));
   const steps = await Promise.all(files.map((file) => planFile(root, file)));
   const ownPublish = steps.find(
     ({ file, action }) => action === 'keep' && file.replace('.yaml', '.yml') === PUBLISH,

@@ -30,12 +30,13 @@ const FOR_THE_WHOLE_CHAIN = [
 export function workflowFiles(
   { manager, hasBuildScript }: Survey,
   configName: string,
-  hasRuns: boolean,
+  { hasRuns, hasPrograms }: { hasRuns: boolean; hasPrograms: boolean },
 ): [string, string][] {
   const build = hasBuildScript ? `${manager.replace(' 1', '')} run build` : 'npm run build --if-present';
   const adapt = (file: string): string =>
     readFileSync(ownFile(file), 'utf8')
       .replace(/(?<=E2E_CONFIG: ).*/, configName)
+      .replace(/^ {2}explore:\n(.+\n)+\n/m, hasPrograms ? '$&' : '')
       .replaceAll('./.github/actions/setup', `./${ACTION}`)
       .replace('npm ci && npm run build --if-present', `${SET_UP[manager]} && ${build}`);
   const action: [string, string] = [`${ACTION}/action.yml`, adapt('.github/actions/setup/action.yml')];

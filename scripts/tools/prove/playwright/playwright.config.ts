@@ -1,3 +1,7 @@
+import { savedCaseFolders } from '../../../../fixtures/saved-cases.ts';
 import { readSharedConfig } from './shared-config.ts';
 
-export default readSharedConfig();
+const config = readSharedConfig();
+if (config.metadata.savedCases) savedCaseFolders().add(config.metadata.savedCases);
+
+export default config;

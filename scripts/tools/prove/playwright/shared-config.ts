@@ -6,7 +6,7 @@ import type { PlaywrightTestConfig } from '@playwright/test';
 export const SHARED_CONFIG_VARIABLE = 'PLATFORM_E2E_SHARED_CONFIG';
 
 export interface SharedConfig extends PlaywrightTestConfig {
-  metadata: { platformConfig: string; lanes: { envFile: string; log: string }[] };
+  metadata: { platformConfig: string; savedCases?: string; lanes: { envFile: string; log: string }[] };
 }
 
 /** A line on the runner's stdout, with the index of a lane. */

@@ -96,7 +96,7 @@ export async function runShared(run: SharedRun, lanes: readonly SharedLane[]): P
   }));
   const config: SharedConfig = {
     ...toPlaywrightConfig({ file: plan.configFile, lanes: new Map() }, tempRoot.root),
-    metadata: { platformConfig: plan.configFile, lanes: files },
+    metadata: { platformConfig: plan.configFile, savedCases: plan.config.explore.replay, lanes: files },
     projects: toProjects(lanes, files),
     globalSetup: plan.config.stages.includes('ui') ? compiled('browser-server.js') : undefined,
     reporter: compiled('reporter.js'),
