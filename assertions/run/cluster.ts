@@ -115,12 +115,15 @@ export const clusterMatchers = {
     return judgeCluster(this, 'toHaveStarted', run, ['dispatch.job', () => hasStarted(run)], options);
   },
 
-  /** The run has failed or is cancelled, and has no Job that goes on. */
+  /** The run has failed or was cancelled, and no Job of it is still running. */
   toHaveStopped(this: State, run: ClusterRun, options?: MatcherOptions): Result {
     return judgeCluster(this, 'toHaveStopped', run, ['dispatch.job', () => hasStopped(run)], options);
   },
 
-  /** The run's approval holds this decision now, and names the user `by`, where that is given. */
+  /**
+   * The run's approval holds this decision now. With `by`, it must also name that user.
+   * @example await expect(run).toBeDecided({ approved: true });
+   */
   toBeDecided(this: State, run: ClusterRun, decision: Decided): Result {
     return judgeCluster(
       this,

@@ -106,7 +106,10 @@ async function compare(
 }
 
 export const goldenMatchers = {
-  /** The run's normalised journal, agent events and output are those of a committed golden. It does not retry. */
+  /**
+   * The run's journal, agent events and output are those of the committed golden of this name. It does not retry.
+   * @example await expect(run).toMatchGolden('fan-out');
+   */
   toMatchGolden(this: ExpectMatcherState, run: Run, name: string): Promise<MatcherReturnType> {
     const { config } = run.target;
     // As a file name it has to be the same on every file system.

@@ -14,7 +14,7 @@ const ONCE = { timeout: 0 };
 
 export const guardMatchers = {
   /**
-   * The platform refuses a command, and the run is as it was.
+   * The platform refuses what `attempt` tries on a copy of the run, and the copy is unchanged. It does not retry.
    * @example await expect(run).toRefuse('a result for no task', ({ steps }, copy) => steps?.post(copy, 'none', result));
    */
   toRefuse(this: ExpectMatcherState, run: Run, what: string, attempt: Attempt): Promise<MatcherReturnType> {
@@ -24,12 +24,15 @@ export const guardMatchers = {
     ]);
   },
 
-  /** The run waits or has ended, and another iteration says so and changes nothing. */
+  /** Iterating a copy of the waiting or ended run changes nothing. It does not retry. */
   toStandStill(this: ExpectMatcherState, run: Run): Promise<MatcherReturnType> {
     return judgeRun(this, 'toStandStill', run, ONCE, ['dispatch.idle', () => requireStandstill(run)]);
   },
 
-  /** After one of the driver's `crashes`, the waiting run can be iterated, and has lost nothing. */
+  /**
+   * After the driver's crash of this name, a copy of the waiting run can be iterated and has lost nothing. It does not
+   * retry.
+   */
   toSurvive(this: ExpectMatcherState, run: Run, crash: string): Promise<MatcherReturnType> {
     return judgeRun(this, 'toSurvive', run, ONCE, [
       'dispatch.recovery',
@@ -37,7 +40,7 @@ export const guardMatchers = {
     ]);
   },
 
-  /** The platform refuses to iterate the run once it has one of the driver's kinds of corruption. */
+  /** The platform refuses to iterate a copy of the run that has this kind of damage. It does not retry. */
   toRefuseDamage(this: ExpectMatcherState, run: Run, kind: string): Promise<MatcherReturnType> {
     return judgeRun(this, 'toRefuseDamage', run, ONCE, [
       'journal.damage',

@@ -20,7 +20,10 @@ import { requireFile } from './file.ts';
 import { excuse, judgeRun } from './judge-run.ts';
 
 export const journalMatchers = {
-  /** The journal is where the layout says and breaks no rule. With `endsIn`, it leaves the run in that state. */
+  /**
+   * The run's journal breaks no rule. With `endsIn`, it must also leave the run in that state.
+   * @example await expect(run).toHaveValidJournal({ endsIn: 'completed' });
+   */
   toHaveValidJournal(
     this: ExpectMatcherState,
     run: Run,
@@ -40,7 +43,10 @@ export const journalMatchers = {
     return judgeRun(this, 'toHaveValidJournal', run, options, ...claims);
   },
 
-  /** The run completed, and its process returned exactly this. */
+  /**
+   * The run has completed, and its process returned exactly this value.
+   * @example await expect(run).toHaveOutput({ greeting: agent.answers[0] });
+   */
   toHaveOutput(
     this: ExpectMatcherState,
     run: Run,
@@ -59,7 +65,10 @@ export const journalMatchers = {
     ]);
   },
 
-  /** The project has this file, with exactly this text or a match of this pattern. Without either, it is not empty. */
+  /**
+   * The project has this file, with exactly this text or a match of this pattern. Without `content`, it must not be
+   * empty.
+   */
   toHaveFile(
     this: ExpectMatcherState,
     run: Run,
@@ -80,7 +89,10 @@ export const journalMatchers = {
     ]);
   },
 
-  /** Two copies replay to the run's state. It does not retry: a second try could agree by luck. */
+  /**
+   * The platform works out the same state again from two copies of the run. It does not retry, since a second try
+   * could agree by luck.
+   */
   toReplayDeterministically(this: ExpectMatcherState, run: Run): Promise<MatcherReturnType> {
     requireStage(run.target.config, 'dispatch', 'toReplayDeterministically');
     const why = whyLacking(run.target.config, 'steps', 'replay');
@@ -94,7 +106,7 @@ export const journalMatchers = {
     ]);
   },
 
-  /** Two runs took the same steps to the same state and output. */
+  /** Both runs took the same steps to the same state and output. */
   toMatchRun(
     this: ExpectMatcherState,
     run: Run,
@@ -110,7 +122,7 @@ export const journalMatchers = {
     ]);
   },
 
-  /** The run holds all that it held when `previous.handOver` gave it. If it had ended then, it has not gone on. */
+  /** The run still holds all that it held at `previous.handOver`. If it had ended by then, it has not gone on. */
   toHaveKeptHistory(
     this: ExpectMatcherState,
     run: Run,
@@ -129,7 +141,7 @@ export const journalMatchers = {
     ]);
   },
 
-  /** The orchestrator or the observer finds the run without being given its directory. */
+  /** The `orchestrator` or the `observer` finds the run without being told its folder. */
   toBeDiscoveredBy(
     this: ExpectMatcherState,
     run: Run,

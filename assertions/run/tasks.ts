@@ -35,7 +35,10 @@ function requirePrompts(tasks: readonly Task[], expected: readonly string[], ver
 }
 
 export const taskMatchers = {
-  /** Since its start, the run has asked agents and people for these prompts, each as often as it is listed. */
+  /**
+   * The run has asked for exactly these prompts since its start, in any order, each as often as it is listed.
+   * @example await expect(run).toHaveAsked(['x1', 'x2']);
+   */
   toHaveAsked(
     this: ExpectMatcherState,
     run: Run,
@@ -76,7 +79,10 @@ export const taskMatchers = {
     ]);
   },
 
-  /** The record holds this decision for an approval, which is given as a task, by its id or by its question. */
+  /**
+   * The record holds this decision for an approval. Name the approval by its task, its id or its question.
+   * @example await expect(run).toHaveDecision('Ship it?', { approved: false, comment: 'Not yet.' });
+   */
   toHaveDecision(
     this: ExpectMatcherState,
     run: Run,

@@ -98,7 +98,7 @@ export const surfaceMatchers = {
     return judgeEach(this, 'toListRun', subject, (surface) => claims.listsRun(surface, run), options);
   },
 
-  /** The list, which was open before the run was created, has it with no help from the test. */
+  /** A list that was open before the run was created now has it, without a reload. */
   toListNewRun(this: State, subject: Subject, run: RunRef, options?: MatcherOptions): Result {
     return judgeEach(this, 'toListNewRun', subject, (surface) => claims.listsNewRun(surface, run), options);
   },
@@ -108,7 +108,7 @@ export const surfaceMatchers = {
     return judgeEach(this, 'toListAs', subject, (surface) => claims.listsAs(surface, run, status), options);
   },
 
-  /** It opens a run whose journal is damaged, and finds an error page or a run that has failed. */
+  /** Opens a run whose journal is damaged, and requires an error page or a failed run. */
   toShowDamage(this: State, subject: Subject, run: RunRef, options?: MatcherOptions): Result {
     const visits = new Map<Surface, Promise<void>>();
     const visitOnce = (surface: Surface): Promise<void> => {
@@ -121,7 +121,10 @@ export const surfaceMatchers = {
     return judgeEach(this, 'toShowDamage', subject, ask, { ...options, picture: 'a damaged run' });
   },
 
-  /** After `restart`, the open page gets to the run's status by itself. Clients back off, so it has thrice the time. */
+  /**
+   * After `restart`, the open page reaches the run's status by itself. It gets three times the usual limit, since
+   * clients back off.
+   */
   toCatchUp(this: State, subject: Subject, run: RunRef, options?: MatcherOptions): Result {
     return judgeEach(this, 'toCatchUp', subject, (surface) => claims.hasCaughtUp(surface, run), {
       ...options,
@@ -129,21 +132,24 @@ export const surfaceMatchers = {
     });
   },
 
-  /** It starts the UI's command. After SIGTERM to that one process, nothing of it is left. */
+  /** Starts the UI's command and sends SIGTERM to that one process. Nothing that the command started may be left. */
   toShutDown(this: State, subject: Subject): Result {
     return judgeEach(this, 'toShutDown', subject, (surface) => requireShutdown(needServer(surface)), {
       patience: 0,
     });
   },
 
-  /** It starts the UI's command on a port that is taken. The command says so, and does not exit with 0. */
+  /** Starts the UI's command on a port that is taken. The command must say so, and must not exit with 0. */
   toReportTakenPort(this: State, subject: Subject): Result {
     return judgeEach(this, 'toReportTakenPort', subject, (surface) => requirePortError(needServer(surface)), {
       patience: 0,
     });
   },
 
-  /** The open run has this status. */
+  /**
+   * The open run is shown as `pending`, `waiting`, `completed` or `failed`.
+   * @example await expect(surfaces).toShowStatus(run, 'waiting');
+   */
   toShowStatus(
     this: State,
     subject: Subject,
@@ -157,7 +163,7 @@ export const surfaceMatchers = {
     });
   },
 
-  /** It has events of these types, in this order, with any others between them. */
+  /** The open run shows events of these types in this order. Others may stand between them. */
   toShowEvents(
     this: State,
     subject: Subject,
@@ -174,11 +180,12 @@ export const surfaceMatchers = {
     );
   },
 
-  /** Its page reads this, character for character. Markup that was rendered would not. */
+  /** The run's page shows this text character for character, so any markup in it was not rendered. */
   toShowText(this: State, subject: Subject, run: RunRef, text: string, options?: MatcherOptions): Result {
     return judgeEach(this, 'toShowText', subject, (surface) => claims.showsText(surface, run, text), options);
   },
 
+  /** The UI shows that the run waits for an approval. */
   toHavePendingApproval(this: State, subject: Subject, run: RunRef, options?: MatcherOptions): Result {
     return judgeEach(
       this,
@@ -189,16 +196,20 @@ export const surfaceMatchers = {
     );
   },
 
-  /** The page has not loaded again since `open`, and where the UI pushes, a frame followed the run's latest change. */
+  /**
+   * The page has not been loaded again since `open`. If the UI pushes updates, one arrived after the run's latest
+   * change.
+   */
   toHaveStreamed(this: State, subject: Subject, run: RunRef, options?: MatcherOptions): Result {
     return judgeEach(this, 'toHaveStreamed', subject, (surface) => claims.hasStreamed(surface, run), options);
   },
 
-  /** Every surface shows what the run's journal or resource holds. A failure has a table of who says what. */
+  /** Every UI shows what the run's journal or cluster resource holds. A failure has a table of what each one shows. */
   toMirrorRun,
+  /** Another name for `toMirrorRun`. */
   toMirrorJournal: toMirrorRun,
 
-  /** Attaches an axe-core pass on the open view. With `gating: false`, a violation is only a warning. */
+  /** axe-core finds no violation in the open view. With `gating: false`, a violation is only a warning. */
   toBeAccessible(
     this: State,
     subject: Subject,

@@ -47,17 +47,21 @@ export interface SurfaceOptions<Selectors = Record<string, string>> {
 
 /** One UI of the platform, in a browser page. A check that is written against this runs on any of them. */
 export abstract class Surface<Selectors extends { errorPage: string } = { errorPage: string }> {
+  /** The UI's name in messages. */
   readonly name: string;
+  /** The Playwright page that shows the UI. */
   readonly page: Page;
+  /** Records the steps and checks of this UI for the report. */
   readonly tracer: Tracer;
+  /** The limit for each matcher and action. */
   readonly timeoutMs: number;
   /** The checks that do not apply to it, with the reason. */
   readonly cannot: Cannot;
-  /** Which of its pushed frames announce a change of the run. Undefined for a UI that polls. */
+  /** Whether a frame that the server pushed announces a change of the run. It is undefined for a UI that polls. */
   readonly announces?: (frame: string, run: RunRef) => boolean;
-  /** The longest pause between two looks, for a UI on which a look is costly. */
+  /** The longest pause between two readings of the page, for a UI on which a reading is costly. */
   readonly intervalMs?: number;
-  /** Its server, where the lane has started one. */
+  /** The UI's server, if the lane has started one. */
   readonly server?: UiServer;
   /** @internal */
   readonly watch: PageWatch;
@@ -81,16 +85,19 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
     this.#options = options;
   }
 
-  /** The ids of the runs in the open list. It throws unless a list has loaded, so an empty one means something. */
+  /**
+   * Gives the ids in the open list. It throws unless a list has loaded, so an empty result means that there are no
+   * runs.
+   */
   abstract readList(): Promise<string[]>;
-  /** The open run. With `whole`, it also pages, expands and scrolls to all that there is. */
+  /** Gives what the page shows of the open run. With `whole`, it also pages, expands and scrolls to all that there is. */
   abstract read(run: RunRef, whole?: boolean): Promise<RunView>;
   protected abstract visit(run: RunRef): Promise<void>;
   protected abstract giveApproval(run: RunRef, answer: string, choice?: Choice): Promise<void>;
   protected giveRejection?(run: RunRef, comment: string, choice?: Choice): Promise<void>;
-  /** The list as it stands, in a UI whose `readList` loads it again. */
+  /** Gives the ids in the list without loading it again, for a UI whose `readList` does that. */
   readOpenList?(): Promise<string[]>;
-  /** Each entry of the run in the open list. */
+  /** Gives each entry of the run in the open list. */
   readEntries?(run: RunRef): Promise<ListEntry[]>;
   /** What the open run's page shows for these steps, in a UI that has each result under its step. */
   readResults?(steps: readonly StepResult[]): Promise<StepResult[]>;
@@ -99,6 +106,7 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
     return this.goto('/');
   }
 
+  /** Gives the UI's address, and starts its server if that is not yet running. */
   url(): Promise<string> {
     const { url } = this.#options;
     return (this.#url ??= typeof url === 'string' ? Promise.resolve(url.replace(/\/+$/, '')) : url());
@@ -152,7 +160,7 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
     return this.#open('the run', open, `${this.name} has the run open`);
   }
 
-  /** Puts a picture of the page on the report's time axis. A page that gives none fails nothing here. */
+  /** Adds a screenshot to the timeline of the summary page. If none can be taken, nothing fails. */
   async snapshot(label: string): Promise<void> {
     if (!this.tracer.moment) return;
     const at = Date.now();
@@ -161,20 +169,22 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
     if (detail) this.tracer.moment({ kind: 'screenshot', at, label: `${this.name}: ${label}`, detail });
   }
 
+  /** Whether the page shows a pending approval of the run. */
   async showsApproval(run: RunRef): Promise<boolean> {
     return (await this.read(run)).approvalPending === true;
   }
 
   /**
-   * Approves as a user would. Where the run's truth is known, that is believed, and not the page's thanks.
-   * Among several pending approvals it takes the one that asks `question`, or else the first.
+   * Approves in the browser, and requires that the platform has stored that decision. Among several pending approvals
+   * it takes the one that asks `question`, or else the first.
+   * @example await observer.approve(run, 'Ship it');
    */
   async approve(run: RunRef, answer = 'Approved', { question }: { question?: string } = {}): Promise<void> {
     const give = (choice: Choice): Promise<void> => this.giveApproval(run, answer, choice);
     await decide(this, run, { approved: true, comment: answer, question }, give);
   }
 
-  /** Refuses the approval instead. */
+  /** Rejects in the browser, in the same way as `approve`. */
   async reject(run: RunRef, comment = 'Rejected', { question }: { question?: string } = {}): Promise<void> {
     const why = this.cannot['ui.reject'] ?? (!this.giveRejection && 'its page object has no giveRejection');
     if (why) throw new UsageError(`${this.name} cannot reject: ${why}.`);
@@ -222,6 +232,7 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
     await this.server?.requireRunning({ connectionBroke });
   }
 
+  /** Gives the text of the open page. */
   async text(): Promise<string> {
     return squeezed(await this.watch.evaluate(() => document.body.innerText));
   }
@@ -296,21 +307,24 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
 
 /** Several UIs, each in a page of its own. A matcher on this must hold on every one. */
 export class Surfaces {
+  /** The single UIs. */
   readonly all: readonly [Surface, ...Surface[]];
 
   constructor(...all: [Surface, ...Surface[]]) {
     this.all = all;
   }
 
+  /** Opens the list of runs in each UI. */
   async openList(): Promise<void> {
     for (const surface of this.all) await surface.openList();
   }
 
+  /** Opens the run in each UI. */
   async open(run: RunRef): Promise<void> {
     for (const surface of this.all) await surface.open(run);
   }
 
-  /** Those that take a check. The evidence gives the reason of each other one. */
+  /** Gives the UIs to which this check applies. The evidence gives the reason for each of the others. */
   taking(id: CheckId): Surfaces {
     const [first, ...others] = this.all.filter(({ cannot }) => !cannot[id]);
     if (!first) throw new UsageError(`No UI takes the check "${id}".`, `Give the test needs('@${id}').`);
@@ -319,7 +333,7 @@ export class Surfaces {
     return new Surfaces(first, ...others);
   }
 
-  /** Stops their servers, does `meanwhile`, and starts them again on the same ports. The pages stay open. */
+  /** Stops the UIs' servers, calls `meanwhile`, and starts them again on the same ports. The pages stay open. */
   async restart(meanwhile?: () => Promise<unknown>): Promise<void> {
     const servers = this.all.map(needServer);
     for (const server of servers) await server.stop();

@@ -21,11 +21,11 @@ const harnessChoice = z
   .pipe(harnessSchema);
 
 export const agentSchema = z.strictObject({
-  /** Without one, the agent is the mock. */
+  /** A real coding agent: the id of a shipped harness, or a preset of your own. Without one, the mock agent is used. */
   harness: harnessChoice.optional(),
-  /** Played for every turn, in place of the transcripts that the tests name. */
+  /** A transcript that the mock agent plays for every turn, in place of those that the tests name. */
   transcript: text.optional(),
-  /** The scripted model. `--rehearse` sets it. */
+  /** The address of the scripted model. `--rehearse` sets it. */
   rehearsalUrl: z.url().optional(),
 });
 

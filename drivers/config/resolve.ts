@@ -35,7 +35,13 @@ const LANE_DEFAULTS: Record<string, object | undefined> = {
 
 /** What a `platform.config.ts` exports. */
 export type PlatformConfig = PlatformSettings & {
+  /** A shipped platform whose settings this config starts from. */
   preset?: keyof typeof PRESETS;
+  /**
+   * Named variants of the config, for `--lane`. Each may have its own `install`, `dispatch`, `agent`, `kind`,
+   * `cluster`, `ui`, `env`, `timeouts`, `budgets` and `upgradeFrom`.
+   * @example lanes: { direct: { dispatch: { via: 'acp' } } }
+   */
   lanes?: Record<
     string,
     Pick<

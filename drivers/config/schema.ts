@@ -17,13 +17,13 @@ import { stagesSchema, whyWithout } from './stages.ts';
 
 const goldensSchema = z
   .strictObject({
-    /** The corpus: the goldens and their manifest. */
+    /** The folder of the goldens and their manifest. */
     dir: text.optional(),
-    /** A corpus must have been captured at this commit or before it. */
+    /** A git revision. Every golden must have been captured at it or before it. */
     cutoff: text.optional(),
     /** Event types that are neither stored nor compared. */
     ignoreEvents: z.array(text).default([]),
-    /** The same for fields of an event's data: `field`, or `TYPE.field`. */
+    /** Fields of an event's data that are neither stored nor compared: `field`, `outer.inner` or `TYPE.field`. */
     ignoreFields: z.array(text).default([]),
   })
   .refine(({ dir, cutoff }) => dir !== undefined || cutoff === undefined, {
@@ -36,9 +36,12 @@ export type GoldenSettings = z.output<typeof goldensSchema>;
 const error = 'must be a whole number of milliseconds above 0, such as 30000';
 
 const budgetsSchema = z.strictObject({
-  /** Milliseconds, by stage: the most that its checks may take, over all tests. */
+  /**
+   * For each stage, the most milliseconds that its checks may take over all tests.
+   * @example stages: { install: 120_000, ui: 60_000 }
+   */
   stages: z.partialRecord(z.enum(STAGES), z.int({ error }).positive({ error })).default({}),
-  /** A stage over its budget fails the lane, where it would else be a warning. */
+  /** Makes a stage that is over its budget fail the run. Otherwise it is a warning. */
   gating: z.boolean().default(false),
 });
 
@@ -51,9 +54,14 @@ const milliseconds = z
   .max(2 ** 31 - 1);
 
 const dispatchSchema = z.strictObject({
+  /**
+   * With `harness-cli`, the platform's own harness CLI starts the agent. With `acp`, the driver's `dispatch` does, or
+   * else the framework.
+   */
   via: z.enum(['harness-cli', 'acp']).default('acp'),
+  /** The platform's harness CLI, which is its command for running an agent. */
   harness: harnessCliSchema.optional(),
-  /** Other values for the fields above, by the name that `--dispatch-mode` takes. */
+  /** Other values for `via` and `harness`, under the names that `--dispatch-mode` takes. */
   modes: z
     .record(text, z.strictObject({ via: z.string().optional(), harness: z.looseObject({}).optional() }))
     .default({ 'vanilla-ni': {} }),
@@ -62,28 +70,52 @@ const dispatchSchema = z.strictObject({
 const selectors = z.record(text, text);
 
 const settings = z.strictObject({
+  /** The platform's name in the output and in the evidence. It is required unless a preset gives it. */
   name: text,
   ...sourceFields,
-  /** Those left out are not applicable, and their fields are not required. */
+  /**
+   * The stages that the platform has. The default is all six. The fields of a stage that is left out are not required.
+   */
   stages: stagesSchema,
-  /** Checks that no test has to run, each with its reason. One that runs must still hold. */
+  /**
+   * Checks that no test has to run, each with the reason. If a test does run one, it must still hold.
+   * @example notApplicable: { 'dispatch.file': 'our agents write no files' }
+   */
   notApplicable: z
     .partialRecord(z.enum(CHECK_IDS.filter((id) => !['install', 'teardown'].includes(checkStage(id)))), text)
     .default({}),
+  /**
+   * The range of Node versions that the platform runs on. On any other, the run is blocked.
+   * @example node: '>=22'
+   */
   node: text
     .refine((range) => validRange(range) !== null, 'must be a version range, such as ">=22"')
     .optional(),
+  /** Environment variables for every command of the platform. */
   env: z.record(text, z.string()).default({}),
-  /** Teaches the framework a platform of any shape. It takes the place of `orchestrator` and `journal.reader`. */
+  /** Your own driver, for a platform that no preset fits. It takes the place of `orchestrator` and `journal.reader`. */
   driver: driverSchema.optional(),
-  orchestrator: z.strictObject({ bin: binName, commands: commandsSchema.optional() }).optional(),
+  /** The platform's command-line program, for a config without a `driver`. */
+  orchestrator: z.strictObject({ 
+    /** The name of its bin. It is looked up among the installed packages only, and never on PATH. */
+    bin: binName, 
+    /** Functions that work that bin, if its commands are not babysitter's. */
+    commands: commandsSchema.optional() }).optional(),
+  /** How the agent is started for a task. */
   dispatch: dispatchSchema.prefault({}),
+  /** Which agent answers the tasks. */
   agent: agentSchema.prefault({}),
-  /** More variables whose values must stay out of the artifacts. */
+  /** Further environment variables whose values must stay out of the reports. */
   secretEnv: z.array(text).default([]),
+  /** Where the platform may leave files. Teardown fails on any other file. */
   layout: z
     .strictObject({
+      /** The folder that holds the runs, from the project folder. */
       runsDir: innerPath.optional(),
+      /**
+       * Globs of other files that may be left. Each starts with `home/`, `project/`, `tmp/` or `prefix/`.
+       * @example allow: ['home/.acme/config.json']
+       */
       allow: z
         .array(
           innerPath.refine(
@@ -94,58 +126,117 @@ const settings = z.strictObject({
         .default([]),
     })
     .prefault({}),
+  /** How the platform's journal is read and checked. */
   journal: z
     .strictObject({
+      /** Functions that read the journal, if its format is not babysitter's. */
       reader: readerSchema.optional(),
-      signing: z.strictObject({ publicKey: text, field: text.default('signature') }).optional(),
-      /** Also ask which corruptions the platform refuses by itself. */
+      /** Requires a signature on every event. */
+      signing: z.strictObject({ 
+        /** The path of the public key, as a PEM file. */
+        publicKey: text, 
+        /** The field of an event that holds its signature. */
+        field: text.default('signature') }).optional(),
+      /** Adds a test that reports which kinds of damage to a journal the platform refuses. Its answers fail nothing. */
       corruptions: z.boolean().default(false),
       /** Another name for `corruptions`. */
       ledger: z.boolean().default(false),
     })
     .prefault({}),
+  /** The server of the observer, which is babysitter's dashboard of runs. */
   observer: serviceSchema.optional(),
+  /** The server of console-web, which is the thread view of the `fabric` platform. */
   consoleWeb: serviceSchema.optional(),
   /** Other UIs, by name. */
   surfaces: z.record(text, surfaceSchema).default({}),
+  /** Settings for the checks in the browser. */
   ui: z
     .strictObject({
+      /**
+       * With `gating`, a violation that axe-core finds in a main view fails the run. The report lists violations
+       * either way.
+       */
       accessibility: z.enum(['advisory', 'gating']).default('advisory'),
+      /**
+       * Regular expressions for uncaught page errors that should fail nothing. The run warns of each error that they
+       * hide.
+       */
       ignorePageErrors: z.array(pattern).default([]),
-      /** Also test with 200 events and 50 runs. */
+      /** Adds a test of the UIs with 50 runs and 200 events, as `--scale` does. */
       scale: z.boolean().default(false),
+      /** Replaces selectors of the shipped page objects. A name that does not exist is an error. */
       selectors: z
-        .object({ observer: selectors, consoleWeb: selectors, kradleWeb: selectors })
+        .object({ 
+          /**
+           * The observer's selectors, by name.
+           * @example observer: { cards: '.run' }
+           */
+          observer: selectors, 
+          /** The selectors of console-web, by name. */
+          consoleWeb: selectors, 
+          /** The selectors of kradle-web, by name. */
+          kradleWeb: selectors })
         .partial()
         // Optional like the named ones, or the declaration that users compile against would be invalid.
         .catchall(selectors.optional())
         .prefault({}),
     })
     .prefault({}),
-  /** A cluster lane attaches to a deployed stack, where any other installs the platform. */
+  /**
+   * A `node` lane installs the platform on this machine. A `cluster` lane attaches to a stack that is already
+   * deployed.
+   */
   kind: z.enum(['node', 'cluster']).default('node'),
+  /** The deployed stack that the cluster lane tests. */
   cluster: clusterSchema.prefault({}),
-  smoke: z.strictObject({ skipBins: z.array(binName).default([]) }).prefault({}),
-  /** For `prove`: fault files, or names of shipped ones. */
+  /** Settings for the check that every bin starts. */
+  smoke: z.strictObject({ 
+    /** Bins that neither a lane nor `smoke` starts. The run warns of them. */
+    skipBins: z.array(binName).default([]) }).prefault({}),
+  /** Fault files for `prove`, or the names of shipped ones. */
   faults: z.array(text).default([]),
-  browser: z.strictObject({ executablePath: text.optional() }).prefault({}),
+  /** Settings for the browser. */
+  browser: z.strictObject({ 
+    /** A Chrome, Chromium or Edge to use. Without it, an installed one is searched for. */
+    executablePath: text.optional() }).prefault({}),
+  /**
+   * A folder of your own specs, which then run in place of the standard suites. Call `platformSuites()` in one to keep
+   * those.
+   */
   testDir: text.optional(),
-  /** Adds the upgrade suite: a folder with the old version's tarballs, or its version on the routed registry. */
+  /**
+   * Adds the upgrade suite. It names the old version: a folder of its tarballs, or its version on the routed registry.
+   */
   upgradeFrom: text.optional(),
-  /** A file of the failures that are on record, and so do not fail a run. */
+  /** A file of failures that are on record, and so do not fail a run. */
   knownDefects: text.optional(),
+  /** Time budgets for the stages. */
   budgets: budgetsSchema.prefault({}),
+  /** Committed recordings of runs, with which later runs are compared. */
   goldens: goldensSchema.prefault({}),
+  /** Settings for `explore`. */
   explore: exploreSchema.prefault({}),
+  /**
+   * How many tests run at once. The default is the number of cores up to 4, and 1 with a real harness, a cluster,
+   * `testDir` or `budgets.stages`. Set it to 1 if the platform uses a fixed port.
+   */
   workers: z.number().int().positive().optional(),
+  /** Time limits, in milliseconds. */
   timeouts: z
     .strictObject({
+      /** The limit for each npm command. */
       installMs: milliseconds.default(INSTALL_MS),
+      /** The limit for each command of the platform. The cluster lane has 60,000. */
       commandMs: milliseconds.default(30_000),
+      /** The limit for one turn of the agent. The live lane has 300,000, and the cluster lane 600,000. */
       agentTurnMs: milliseconds.default(60_000),
+      /** The limit for a server to start and answer. */
       serviceStartMs: milliseconds.default(30_000),
+      /** How long a process may take to end, by itself and after each signal. */
       stopMs: milliseconds.default(3000),
+      /** The limit for each matcher and each action on a page. The cluster lane has 90,000. */
       uiMs: milliseconds.default(10_000),
+      /** The limit for a whole test. The presets have 300,000, and the live and cluster lanes 900,000. */
       testMs: milliseconds.default(120_000),
     })
     .prefault({}),

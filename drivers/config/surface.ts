@@ -33,25 +33,28 @@ const FUNCTIONS = {
 
 /** How to read the pages of a UI for which no page object is shipped. */
 export interface OwnPageObject<Page = unknown> {
-  /** The default is "/". */
+  /** The path of the page that lists all runs. The default is "/". */
   listPath?: string;
-  /** With `{id}`. */
+  /** The path of one run's page, with `{id}` for its id. */
   runPath: string;
   /** The ids of the listed runs, or undefined until the list has loaded. */
   readList(page: Page): Awaitable<string[] | undefined>;
-  /** Undefined until the page shows the run and follows its updates. */
+  /**
+   * Gives what the run's page shows: `status`, and any of `approvalPending`, `events` and `answers`. It gives
+   * undefined until the page follows the run.
+   */
   readRun(page: Page): Awaitable<z.input<typeof viewSchema> | undefined>;
   /** The status that the open list gives a run, or undefined while it has none. */
   readListStatus?(page: Page, id: string): Awaitable<z.input<typeof viewSchema>['status'] | undefined>;
   /** Gives the pending approval, on the run's page. Beside `reject`, it must pick the one that asks `question`. */
   approve?(page: Page, answer: string, question?: string): Awaitable<unknown>;
-  /** Refuses it instead. */
+  /** Rejects the pending approval in the same way. */
   reject?(page: Page, comment: string, question?: string): Awaitable<unknown>;
   /** Whether a pushed frame tells of a change of this run. Leave it out for a UI that polls. */
   announces?(frame: string, id: string): boolean;
   /** A selector of what the UI shows when it has crashed. */
   errorPage?: string;
-  /** The optional checks that it takes. */
+  /** The optional checks that apply to this UI: `ui.new-run`, `ui.recovery`, `ui.damage`, `ui.comment` and `ui.port`. */
   can?: (typeof OPTIONAL)[number][];
   /** Checks that do not apply to it, each with its reason. */
   cannot?: Cannot;

@@ -5,7 +5,9 @@ import { redact } from './redact.ts';
 export type { Problem };
 type Details = Omit<Problem, 'kind' | 'message'>;
 
+/** The error that the framework throws for a failed check, a bad config or a missing prerequisite. */
 export class ProblemError extends Error {
+  /** What went wrong, as data. */
   readonly problem: Problem;
 
   constructor(given: Problem) {
@@ -27,7 +29,7 @@ export class CheckFailure extends ProblemError {
 /** Looking again cannot help, so no wait goes on after it. */
 export class FinalFailure extends CheckFailure {}
 
-/** The platform said no to a command. A hang, a crash or a senseless reply is no refusal. */
+/** A driver throws this when the platform says no to a command. A hang, a crash or a senseless reply is not a refusal. */
 export class Refusal extends CheckFailure {}
 
 /** Several findings as one failure: the first is the message, and the others follow. */

@@ -34,10 +34,16 @@ const serviceTemplate = template('port', 'project', 'runsDir', 'package');
 
 /** A server in an installed package. */
 export const serviceSchema = z.strictObject({
+  /** The installed package that holds the server. The command runs in that package's folder. */
   package: text,
+  /** A bin, or `node`, and its arguments. `{port}`, `{project}`, `{runsDir}` and `{package}` are filled in. */
   command: z.tuple([binName], serviceTemplate),
+  /** Environment variables for the server, with the same placeholders. */
   env: z.record(text, serviceTemplate).default({}),
-  /** Holds its Node processes to loopback, for a server that has no setting for that. */
+  /**
+   * Makes the server's Node processes listen on loopback only, and fails their connections to other hosts, with a
+   * warning for each. It is a Node preload, so it does not hold other programs.
+   */
   loopbackOnly: z.boolean().optional(),
 });
 export type ServiceSettings = z.output<typeof serviceSchema>;

@@ -4,22 +4,27 @@ import { problemSchema } from './problem.ts';
 import { CHECK_IDS, CHECKS, type CheckId } from './checks.ts';
 
 export const checkResultSchema = z.object({
+  /** The check's id, such as `journal.valid`. */
   id: z.enum(CHECK_IDS),
+  /** How long it took. */
   durationMs: z.number(),
   /** What was seen, in a few words, when the check held. */
   note: z.string().optional(),
+  /** What was noticed without failing the check. */
   warnings: z.array(z.string()).optional(),
-  /** Goes into the evidence of the check's stage. */
+  /** Further data for the evidence of the check's stage. */
   facts: z.record(z.string(), z.unknown()).optional(),
   /** The UIs that were looked at. */
   surfaces: z.array(z.string()).optional(),
-  /** Why those cannot show it. Such a result is no run of the check. */
+  /** Why the check does not apply to those UIs. Such a result does not count as a run of the check. */
   notApplicable: z.string().optional(),
+  /** Why the check failed. It is absent if the check held. */
   problem: problemSchema.optional(),
-  /** The test goes on after this failure. */
+  /** True if the test goes on after this failure. */
   soft: z.boolean().optional(),
 });
 
+/** The outcome of one check. */
 export type CheckResult = z.infer<typeof checkResultSchema>;
 export type Attach = (name: string, text: string) => Promise<void>;
 

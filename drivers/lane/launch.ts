@@ -16,20 +16,27 @@ import { concealSecrets } from './secrets.ts';
 import { sharedInstall, tearDownInstall, type Lane } from './shared-install.ts';
 import { Target } from './chain/target.ts';
 
-/** An installed platform in one sandbox. Closing it is stage 6, which throws when something was left. */
+/** An installed platform in one sandbox, as `launch` gives it. */
 export interface RunningPlatform extends AsyncDisposable {
+  /** The sandbox, with its `home`, `tmp` and `project` folders. */
   readonly sandbox: Pick<Sandbox, 'home' | 'tmp' | 'project' | 'allow'>;
+  /** Runs the installed bins. */
   readonly cli: Cli;
+  /** Creates runs and moves them on. */
   readonly orchestrator: Orchestrator;
+  /** Runs the lane's agent. */
   readonly agent: Agent;
   /** Starts the UIs, and returns their URLs by name. */
   serve(): Promise<Record<string, string>>;
+  /** Tears everything down. It throws a `ProblemError` if a process or a file was left. */
   close(): Promise<void>;
 }
 
+/** The options of `launch`. */
 export interface LaunchOptions {
+  /** The lane of the config. The default is `product-mock`. */
   lane?: string;
-  /** Is told of each check as it ends. */
+  /** Is called with the result of each check as it ends. */
   onCheck?: (result: CheckResult) => void;
 }
 
@@ -88,7 +95,7 @@ export async function startPlatform(
   };
 }
 
-/** Installs the platform of a config file, with stage 1's proof. If this process dies, a watchdog clears up. */
+/** Installs the platform of a config file, and opens one sandbox for it. If this process dies, a watchdog cleans up. */
 export async function launch(configFile: string, options: LaunchOptions = {}): Promise<RunningPlatform> {
   const { lane = DEFAULT_LANE, onCheck } = options;
   const config = selectLane(await loadConfig(configFile, { lane, settings: {} }), lane);

@@ -25,11 +25,11 @@ export interface CliResult {
 
 /** The installed bins, in one test's sandbox. Each call is a report step, and fails when it outlasts `timeouts.commandMs`. */
 export interface Cli {
-  /** Runs a bin to its end. Any exit code is a result. */
+  /** Runs a bin to its end, with no shell, and gives `exitCode`, `stdout` and `stderr`. Any exit code is accepted. */
   run(bin: string, args?: readonly string[], options?: CliOptions): Promise<CliResult>;
   /** Gives the bin's stdout. Any exit code but 0 is a failure. */
   text(bin: string, args?: readonly string[], options?: CliOptions): Promise<string>;
-  /** The same, parsed. `T` is taken on trust. */
+  /** As `text`, but parses the output as JSON. The type `T` is not checked. */
   json<T = unknown>(bin: string, args?: readonly string[], options?: CliOptions): Promise<T>;
   /** @internal */
   exec(bin: string, args?: readonly string[], options?: CliOptions): Promise<CommandResult>;

@@ -24,6 +24,10 @@ export const CAPABILITIES = [
   'tenants',
 ] as const satisfies (keyof Platform | 'rejections')[];
 
+/**
+ * The name of something that a platform can do, such as `steps` or `approvals`. A test that needs it is left out where
+ * the driver lacks it.
+ */
 export type Capability = (typeof CAPABILITIES)[number];
 
 /** The stock processes that a config's `orchestrator.commands` must be able to run. */
@@ -46,7 +50,10 @@ type StockProcess = (typeof STOCK_PROCESSES)[number];
 
 /** Teaches the framework one platform. */
 export interface PlatformDriver {
-  /** What `start` will return. It is declared here because suites and checks are chosen before anything is installed. */
+  /**
+   * The capabilities that `start` will return. They are declared here because tests are chosen before anything is
+   * installed.
+   */
   capabilities: readonly Capability[];
   /** Why a capability is missing, for the report. */
   lacks?: Partial<Record<Capability, string>>;
@@ -64,7 +71,7 @@ export interface PlatformDriver {
 export interface DriverContext {
   /** The working folder of the platform's commands. */
   project: string;
-  /** Their HOME. */
+  /** The HOME of those commands. */
   home: string;
   /** Runs the installed bins. */
   cli: Cli;
@@ -78,10 +85,13 @@ export interface DriverContext {
   sandbox: Sandbox;
 }
 
-/** `{port}`, `{project}` and `{package}` are filled in, in the command and in the environment. */
+/** A server to start. `{port}`, `{project}` and `{package}` are filled in, in its command and its environment. */
 export interface ServerPlan {
+  /** The installed package that holds the server. */
   package: string;
+  /** A bin, or `node`, and its arguments. */
   command: [bin: string, ...args: string[]];
+  /** Environment variables for the server. */
   env?: Record<string, string>;
 }
 
@@ -91,15 +101,17 @@ export interface AgentCommand {
   path: string;
   /** The same agent as a program and its arguments. */
   argv: Argv;
-  /** It is a real harness, and not the mock. */
+  /** True for a real harness, and false for the mock agent. */
   real?: boolean;
 }
 
+/** What a test asks `create` for. */
 export interface Scenario {
-  /** As the test named it. */
+  /** The name of the process, as the test gave it. */
   process: string;
   /** The function of that module to run, if it is not `process`. */
   exportName?: string;
+  /** The run's inputs. */
   inputs: unknown;
   /** For a platform that runs JavaScript processes: copies that module into the project, and gives its path. */
   entry: () => Promise<string>;
@@ -109,7 +121,9 @@ export interface Scenario {
   unattended?: boolean;
 }
 
+/** Identifies a run. */
 export interface RunLocation {
+  /** The platform's id of the run. */
   id: string;
   /** The file or folder in which the platform keeps the run. Without one, it is the project. */
   dir: string;
@@ -123,39 +137,52 @@ export interface Created {
   approval?: string;
 }
 
+/** Where a run stands after an iteration. */
 export interface Progress {
+  /** Whether the run waits or has ended, and how. */
   status: Exclude<RunState, 'created'>;
   /** What a waiting run waits on. */
   tasks: Task[];
 }
 
+/** The result of a task: `{ status: 'ok', value }`, or `{ status: 'error', error: { name, message } }`. */
 export type TaskResult =
-  { status: 'ok'; value: unknown } | { status: 'error'; error: { name: string; message: string } };
+  { 
+    /** Whether the task succeeded. */
+    status: 'ok'; value: unknown } | { status: 'error'; error: { name: string; message: string } };
 
+/** What a driver's `steps.dispatch` is given. */
 export interface Dispatch {
+  /** The run that waits on the task. */
   run: RunLocation;
+  /** The task for which the platform should run the agent. */
   task: Task & { prompt: string };
+  /** The agent to run. */
   agent: AgentCommand;
-  /** Its commands may run as long as the agent's turn does, where those of the context have a shorter limit. */
+  /** Runs the installed bins with the time limit of an agent's turn. The context's `cli` has a shorter limit. */
   cli: Cli;
 }
 
 /** Of an agent that the platform runs by itself. */
 export type AgentState = 'none' | 'active' | 'stopped';
 
-/** A platform in one test's sandbox. Each optional member named in `CAPABILITIES` is a capability. */
+/**
+ * What a driver's `start` returns for one test. `create` and `record` are required, and most other members are
+ * capabilities.
+ */
 export interface Platform extends Partial<AsyncDisposable> {
-  /** Sets up what a run needs. A failure here is not one of `create`. */
+  /** Sets up what a run needs, and gives the scenario for `create`. */
   prepare?(scenario: Scenario): Awaitable<Scenario>;
+  /** Creates a run, and gives its id and where it is kept. */
   create(scenario: Scenario): Awaitable<Created>;
   /** Stores a copy of a run that was just created, under this id. It makes many runs quicker than `create` does. */
   duplicate?(run: RunLocation, id: string): Awaitable<unknown>;
-  /** The `dir` of a run that the test did not create. */
+  /** Gives the `dir` of a run that a test adopts. */
   locate?(id: string): string;
   /** Reads the run from the platform's own durable store. */
   record(run: RunLocation): Awaitable<RunRecord>;
 
-  /** The caller drives the run. */
+  /** For a platform whose caller drives the run: `iterate`, `pending`, `post`, and optionally `dispatch`. */
   steps?: {
     /** Lets the run go on to its next tasks, or to its end. */
     iterate(run: RunLocation): Awaitable<Progress>;
@@ -175,6 +202,7 @@ export interface Platform extends Partial<AsyncDisposable> {
     cancel?(run: RunLocation): Awaitable<unknown>;
     close?(run: RunLocation): Awaitable<unknown>;
   };
+  /** Decides an approval by command: `approve`, and optionally `reject`. */
   approvals?: {
     /** It is given a comment only where there is a `reject` too. */
     approve(run: RunLocation, taskId: string, comment?: string): Awaitable<unknown>;
@@ -187,10 +215,12 @@ export interface Platform extends Partial<AsyncDisposable> {
    * wrong commands of this platform's own, by their descriptions. Each is given a copy of a run that waits on the task.
    */
   guards?: Record<string, (run: RunLocation, taskId: string) => Awaitable<unknown>>;
+  /** Its `rewind` removes the ending from a copy of a run, so that the platform has to work it out again. */
   replay?: {
     /** Takes the ending, and any cache, from a run. It is called only on a copy. */
     rewind(run: RunLocation): Awaitable<unknown>;
   };
+  /** Its `events` has the platform find a run by its id alone. */
   discovery?: {
     /** Finds a run by its id alone, through the platform's own command. */
     events(id: string): Awaitable<{ seq: number; type: string }[]>;
@@ -209,7 +239,7 @@ export interface Platform extends Partial<AsyncDisposable> {
   crashes?: Record<string, (run: RunLocation) => Awaitable<unknown>>;
   /** Stops the platform's servers and starts them again. */
   restart?(): Awaitable<unknown>;
-  /** The platform runs its own agents, out of the test's sight. */
+  /** For a deployed platform, which runs its own agents where the test cannot see them. */
   completion?: {
     /** What ends a run, for messages. */
     by: string;
@@ -225,7 +255,7 @@ export interface Platform extends Partial<AsyncDisposable> {
     /** Asks for an approval from outside the run, and gives its id. */
     requestApproval(run: RunLocation): Awaitable<string>;
   };
-  /** The platform is signed in to, and keeps orgs apart. */
+  /** For a platform that has users who sign in, and that keeps orgs apart. */
   tenants?: {
     url: string;
     org: string;
@@ -235,7 +265,7 @@ export interface Platform extends Partial<AsyncDisposable> {
     isServedTo(run: RunLocation, asker: { org?: string; signedOut?: boolean }): Awaitable<boolean>;
   };
 
-  /** What messages call the platform's commands. */
+  /** The names that messages use for the platform's commands. */
   verbs?: Partial<Record<'iterate' | 'pending' | 'post' | 'dispatch' | 'events' | 'state', string>>;
 }
 

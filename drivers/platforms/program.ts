@@ -31,6 +31,7 @@ export const CONSTRUCTS = [
   'named-run',
 ] as const;
 
+/** The name of a feature that a generated program may use. */
 export type Construct = (typeof CONSTRUCTS)[number];
 
 /** The name of the error that a failed task is given. */
@@ -44,6 +45,7 @@ export const ROUNDS = 2;
 
 /** Asks for a task or an approval. Its value is the task's result, or whether the approval was given. */
 export interface Request {
+  /** Which kind of step it is. */
   type: 'task' | 'approval';
   /** No other step has the same. */
   prompt: string;
@@ -64,7 +66,7 @@ export type Step = Request | Group | { type: 'log' | 'throw' };
 
 /** How a driver takes part in `explore`. */
 export interface ProgramSupport {
-  /** Those that the platform has. */
+  /** The constructs that the platform has. */
   constructs: readonly Construct[];
   /** The source of the process. `create` finds it in the file that `scenario.entry()` names. */
   render(program: Step): string;

@@ -10,6 +10,7 @@ export const TASK_STATUSES = ['requested', 'resolved', 'error', 'cancelled'] as 
 
 /** Something that a run asks for and waits on. */
 export interface Task {
+  /** The platform's id of the task. */
   id: string;
   /** An "agent" task gets a turn of the agent, and an "approval" gets a decision. Other kinds are left to the test. */
   kind: string;
@@ -23,30 +24,40 @@ export interface Task {
 
 /** A task as the record holds it. */
 export interface RecordedTask extends Task {
+  /** `requested`, `resolved`, `error` or `cancelled`. */
   status: (typeof TASK_STATUSES)[number];
   /** What a resolved task was given: `{ text }` by an agent, and `{ approved }` by an approval. */
   value?: unknown;
   /** What the person wrote with a decision. */
   comment?: string;
-  /** Who made it, where the platform has users. */
+  /** Who made the decision, if the platform has users. */
   decidedBy?: string;
   /** The message that a failed task was given. */
   error?: string;
 }
 
+/** One event of a run's record. */
 export interface RunEvent {
+  /** Its number, which counts from 1 without a gap. */
   seq: number;
+  /** The platform's name for this kind of event. */
   type: string;
-  /** An ISO time. */
+  /** When it was recorded, as an ISO time. */
   recordedAt: string;
+  /** Whatever else the event holds. */
   data?: Record<string, unknown>;
 }
 
 /** A run as the platform's own durable store has it. What the platform does not keep is left out, and is not compared. */
 export interface RunRecord {
+  /**
+   * `created`, `waiting`, `completed`, `failed` or `halted`. A run is also `created` between a posted result and the
+   * next iteration.
+   */
   state: RunState;
-  /** Oldest first, and numbered from 1. */
+  /** The run's events, oldest first. */
   events?: RunEvent[];
+  /** Every task that the run has asked for. */
   tasks?: RecordedTask[];
   /** What the run was created with. */
   inputs?: unknown;
@@ -64,7 +75,7 @@ export interface RunRecord {
   failure?: string;
   /** When the run last changed, in milliseconds since the epoch. The default is the time of the last event. */
   changedAt?: number;
-  /** What messages call it. The default is "the journal". */
+  /** What messages call this record. The default is "the journal". */
   source?: string;
 }
 

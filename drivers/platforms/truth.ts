@@ -1,6 +1,9 @@
 import { readAnswer, readDecision, type RunRecord, type RunState } from './record.ts';
 
-/** What every UI can tell apart. A run that waits on an agent or on a person is "waiting". */
+/**
+ * The status that a UI shows: `pending`, `waiting`, `completed`, `failed` or `halted`. A run that waits on an agent or
+ * on a person is `waiting`.
+ */
 export type RunStatus = 'pending' | 'waiting' | 'completed' | 'failed' | 'halted';
 
 /** What a step came to: an agent's answer, or whether a person approved. */
@@ -29,11 +32,13 @@ export interface Truth {
   changedAt?: number;
 }
 
-/** A run, as a UI is asked about it. Its id is enough, except for a comparison with the truth. */
+/** What a page object needs to know of a run. The id is enough, except for a comparison with the journal. */
 export interface RunRef {
+  /** The run's id. */
   id: string;
-  /** Its folder, which holds the journal. */
+  /** The run's folder, which holds its journal. */
   dir?: string;
+  /** Reads what the platform has stored of the run, with which the UIs are compared. */
   truth?: () => Promise<Truth>;
   /** The name of its approval, in a cluster. */
   approval?: string;

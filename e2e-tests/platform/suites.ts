@@ -25,7 +25,7 @@ import { upgrade } from './upgrade.ts';
 
 export { binSuite };
 
-/** Declares the standard tests, of which each lane runs its own. Call it from a spec file. */
+/** Declares the standard suites. Call it from a spec file. Each lane runs those tests that apply to it. */
 export function platformSuites(): void {
   happyPath();
   approval();

@@ -25,7 +25,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
 };
 
 /** Loads the command that is named, or else all of them, for --help and for Commander's suggestions. */
-export async function runProgram(name?: string): Promise<void> {
+export async function createProgram(name?: string): Promise<Command> {
   const program = new Command('platform-e2e')
     .description('Tests an agent-orchestration platform as its users install it.')
     .version(ownManifest().version)
@@ -38,7 +38,11 @@ export async function runProgram(name?: string): Promise<void> {
   const named = Object.entries(COMMANDS).find(([key]) => key === name)?.[1];
   for (const command of await Promise.all((named ? [named] : Object.values(COMMANDS)).map((load) => load())))
     program.addCommand(command.copyInheritedSettings(program));
-  await program.parseAsync();
+  return program;
+}
+
+export async function runProgram(name?: string): Promise<void> {
+  await (await createProgram(name)).parseAsync();
 }
 
 /** Prints why a command failed. Returns the exit code. */

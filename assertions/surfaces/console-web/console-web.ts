@@ -33,7 +33,7 @@ const LABELS: Record<string, RunStatus | undefined> = {
   Done: 'completed',
 };
 
-/** The planned thread UI. Provisional: it takes a run to be a thread with the same id. */
+/** The `Surface` of console-web. It is provisional, and assumes that a run is a thread with the same id. */
 export class ConsoleWeb extends Surface<ConsoleSelectors> {
   static readonly traits = {
     name: 'console-web',
@@ -120,15 +120,20 @@ export class ConsoleWeb extends Surface<ConsoleSelectors> {
     return wanted.filter(({ data }) => data[attribute] === value).map(({ text }) => text);
   }
 
-  /** Of the open thread, those out of sight too, in no set order. */
+  /**
+   * Gives the texts of the open thread's messages of this role, in no set order. It includes those that are out of
+   * sight.
+   */
   messages(role: 'user' | 'assistant'): Promise<string[]> {
     return this.#timeline(this.selectors.messages, 'messageRole', role);
   }
 
+  /** Gives the texts of the open thread's tool calls. */
   toolCalls(): Promise<string[]> {
     return this.#timeline(this.selectors.rows, 'timelineRowKind', 'work');
   }
 
+  /** Whether the open thread shows that the agent is at work. */
   isTurnRunning(): Promise<boolean> {
     return this.shows(this.selectors.stopButton);
   }

@@ -4,10 +4,16 @@ import { KradleBoard } from './board.ts';
 import type { KradleOptions } from './kradle-surface.ts';
 import { KradlePages } from './pages.ts';
 
-/** One org in kradle-web. Its two halves work so differently that each is a surface, in a page of its own. */
+/**
+ * One org in kradle-web, as `Surfaces`. Its board and its other pages work so differently that each is a surface of
+ * its own.
+ */
 export class KradleWeb extends Surfaces {
+  /** The name of the org. */
   readonly org: string;
+  /** The live board of the org's runs. */
   readonly board: KradleBoard;
+  /** The run list, the inbox and the detail pages. */
   readonly pages: KradlePages;
 
   constructor(boardPage: Page, otherPage: Page, options: KradleOptions) {

@@ -67,7 +67,7 @@ const readKey = ({ data }: Shown): string =>
   (data.testid ?? '').replace(/^(status-badge|step-card|event-item)-/, '');
 const runPath = ({ id }: RunRef): string => `/runs/${encodeURIComponent(id)}`;
 
-/** The observer dashboard. */
+/** The `Surface` of the observer, which is babysitter's dashboard of runs. */
 export class Observer extends Surface<ObserverSelectors> implements Discovery {
   static readonly traits = { name: 'observer', selectors: observerSelectors, cannot: {} };
 
@@ -237,6 +237,7 @@ export class Observer extends Surface<ObserverSelectors> implements Discovery {
     return this.#answer(comment, 'reject', this.selectors.rejectButton, choice);
   }
 
+  /** Requires that the observer's server finds the run by itself. `toBeDiscoveredBy` calls this. */
   async discover(run: RunRef): Promise<string> {
     const response = await this.page.request
       .get(`${await this.url()}/api/runs`, { timeout: this.timeoutMs })

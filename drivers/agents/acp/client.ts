@@ -55,7 +55,10 @@ export interface PromptResult {
   updates: acp.SessionUpdate[];
 }
 
-/** An ACP client whose every wait ends. A failure carries the last frames and the end of the agent's stderr. */
+/**
+ * An ACP client in which every wait has a time limit. A failure shows the last frames and the end of the agent's
+ * stderr.
+ */
 export class AcpClient implements AsyncDisposable {
   readonly #agent: Child;
   readonly #host: AgentHost;
@@ -125,7 +128,7 @@ export class AcpClient implements AsyncDisposable {
       : 'closed its stdout';
   }
 
-  /** Any request, for those that have no method here. */
+  /** Sends any request, for those that have no method of their own here. */
   async request<Result>(method: string, params: object): Promise<Result> {
     const { timeoutMs } = this.#options;
     try {
@@ -145,6 +148,7 @@ export class AcpClient implements AsyncDisposable {
     }
   }
 
+  /** Exchanges versions and capabilities with the agent. `acp.connect` has already done this. */
   async initialize(): Promise<acp.InitializeResponse> {
     const params = { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: this.#capabilities };
     const response = await this.request<acp.InitializeResponse>(methods.initialize, params);
@@ -154,11 +158,12 @@ export class AcpClient implements AsyncDisposable {
     );
   }
 
+  /** Signs in with one of the methods that the agent offers. */
   async authenticate(methodId: string): Promise<void> {
     await this.request(methods.authenticate, { methodId });
   }
 
-  /** Returns the session's id. */
+  /** Starts a session in the project folder, and gives its id. */
   async newSession(): Promise<string> {
     return (
       await this.request<acp.NewSessionResponse>(methods.session.new, {
@@ -168,7 +173,7 @@ export class AcpClient implements AsyncDisposable {
     ).sessionId;
   }
 
-  /** Returns the history that the agent replays. */
+  /** Loads a saved session, and gives the history that the agent replays. */
   async loadSession(sessionId: string): Promise<acp.SessionUpdate[]> {
     const updates: acp.SessionUpdate[] = [];
     this.#listeners.set(sessionId, (update) => updates.push(update));
@@ -176,6 +181,7 @@ export class AcpClient implements AsyncDisposable {
     return [...updates];
   }
 
+  /** Sends a prompt, and gives the agent's text and stop reason when the turn has ended. */
   async prompt(
     sessionId: string,
     text: string,
@@ -199,6 +205,7 @@ export class AcpClient implements AsyncDisposable {
     }
   }
 
+  /** Asks the agent to cancel the session's turn. */
   async cancel(sessionId: string): Promise<void> {
     this.#cancelled.add(sessionId);
     // The turn that waits will say what became of the agent.

@@ -1,9 +1,14 @@
 import { connect } from 'node:net';
 import { LOOPBACK } from '../../core/sandbox/loopback.ts';
 
-/** What the agent tells the test, on a socket of its own: whatever stands between them cannot touch it. */
+/**
+ * Something that the agent has received or done. It reaches the test on a socket of its own, so the platform cannot
+ * change it.
+ */
 export type Receipt =
-  | { type: 'prompt'; text: string }
+  | { 
+    /** What happened, such as `prompt`, `gate`, `call` or `end`. */
+    type: 'prompt'; text: string }
   | { type: 'gate'; name: string }
   /** A call to the client: "done", "refused", "not offered", or the answer to a permission request. */
   | { type: 'call'; step: string; outcome: string }

@@ -10,7 +10,7 @@ import { chooseTask, findPending, iterate, MAX_ITERATIONS, toLocation, useCapabi
 import type { Run, Target } from './target.ts';
 import { Turn, type TurnOptions } from './turn.ts';
 
-/** Stage 3: runs agent sessions for a run's tasks. */
+/** Runs the lane's agent, which is the mock or a real harness, for the tasks of a run. */
 export class Agent implements AsyncDisposable {
   readonly #target: Target;
   readonly #turns: Turn[] = [];
@@ -23,7 +23,10 @@ export class Agent implements AsyncDisposable {
     this.#target = target;
   }
 
-  /** What the agent itself said in each turn that it finished, in order. Tests compare with this, never with wording. */
+  /**
+   * What the agent said in each turn that it finished, in order. Compare with this instead of fixed text, so that a
+   * test also works with a real agent.
+   */
   get answers(): string[] {
     return this.#target.turns.flatMap(
       ({ receipts }) => receipts.findLast((receipt) => receipt.type === 'end')?.text ?? [],
@@ -31,8 +34,9 @@ export class Agent implements AsyncDisposable {
   }
 
   /**
-   * Starts a turn for a test that steers it step by step. It takes the given task, or else the first agent task that
-   * has no turn yet. A run that waits on nothing is iterated first.
+   * Starts a turn that the test steers step by step. It takes the given task, or else the first agent task that has no
+   * turn yet. A run that waits on nothing is iterated first.
+   * @example const turn = await agent.start(run, { transcript: 'greets' });
    */
   start(run: Run, { task, ...options }: TurnOptions & { task?: Task | string } = {}): Promise<Turn> {
     const started = this.#starting.then(async () => {
@@ -49,7 +53,10 @@ export class Agent implements AsyncDisposable {
     return started;
   }
 
-  /** Iterate, run the agent, post: until the run has ended, or waits on something other than an agent. */
+  /**
+   * Iterates the run, runs the agent for each task and posts its result, until the run ends or waits on something
+   * other than an agent.
+   */
   async dispatch(run: Run, options?: TurnOptions): Promise<Iteration> {
     await useCapability(run.target, 'steps', 'agent.dispatch');
     for (let round = 0; round < MAX_ITERATIONS; round++) {
@@ -63,7 +70,10 @@ export class Agent implements AsyncDisposable {
     });
   }
 
-  /** Sends a prompt to a platform that starts the agent itself, and holds its report against the agent's receipts. */
+  /**
+   * Sends a prompt to a platform that starts the agent itself, and compares the platform's report with the agent's
+   * receipts.
+   */
   async prompt(run: Run, text: string): Promise<TurnReport> {
     const { target } = run;
     const turns = await useCapability(target, 'turns', 'agent.prompt');

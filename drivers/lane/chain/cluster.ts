@@ -20,7 +20,9 @@ type Completion = NonNullable<Platform['completion']>;
 /** The longest pause between two looks at a cluster, each of which starts a process or more on its server. */
 export const CLUSTER_INTERVAL_MS = 1000;
 
+/** A run in a cluster. */
 export interface ClusterRun extends RunRef {
+  /** Reads what the run's resource holds, with which the UIs are compared. */
   truth: () => Promise<Truth>;
   /** Whether the API hands out the run under another org, or without a valid session. */
   isServedTo(asker: { org?: string; signedOut?: boolean }): Promise<boolean>;
@@ -39,12 +41,15 @@ export async function readClusterRecord({
   return { ...record, tasks: record.tasks?.filter(({ id }) => id === approval) };
 }
 
-/** A deployed platform, signed in to. What a test makes through it is removed when it is disposed. */
+/** A deployed platform, with a signed-in session. What a test creates through it is removed when the test ends. */
 export class Cluster implements AsyncDisposable {
+  /** The address of kradle-web. */
   readonly url: string;
+  /** The lane's own org. */
   readonly org: string;
+  /** An org that must not see the lane's runs. */
   readonly otherOrg: string;
-  /** Who is signed in. */
+  /** The user who is signed in. */
   readonly username: string;
   /** @internal */
   readonly cookies: Tenants['cookies'];
@@ -69,7 +74,7 @@ export class Cluster implements AsyncDisposable {
     return new Cluster(target, await useCapability(target, 'tenants'));
   }
 
-  /** The driver's calls, with no checks around them. */
+  /** Gives the driver's own calls, with no checks around them. */
   platform(): Promise<Platform> {
     return this.#target.platform();
   }
@@ -108,7 +113,7 @@ export class Cluster implements AsyncDisposable {
     return this.#decide(run, 'approve');
   }
 
-  /** Refuses it instead. */
+  /** Rejects the run's approval through the API. */
   reject(run: ClusterRun): Promise<void> {
     return this.#decide(run, 'reject');
   }

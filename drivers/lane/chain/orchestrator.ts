@@ -60,7 +60,7 @@ function keepRun(target: Target, { id, dir = '.', approval }: Created): Run & Cr
   return run;
 }
 
-/** The platform's runs, as a test works them. */
+/** Creates the platform's runs and moves them on. Each call is a check. */
 export class Orchestrator implements Discovery {
   /** @internal */
   readonly cannotDiscover?: string;
@@ -71,12 +71,16 @@ export class Orchestrator implements Discovery {
     this.cannotDiscover = whyLacking(target.config, 'discovery');
   }
 
-  /** What the driver started for this test, with no checks around it. */
+  /** Gives what the driver started for this test, with no checks around it. */
   platform(): Promise<Platform> {
     return this.#target.platform();
   }
 
-  /** `process` is a stock process, or the path of a module that exports `process`. Another driver gets it as it is. */
+  /**
+   * Creates a run. `process` names a stock process, or a module that exports `process`. A driver of your own gets the
+   * name as it is.
+   * @example const run = await orchestrator.createRun('fan-out', { inputs: { topics: ['cats'] } });
+   */
   async createRun(
     process: string,
     { inputs = {}, exportName }: { inputs?: unknown; exportName?: string } = {},
@@ -117,7 +121,7 @@ export class Orchestrator implements Discovery {
     return check(target.sandbox.tracer, 'create.run', adopt, () => ({ note: `adopted ${id}` }));
   }
 
-  /** The run as the platform's own store has it now. */
+  /** Gives the run as the platform has stored it now. */
   record(run: Run): Promise<RunRecord> {
     requireStage(this.#target.config, 'journal', 'orchestrator.record');
     return readRecord(run);
@@ -129,13 +133,16 @@ export class Orchestrator implements Discovery {
     return toIteration(await iterate(run));
   }
 
-  /** The tasks that the run waits on. It does not move the run. */
+  /** Gives the tasks that the run waits on, without moving the run. */
   async pending(run: Run): Promise<Task[]> {
     await this.#requireSteps('orchestrator.pending');
     return check(this.#target.sandbox.tracer, 'dispatch.iterate', () => listPending(run));
   }
 
-  /** Gives a pending task any result, with no agent, and makes sure that the platform has recorded it. */
+  /**
+   * Gives a pending task a result without any agent, and checks that the platform has recorded it.
+   * @example await orchestrator.post(run, task, { status: 'ok', value: { text: 'Hello' } });
+   */
   async post(run: Run, task: Task | string, result: TaskResult): Promise<void> {
     const { error } = resultSchema.safeParse(result);
     if (error)
@@ -177,17 +184,17 @@ export class Orchestrator implements Discovery {
     });
   }
 
-  /** Gives, by the platform's command, the approval that the run waits on. The default is the first one. */
+  /** Approves through the platform's command. The default is the first pending approval. */
   approve(run: Run, options: DecisionOptions = {}): Promise<void> {
     return decide(run, 'approve', options);
   }
 
-  /** Refuses that approval instead. */
+  /** Rejects through the platform's command, in the same way as `approve`. */
   reject(run: Run, options: DecisionOptions = {}): Promise<void> {
     return decide(run, 'reject', options);
   }
 
-  /** The platform finds the run by its id alone, and shows the same events as its record holds. */
+  /** Requires that the platform finds the run by its id alone, and shows the events that its record holds. */
   async discover(run: Run): Promise<string> {
     const shown = await (await useCapability(this.#target, 'discovery')).events(run.id);
     await requireSameEvents(run, await nameVerb(this.#target, 'events'), shown);

@@ -71,7 +71,7 @@ export class Turn implements AsyncDisposable {
     return this.#parts.task;
   }
 
-  /** What the agent has told the test so far, past whatever stands between them. */
+  /** What the agent has reported to the test so far. */
   get receipts(): readonly Receipt[] {
     return this.#parts.link.controller.receipts;
   }
@@ -81,7 +81,7 @@ export class Turn implements AsyncDisposable {
     await this.#await(`reached the gate "${gate}"`, this.#parts.link.controller.reached(gate));
   }
 
-  /** Waits for the agent's first receipt of a type. It is not let past a gate meanwhile. */
+  /** Waits for the agent's first receipt of this type. The agent stays at its gate meanwhile. */
   received<Type extends Receipt['type']>(type: Type): Promise<Extract<Receipt, { type: Type }>> {
     return this.#await(`gave a "${type}" receipt`, this.#parts.link.controller.received(type));
   }
@@ -96,7 +96,7 @@ export class Turn implements AsyncDisposable {
     this.#parts.link.controller.kill();
   }
 
-  /** Lets the turn run to its end, and has what came of it recorded: the agent's text, or an error. */
+  /** Lets the turn run to its end, and has its outcome recorded: the agent's text, or an error. */
   async finish(): Promise<TurnReport> {
     const { run, task, link, launch, onFinish } = this.#parts;
     link.controller.openGates();

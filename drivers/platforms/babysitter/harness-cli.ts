@@ -10,11 +10,13 @@ import { fill } from '../../core/text.ts';
 import type { Dispatch, DriverContext } from '../driver.ts';
 
 export const harnessCliSchema = z.strictObject({
+  /** A bin and its arguments. `{agent}`, `{prompt}` and `{project}` are filled in. */
   command: z
     .tuple([binName], template('agent', 'prompt', 'project'))
     .refine((argv) => argv.some((arg) => arg.includes('{prompt}')), 'must pass {prompt}'),
-  /** The executable that the harness CLI looks for on PATH, and what it expects that to speak. */
+  /** The name under which the harness CLI looks for the agent on PATH. */
   agent: binName,
+  /** What the harness CLI expects the agent to speak. `hermes` is bridged to ACP. */
   protocol: z.enum(['acp', 'hermes']),
 });
 

@@ -19,27 +19,27 @@ import { effectSchema, effectToTask, type Effect } from './reader.ts';
 
 /** The installed `orchestrator.bin`. Each call is a report step. */
 export interface OrchestratorCli {
-  /** The cwd of its calls. In a replay, this is a copy. */
+  /** The working folder of its calls. In a replay, this is a copy. */
   project: string;
   /** `layout.runsDir` in that project, as an absolute path. */
   runsDir: string;
-  /** Its stdout. Any exit code but 0 fails the check. */
+  /** Runs it, and gives its stdout. Any exit code but 0 fails the check. */
   text(...args: string[]): Promise<string>;
-  /** The same, parsed. `T` is taken on trust. */
+  /** As `text`, but parses the output as JSON. The type `T` is not checked. */
   json<T = unknown>(...args: string[]): Promise<T>;
   /** Writes a value to a JSON file outside the project, and gives its path. */
   jsonFile(value: unknown): Promise<string>;
-  /** Any exit code is a result. */
+  /** Runs it, and gives `exitCode`, `stdout` and `stderr`. Any exit code is accepted. */
   run(args: readonly string[], options?: CliOptions): Promise<CliResult>;
 }
 
 /** How to work a platform's CLI. The checks around these are the same for every platform. */
 export interface OrchestratorCommands<Cli = OrchestratorCli, Pending = Effect & { prompt?: string }> {
-  /** The default `dir` is the folder `id` in `runsDir`. */
+  /** Creates a run, and gives its `id` and `dir`. The default `dir` is the folder named `id` in `runsDir`. */
   create(cli: Cli, request: Scenario): Awaitable<{ id: string; dir?: string }>;
   /** Lets the run go on to its next effects, or to its end. The stage "dispatch" needs this and the next two. */
   iterate?(cli: Cli, run: RunLocation): Awaitable<{ status: Progress['status']; pending: Pending[] }>;
-  /** What the run waits on. It must not move the run. */
+  /** Gives the effects that the run waits on. It must not move the run. */
   pending?(cli: Cli, run: RunLocation): Awaitable<Pending[]>;
   /** Gives an effect its result. An agent's is `{ text }`, and an approval `{ approved: true }`. */
   post?(cli: Cli, run: RunLocation, effectId: string, result: TaskResult): Awaitable<unknown>;

@@ -31,9 +31,9 @@ interface JournalReading extends Pick<RunRecord, 'state' | 'output' | 'faults'> 
 
 /** How to read a platform's journal. */
 export interface JournalReader {
-  /** If it throws, the journal counts as invalid. */
+  /** Reads a run's journal. If it throws, the journal counts as invalid. */
   read(run: RunLocation): Awaitable<JournalReading>;
-  /** Takes its ending, and any cache, from a copy of a run. Without it, runs are not replayed. */
+  /** Removes the ending, and any cache, from a copy of a run. Without this function, runs are not replayed. */
   rewind?(copy: RunLocation): Awaitable<unknown>;
 }
 

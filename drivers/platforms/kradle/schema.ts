@@ -22,31 +22,52 @@ export const orgName = z
   .regex(/^[a-z0-9]([a-z0-9-]{0,50}[a-z0-9])?$/, 'must have only lower-case letters, digits and "-"');
 
 export const clusterSchema = z.strictObject({
-  /** The default is the variable KRADLE_E2E_URL. */
+  /** The address of kradle-web. The default is the variable KRADLE_E2E_URL. */
   url: httpUrl.optional(),
+  /** The variable that holds the secret for a test session. */
   secretEnv: text.default('KRADLE_TEST_AUTH_SECRET'),
+  /** The user that the test session signs in as. */
   username: text.default('platform-e2e'),
-  /** The one org that the lane may write to and clean. The default is the variable KRADLE_E2E_ORG. */
+  /**
+   * The only org that the lane writes to and cleans. It is created if needed. The default is the variable
+   * KRADLE_E2E_ORG.
+   */
   org: orgName.optional(),
-  /** Only looked at. The default is the org of the test session. */
+  /** An org that must not see the lane's runs. It is only read. The default is the org of the test session. */
   otherOrg: orgName.optional(),
-  /** The default is the variable KUBECONFIG, or the base64 in KUBE_CONFIG. Never the user's current context. */
+  /**
+   * The path of a kubeconfig. The default is the variable KUBECONFIG, or the base64 text in KUBE_CONFIG. Your current
+   * context is never assumed.
+   */
   kubeconfig: text.optional(),
+  /** The kubectl program to use. */
   kubectl: text.default('kubectl'),
+  /**
+   * With `callback`, the test plays the agent and posts its result. With `agent`, it waits for the cluster's own
+   * agent.
+   */
   endedBy: z.enum(['callback', 'agent']).default('callback'),
-  /** Hides that a gated dispatch stores no approval, with a warning. Put that defect on record instead. */
+  /**
+   * Stores the approval of a gated dispatch if the platform fails to. That hides a defect, so the run warns. Prefer a
+   * known defect.
+   */
   storeApproval: z.boolean().default(false),
+  /** The task that each dispatched agent is given. */
   task: text.default('Reply with one word. Use no tools.'),
-  /** More fields for the spec of the seeded AgentStack. */
+  /** More fields for the spec of the AgentStack that each test creates. */
   stack: z.record(z.string(), z.json()).default({}),
-  /** The Secret that holds the model's key, where the cluster's own agent runs. */
+  /** The Kubernetes Secret that holds the model's key, for the cluster's own agent. */
   modelSecret: text.default('platform-e2e'),
+  /** Where the cluster serves the observer. If it is given, that UI is checked too. */
   observerUrl: httpUrl.optional(),
+  /** Where the cluster serves console-web. If it is given, that UI is checked too. */
   consoleUrl: httpUrl.optional(),
   /** Where the cluster serves the UIs under `surfaces`, by name. */
   urls: z.record(text, httpUrl).default({}),
-  /** An installed package that plays the cluster on loopback, for --rehearse and prove. */
-  standIn: serviceSchema.extend({ kubectl: binName }).optional(),
+  /** An installed package that plays the cluster on loopback, for `--rehearse` and `prove`. */
+  standIn: serviceSchema.extend({ 
+    /** The bin that plays kubectl. */
+    kubectl: binName }).optional(),
 });
 
 export type ClusterSettings = z.output<typeof clusterSchema>;

@@ -18,14 +18,19 @@ import type { RunState } from '../../record.ts';
 import { readWitnesses, tailFindings } from './tail.ts';
 
 export interface JournalSummary {
+  /** How many events it has. */
   eventCount: number;
+  /** What the run has asked for, with each result. */
   effects: EffectState[];
+  /** The state in which the journal leaves the run. */
   state: RunState;
-  /** Empty when the journal is valid. */
+  /** The rules that the journal breaks. It is empty when the journal is valid. */
   findings: Finding[];
 }
 
+/** A journal in babysitter's format, as `readJournal` gives it. */
 export interface Journal extends JournalSummary {
+  /** The events, oldest first. */
   events: JournalEvent[];
 }
 
@@ -113,6 +118,7 @@ export async function scanJournal(
   return { eventCount, effects: lifecycle.effects, state: lifecycle.state, findings: findings.concat(lost) };
 }
 
+/** Reads and validates the journal in a run's folder, in babysitter's format. */
 export async function readJournal(runDir: string, signing?: Signing): Promise<Journal> {
   const events: JournalEvent[] = [];
   return { ...(await scanJournal(runDir, signing, (event) => events.push(event))), events };
