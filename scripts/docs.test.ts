@@ -1,12 +1,14 @@
 import { existsSync, readFileSync } from 'node:fs';
 import path from 'node:path';
 import { runInNewContext } from 'node:vm';
+import picomatch from 'picomatch';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { resolveConfig } from '../drivers/config/resolve.ts';
 import { ownFile } from '../drivers/core/own-files.ts';
 
 const pages = globSync(['*.md', 'docs/*.md', 'e2e-tests/*.md'], { cwd: ownFile() }).sort();
+const manual = pages.filter((page) => page !== 'CONTRIBUTING.md');
 const read = (file: string) => readFileSync(ownFile(file), 'utf8');
 const unindented = (text: string) => text.replace(/^ +/gm, '');
 
@@ -41,6 +43,19 @@ test.each(pages)('%s: each link leads somewhere', (page) => {
     return !existsSync(ownFile(file)) || (anchor && !listAnchors(file).includes(anchor));
   });
   expect(broken.map(([link]) => link)).toEqual([]);
+});
+
+test.each(manual)('%s: each link also works in the installed package', (page) => {
+  const { files }: { files: string[] } = JSON.parse(read('package.json'));
+  const matches = (file: string, glob: string) => picomatch([glob, `${glob}/**`], { dot: true })(file);
+  const isShipped = (file: string) =>
+    /^[^!]/.test(['README.md', ...files].findLast((glob) => matches(file, glob.replace(/^!/, ''))) ?? '');
+  const linked = [...read(page).matchAll(/\]\((?!https:)([^)#]+)/g)].map(([, to = '']) =>
+    path.posix.join(path.posix.dirname(page), to),
+  );
+  // A folder is there if a file of it is.
+  const missing = linked.filter((file) => ![file, `${file}/any.js`].some(isShipped));
+  expect(missing, 'The package does not hold these. Name the path in words, with no link').toEqual([]);
 });
 
 test('the README lists every page of the manual', () => {

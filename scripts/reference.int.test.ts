@@ -46,11 +46,15 @@ const PARTS: { title: string; lead: string; items?: Item[]; sections?: Section[]
 ];
 
 /** Outside code, Markdown would take these for markup. */
-const escapeText = (text: string) => text.replace(/(`[^`]*`)|[<*]/g, (sign, code?: string) => code ?? `\\${sign}`);
+const escapeText = (text: string) =>
+  text.replace(/(`[^`]*`)|[<*]/g, (sign, code?: string) => code ?? `\\${sign}`);
 
 const renderItems = (items: Item[] = []) =>
   items
-    .map(({ name, text, example }) => `- \`${name}\`: ${escapeText(text)}${example ? `\n  Example: \`${example}\`` : ''}`)
+    .map(
+      ({ name, text, example }) =>
+        `- \`${name}\`: ${escapeText(text)}${example ? `\n  Example: \`${example}\`` : ''}`,
+    )
     .join('\n');
 
 const renderSection = ({ title, subject, usage, items }: Section) => [

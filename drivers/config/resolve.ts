@@ -114,7 +114,7 @@ function parse<T>(schema: z.ZodType<T>, value: unknown, where: string): T {
   if (result.success) return result.data;
   throw new UsageError(
     `${where}: ${describeIssues(result.error)}.`,
-    'Correct the config; docs/configuration.md lists its fields.',
+    'Correct the config; docs/reference.md in the package lists its fields.',
   );
 }
 

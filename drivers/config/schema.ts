@@ -96,11 +96,14 @@ const settings = z.strictObject({
   /** Your own driver, for a platform that no preset fits. It takes the place of `orchestrator` and `journal.reader`. */
   driver: driverSchema.optional(),
   /** The platform's command-line program, for a config without a `driver`. */
-  orchestrator: z.strictObject({ 
-    /** The name of its bin. It is looked up among the installed packages only, and never on PATH. */
-    bin: binName, 
-    /** Functions that work that bin, if its commands are not babysitter's. */
-    commands: commandsSchema.optional() }).optional(),
+  orchestrator: z
+    .strictObject({
+      /** The name of its bin. It is looked up among the installed packages only, and never on PATH. */
+      bin: binName,
+      /** Functions that work that bin, if its commands are not babysitter's. */
+      commands: commandsSchema.optional(),
+    })
+    .optional(),
   /** How the agent is started for a task. */
   dispatch: dispatchSchema.prefault({}),
   /** Which agent answers the tasks. */
@@ -132,11 +135,14 @@ const settings = z.strictObject({
       /** Functions that read the journal, if its format is not babysitter's. */
       reader: readerSchema.optional(),
       /** Requires a signature on every event. */
-      signing: z.strictObject({ 
-        /** The path of the public key, as a PEM file. */
-        publicKey: text, 
-        /** The field of an event that holds its signature. */
-        field: text.default('signature') }).optional(),
+      signing: z
+        .strictObject({
+          /** The path of the public key, as a PEM file. */
+          publicKey: text,
+          /** The field of an event that holds its signature. */
+          field: text.default('signature'),
+        })
+        .optional(),
       /** Adds a test that reports which kinds of damage to a journal the platform refuses. Its answers fail nothing. */
       corruptions: z.boolean().default(false),
       /** Another name for `corruptions`. */
@@ -166,16 +172,17 @@ const settings = z.strictObject({
       scale: z.boolean().default(false),
       /** Replaces selectors of the shipped page objects. A name that does not exist is an error. */
       selectors: z
-        .object({ 
+        .object({
           /**
            * The observer's selectors, by name.
            * @example observer: { cards: '.run' }
            */
-          observer: selectors, 
+          observer: selectors,
           /** The selectors of console-web, by name. */
-          consoleWeb: selectors, 
+          consoleWeb: selectors,
           /** The selectors of kradle-web, by name. */
-          kradleWeb: selectors })
+          kradleWeb: selectors,
+        })
         .partial()
         // Optional like the named ones, or the declaration that users compile against would be invalid.
         .catchall(selectors.optional())
@@ -190,15 +197,21 @@ const settings = z.strictObject({
   /** The deployed stack that the cluster lane tests. */
   cluster: clusterSchema.prefault({}),
   /** Settings for the check that every bin starts. */
-  smoke: z.strictObject({ 
-    /** Bins that neither a lane nor `smoke` starts. The run warns of them. */
-    skipBins: z.array(binName).default([]) }).prefault({}),
+  smoke: z
+    .strictObject({
+      /** Bins that neither a lane nor `smoke` starts. The run warns of them. */
+      skipBins: z.array(binName).default([]),
+    })
+    .prefault({}),
   /** Fault files for `prove`, or the names of shipped ones. */
   faults: z.array(text).default([]),
   /** Settings for the browser. */
-  browser: z.strictObject({ 
-    /** A Chrome, Chromium or Edge to use. Without it, an installed one is searched for. */
-    executablePath: text.optional() }).prefault({}),
+  browser: z
+    .strictObject({
+      /** A Chrome, Chromium or Edge to use. Without it, an installed one is searched for. */
+      executablePath: text.optional(),
+    })
+    .prefault({}),
   /**
    * A folder of your own specs, which then run in place of the standard suites. Call `platformSuites()` in one to keep
    * those.

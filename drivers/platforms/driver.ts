@@ -147,9 +147,12 @@ export interface Progress {
 
 /** The result of a task: `{ status: 'ok', value }`, or `{ status: 'error', error: { name, message } }`. */
 export type TaskResult =
-  { 
-    /** Whether the task succeeded. */
-    status: 'ok'; value: unknown } | { status: 'error'; error: { name: string; message: string } };
+  | {
+      /** Whether the task succeeded. */
+      status: 'ok';
+      value: unknown;
+    }
+  | { status: 'error'; error: { name: string; message: string } };
 
 /** What a driver's `steps.dispatch` is given. */
 export interface Dispatch {

@@ -81,7 +81,7 @@ test('text stays text, nothing is fetched, and all that happened is on one axis'
   expect(
     await page.locator('img').evaluateAll((all: HTMLImageElement[]) => all.map((one) => one.naturalWidth)),
   ).toEqual([1280, 1280]);
-  for (const name of ['First cause', 'Warnings', 'Provenance', 'Teardown'])
+  for (const name of ['First cause', 'Warnings', 'Installed packages', 'Teardown'])
     expect(await page.getByRole('region', { name }).innerText()).toContain(AS_TEXT);
 
   const story = page.locator('.story[open]');

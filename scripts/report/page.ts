@@ -98,7 +98,7 @@ function stageCard(stage: StoredStage): Html {
 }
 
 function chainSection(evidence: Evidence, stories: readonly Story[]): Html {
-  return section('chain', 'The chain', [
+  return section('chain', 'Stages', [
     h`<ol class="stages">${evidence.stages.map(stageCard)}</ol>`,
     stories.length > 0 && overview(evidence, stories),
   ]);
@@ -160,7 +160,7 @@ function provenanceSection(evidence: Evidence): Content {
     short(digest, 19) ?? '–',
     short(integrity, 19) ?? '–',
   ]);
-  return section('provenance', 'Provenance', [
+  return section('provenance', 'Installed packages', [
     facts([
       ['proof', badge(status)],
       ['form', mode],

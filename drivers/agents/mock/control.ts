@@ -6,9 +6,11 @@ import { LOOPBACK } from '../../core/sandbox/loopback.ts';
  * change it.
  */
 export type Receipt =
-  | { 
-    /** What happened, such as `prompt`, `gate`, `call` or `end`. */
-    type: 'prompt'; text: string }
+  | {
+      /** What happened, such as `prompt`, `gate`, `call` or `end`. */
+      type: 'prompt';
+      text: string;
+    }
   | { type: 'gate'; name: string }
   /** A call to the client: "done", "refused", "not offered", or the answer to a permission request. */
   | { type: 'call'; step: string; outcome: string }

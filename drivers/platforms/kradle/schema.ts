@@ -65,9 +65,12 @@ export const clusterSchema = z.strictObject({
   /** Where the cluster serves the UIs under `surfaces`, by name. */
   urls: z.record(text, httpUrl).default({}),
   /** An installed package that plays the cluster on loopback, for `--rehearse` and `prove`. */
-  standIn: serviceSchema.extend({ 
-    /** The bin that plays kubectl. */
-    kubectl: binName }).optional(),
+  standIn: serviceSchema
+    .extend({
+      /** The bin that plays kubectl. */
+      kubectl: binName,
+    })
+    .optional(),
 });
 
 export type ClusterSettings = z.output<typeof clusterSchema>;

@@ -27,7 +27,8 @@ export interface Section {
 }
 
 const byName = (a: Item, b: Item): number => Number(a.name > b.name) - Number(a.name < b.name);
-const asSentence = (text: string): string => text.replace(/^./, (first) => first.toUpperCase()).replace(/[^.]$/, '$&.');
+const asSentence = (text: string): string =>
+  text.replace(/^./, (first) => first.toUpperCase()).replace(/[^.]$/, '$&.');
 const showValues = (values: readonly unknown[]): string =>
   values.map((value) => `\`${typeof value === 'string' ? value : JSON.stringify(value)}\``).join(', ');
 
@@ -76,7 +77,10 @@ function describeFields(type: ts.Type, schema: Schema, prefix = ''): Item[] {
 
 export function listConfigFields(): Item[] {
   const schema = z.toJSONSchema(platformSchema, { io: 'input', unrepresentable: 'any' });
-  return describeFields(checker.getDeclaredTypeOfSymbol(findExport('platform-e2e/config', 'PlatformConfig')), schema).sort(byName);
+  return describeFields(
+    checker.getDeclaredTypeOfSymbol(findExport('platform-e2e/config', 'PlatformConfig')),
+    schema,
+  ).sort(byName);
 }
 
 /** The fixtures and the matchers are the type arguments of `test` and `expect`. */
@@ -91,10 +95,12 @@ export const listFixtures = (): Item[] => listExtensions('test').map((one) => de
 const SUBJECTS: Record<string, string> = { subject: 'surfaces', own: 'kradle', surface: 'kradle.pages' };
 
 export const listMatchers = (): Item[] =>
-  listExtensions('expect').map((matcher) => {
-    const [subject = '', ...rest] = listParameters(matcher) ?? [];
-    return describe(matcher, `expect(${SUBJECTS[subject] ?? subject}).${matcher.name}(${rest.join(', ')})`);
-  }).sort(byName);
+  listExtensions('expect')
+    .map((matcher) => {
+      const [subject = '', ...rest] = listParameters(matcher) ?? [];
+      return describe(matcher, `expect(${SUBJECTS[subject] ?? subject}).${matcher.name}(${rest.join(', ')})`);
+    })
+    .sort(byName);
 
 export function listApi(): Section[] {
   const seen = new Set<ts.Symbol>();
@@ -105,7 +111,9 @@ export function listApi(): Section[] {
       const type = checker.getDeclaredTypeOfSymbol(symbol);
       // What a class inherits is listed once, under the class that has it first.
       const inherited = symbol.flags & ts.SymbolFlags.Class ? (type.getBaseTypes() ?? []) : [];
-      const members = listMembers(type).filter(({ name }) => !inherited.some((base) => base.getProperty(name)));
+      const members = listMembers(type).filter(
+        ({ name }) => !inherited.some((base) => base.getProperty(name)),
+      );
       const items = symbol.name === 'PlatformConfig' ? [] : members.map((member) => describe(member));
       return { title: symbol.name, subject: describe(symbol, symbol.name), items };
     });

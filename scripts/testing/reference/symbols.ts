@@ -66,9 +66,12 @@ export function listMembers(type: ts.Type): ts.Symbol[] {
 function showParameter(parameter: ts.Symbol): string {
   const node = parameter.valueDeclaration;
   if (!node || !ts.isParameter(node)) return parameter.name;
-  if (/^(Cluster)?Run(Ref|Location)?$/.test(node.type?.getText() ?? '') && !ts.isIdentifier(node.name)) return 'run';
+  if (/^(Cluster)?Run(Ref|Location)?$/.test(node.type?.getText() ?? '') && !ts.isIdentifier(node.name))
+    return 'run';
   if (ts.isIdentifier(node.name) && node.name.text !== 'options')
-    return node.dotDotDotToken ? `...${parameter.name}` : parameter.name + (checker.isOptionalParameter(node) ? '?' : '');
+    return node.dotDotDotToken
+      ? `...${parameter.name}`
+      : parameter.name + (checker.isOptionalParameter(node) ? '?' : '');
   const fields = checker.getNonNullableType(checker.getTypeOfSymbol(parameter)).getProperties();
   return `{ ${fields.map(({ name }) => name).join(', ')} }`;
 }

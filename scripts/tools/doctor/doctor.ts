@@ -38,7 +38,9 @@ function listOptionalLanes(config: ResolvedConfig): string[] {
   const live = lanes.some(
     ({ dispatch, agent, install }) => dispatch.harness ?? agent.harness ?? install.routed,
   );
-  const kradle = config.preset ?? lanes.some(({ cluster }) => cluster.url ?? cluster.org ?? cluster.standIn);
+  const kradle =
+    (config.preset && lanes.some(({ stages }) => stages.includes('ui'))) ||
+    lanes.some(({ cluster }) => cluster.url ?? cluster.org ?? cluster.standIn);
   return [...(live ? [LIVE_LANE] : []), ...(kradle ? [CLUSTER_LANE] : [])];
 }
 
