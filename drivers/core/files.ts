@@ -3,6 +3,7 @@ import { createReadStream, existsSync, lstatSync, readFileSync } from 'node:fs';
 import { chmod, lstat, mkdir, readdir, rm, stat, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { hasCode } from './errors.ts';
+import { inTime, pollUntil } from './poll.ts';
 
 export interface TreeEntry {
   /** Relative to the root, with forward slashes. */
@@ -74,14 +75,25 @@ export async function unlockTree(dir: string): Promise<void> {
     if (entry.isDirectory()) await unlockTree(path.join(dir, entry.name));
 }
 
+/** The codes with which Windows refuses to remove what a process has open. */
+export const IN_USE = ['EBUSY', 'EPERM', 'ENOTEMPTY'];
+
 export async function removeTree(dir: string): Promise<void> {
-  // Windows releases a dead process's handles a moment after its exit.
-  const remove = (): Promise<void> => rm(dir, { recursive: true, force: true, maxRetries: 5 });
-  await remove().catch(async (error: unknown) => {
-    if (!hasCode(error, 'EACCES') || !(await lstat(dir)).isDirectory()) throw error;
-    await unlockTree(dir);
+  const remove = (): Promise<void> => rm(dir, { recursive: true, force: true });
+  const tryToRemove = async (): Promise<boolean> => {
+    try {
+      await remove();
+      return true;
+    } catch (error) {
+      if (hasCode(error, ...IN_USE)) return false;
+      if (!hasCode(error, 'EACCES') || !(await lstat(dir)).isDirectory()) throw error;
+      await unlockTree(dir);
+      return false;
+    }
+  };
+  // Windows releases a dead process's handles a moment after its exit. Node's own retries multiply with each level.
+  if (!(await inTime(pollUntil({ reason: `${dir} to be free`, timeoutMs: 3000 }, tryToRemove))))
     await remove();
-  });
 }
 
 export async function emptyFolder(dir: string): Promise<void> {

@@ -8,6 +8,8 @@ import type { Installation } from '../install/installation.ts';
 import { toInstallRequest } from '../install/request.ts';
 import type { LaneConfig } from '../config/schema.ts';
 import { Sandbox } from '../core/sandbox/sandbox.ts';
+import { sweepProcesses } from '../core/sandbox/sweep.ts';
+import { os } from '../core/os/index.ts';
 import type { TempRoot } from '../core/sandbox/temp-root.ts';
 import { hasCode, Blocked } from '../core/errors.ts';
 import { readJsonInput, writeJson } from '../core/json.ts';
@@ -53,6 +55,7 @@ const noteSchema = z.object({
   installation: z
     .object({ prefix: z.string(), modules: z.string(), commit: z.string().optional() })
     .optional(),
+  ended: z.array(z.object({ pid: z.number(), command: z.string(), ports: z.array(z.number()) })).optional(),
 });
 
 function installFiles({ tempRoot, name }: Lane): Record<'lock' | 'note' | 'snapshot', string> {
@@ -74,7 +77,12 @@ async function takeLock(lock: string): Promise<boolean> {
 export async function adoptInstall(lane: Lane, sandbox: Sandbox, installation: Installation): Promise<void> {
   const files = installFiles(lane);
   await writeJson(files.snapshot, await snapshotTree(installation.prefix));
-  await writeJson(files.note, { sandbox: sandbox.root, installation });
+  // A job ends with this worker, and another one tears down. So what the install has left in a job is noted now.
+  const { stopMs } = lane.config.timeouts;
+  const sweep = os.hasGroups
+    ? undefined
+    : await sweepProcesses(sandbox.tempRoot, sandbox.root, { settleMs: stopMs, stopMs });
+  await writeJson(files.note, { sandbox: sandbox.root, installation, ended: sweep?.found });
 }
 
 /** The lane's install, once it has been made. */
@@ -109,10 +117,10 @@ export async function sharedInstall(lane: Lane, tracer: Tracer): Promise<Install
 export async function tearDownInstall(lane: Lane, tracer: Tracer): Promise<void> {
   const files = installFiles(lane);
   if (!existsSync(files.note)) return;
-  const { sandbox: root, installation } = await readJsonInput(files.note, noteSchema);
+  const { sandbox: root, installation, ended } = await readJsonInput(files.note, noteSchema);
   const installed = installation
     ? await readJsonInput(files.snapshot, z.record(z.string(), z.string()))
     : undefined;
   const sandbox = new Sandbox(lane.tempRoot, root, { allow: lane.config.layout.allow, tracer });
-  await tearDown(sandbox, { stopMs: lane.config.timeouts.stopMs, installed });
+  await tearDown(sandbox, { stopMs: lane.config.timeouts.stopMs, installed, ended });
 }

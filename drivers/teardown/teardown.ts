@@ -5,7 +5,7 @@ import { os } from '../core/os/index.ts';
 import { strayFiles, type Sandbox } from '../core/sandbox/sandbox.ts';
 import { CheckFailure, describeProblem, errorMessage, hasCode, toProblem } from '../core/errors.ts';
 import { count, excerpt, list, literalGlob } from '../core/text.ts';
-import { changesBetween, removeTree, snapshotTree, type Snapshot } from '../core/files.ts';
+import { changesBetween, IN_USE, removeTree, snapshotTree, type Snapshot } from '../core/files.ts';
 import { isKeeping, noteKept } from './keep.ts';
 import { describeSurvivor, sweepProcesses, type Survivor } from '../core/sandbox/sweep.ts';
 
@@ -15,6 +15,8 @@ export interface TeardownOptions {
   settleMs?: number;
   /** The prefix as stage 1 left it. When given, later writes to it count as strays. */
   installed?: Snapshot;
+  /** Processes of this sandbox that were found and ended earlier. */
+  ended?: readonly Survivor[];
   /** What to call the sandbox if it is kept. Without this it is kept, but not offered. */
   label?: string;
 }
@@ -37,15 +39,13 @@ async function prefixWrites(sandbox: Sandbox, installed?: Snapshot): Promise<str
 
 /** Windows refuses to remove a file that is open, which gives away a process that no listing could trace. */
 function lockedFile(error: unknown): string | undefined {
-  return hasCode(error, 'EBUSY', 'EPERM', 'ENOTEMPTY')
-    ? `a file in the sandbox is in use (${errorMessage(error)})`
-    : undefined;
+  return hasCode(error, ...IN_USE) ? `a file in the sandbox is in use (${errorMessage(error)})` : undefined;
 }
 
 /** Finds what is left in a sandbox, ends the processes and removes the folder. */
 export async function clearSandbox(
   sandbox: Sandbox,
-  { stopMs, settleMs = stopMs, installed, label }: TeardownOptions,
+  { stopMs, settleMs = stopMs, installed, ended = [], label }: TeardownOptions,
 ): Promise<Leftovers> {
   const { found, doubts } = await sweepProcesses(sandbox.tempRoot, sandbox.root, { settleMs, stopMs });
   for (const service of sandbox.services) {
@@ -64,7 +64,12 @@ export async function clearSandbox(
     });
   }
   if (doubts.length > 0) await writeFile(sandbox.tempRoot.kept, '');
-  return { processes: found, files, doubts, kept: doubts.length > 0 ? sandbox.root : undefined };
+  return {
+    processes: [...ended, ...found],
+    files,
+    doubts,
+    kept: doubts.length > 0 ? sandbox.root : undefined,
+  };
 }
 
 function requireNoProcess({ processes, doubts, kept }: Leftovers): void {

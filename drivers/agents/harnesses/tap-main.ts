@@ -16,14 +16,10 @@ import { Witness } from './witness.ts';
 const STOP_MS = 2500;
 
 const [logFile, port, launchFile = ''] = splitLogFlag(process.argv.slice(2));
-const {
-  argv: [file, ...args],
-  env,
-  secrets,
-  failureSign,
-} = JSON.parse(readFileSync(launchFile, 'utf8')) as LaunchFile;
+const { argv, env, secrets, failureSign } = JSON.parse(readFileSync(launchFile, 'utf8')) as LaunchFile;
 conceal(secrets);
 
+const [file, ...args] = os.skipShim(argv, { cwd: process.cwd(), env });
 const harness = execa(file, args, {
   env,
   extendEnv: false,
@@ -40,7 +36,7 @@ const { pid } = harness;
 let killing: Promise<void> | undefined;
 /** With its group: an adapter runs the harness proper as a child. Only once, since the number may be reused later. */
 const kill = (): Promise<void> =>
-  (killing ??= pid === undefined ? Promise.resolve() : os.signal(os.hasGroups ? -pid : pid, 'SIGKILL'));
+  (killing ??= pid === undefined ? Promise.resolve() : os.signal(-pid, 'SIGKILL'));
 if (os.hasGroups) void exited.then(kill);
 process.on('SIGTERM', () => void kill());
 

@@ -10,6 +10,16 @@ function commandLine(argv: readonly string[]): string {
 
 export const posix: Omit<Os, keyof ProcessTable | 'browsers'> = {
   hasGroups: true,
+  startGroup: (start) => start(),
+  groupLives(leader) {
+    try {
+      return process.kill(-leader, 0);
+    } catch (error) {
+      return !hasCode(error, 'ESRCH');
+    }
+  },
+  skipShim: (argv) => argv,
+  ignoresCase: false,
   signal(pid, signal) {
     try {
       process.kill(pid, signal);

@@ -1,7 +1,15 @@
+export type Argv = readonly [string, ...string[]];
+
+/** Where a program is started. */
+export interface Place {
+  cwd: string;
+  env: Record<string, string>;
+}
+
 export interface ProcessInfo {
   pid: number;
   ppid: number;
-  /** The pid that began this process's session or group, where the OS has those. */
+  /** The pid that began this process's session, group or job. */
   leader?: number;
   /** In milliseconds on the clock of `Os.now`. With the pid, it identifies the process. */
   startedAt: number;
@@ -37,8 +45,13 @@ export interface ProcessTable {
 
 /** All that differs between operating systems. */
 export interface Os extends ProcessTable {
-  /** Whether a child is started as the leader of its own group. */
+  /** Whether it has process groups and signals. Otherwise a job stands for a group, and ends with the process that made it. */
   hasGroups: boolean;
+  /** Makes the process that `start` spawns the leader of a group. Spawn it with `detached: hasGroups`. */
+  startGroup<Started extends { pid?: number }>(start: () => Started): Started;
+  /** While a group has members, the OS does not hand its number to another process. */
+  groupLives(leader: number): boolean;
+  /** A negative pid means the group of that leader. */
   signal(pid: number, signal: 'SIGTERM' | 'SIGKILL'): Promise<void>;
 
   /** Where `npm install --global` puts executables and packages. */
@@ -47,6 +60,10 @@ export interface Os extends ProcessTable {
   binFileName(name: string): string;
   /** The text of an executable that runs `argv`, followed by its own arguments. */
   shim(argv: readonly string[]): string;
+  /** The command to spawn for `argv`, so that its arguments arrive unchanged. */
+  skipShim(argv: Argv, place: Place): Argv;
+  /** Whether names of files and variables are the same in any case. */
+  ignoresCase: boolean;
   /** A script that opens the user's shell in `cwd` with just `env`, or runs its own arguments there. */
   entrance(cwd: string, env: Record<string, string>): string;
   /** Which of a platform's installers this OS runs, and how. */

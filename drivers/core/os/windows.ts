@@ -1,76 +1,56 @@
-import { execFile } from 'node:child_process';
 import path from 'node:path';
-import { promisify } from 'node:util';
 import treeKill from 'tree-kill';
-import { z } from 'zod';
 import { listed, portsByPid } from './listed.ts';
 import type { Os, ProcessInfo } from './types.ts';
+import { ACCESS, windowsApi, withProcess } from './windows-api.ts';
+import { endJob, jobLives, mapLeaders, startInJob } from './windows-jobs.ts';
+import { listListeners, readCommandLine, readStartTime, takeSnapshot } from './windows-processes.ts';
+import { commandLine, skipShim, writeShim } from './windows-shims.ts';
 
-// ps-list has no start time on Windows, and a pid without one identifies nothing.
-const QUERY = [
-  '[Console]::OutputEncoding = [Text.Encoding]::UTF8;',
-  'ConvertTo-Json -Compress @(Get-CimInstance Win32_Process | Where-Object CreationDate |',
-  "Select-Object ProcessId, ParentProcessId, Name, CommandLine, @{n='Started';",
-  'e={([DateTimeOffset]$_.CreationDate).ToUnixTimeMilliseconds()}})',
-].join(' ');
-
-const rowsSchema = z.array(
-  z.object({
-    ProcessId: z.number(),
-    ParentProcessId: z.number(),
-    Name: z.string(),
-    CommandLine: z.string().nullable(),
-    Started: z.number(),
-  }),
-);
-
-export function parseProcesses(json: string): ProcessInfo[] {
-  return rowsSchema.parse(JSON.parse(json.trim())).map((row) => ({
-    pid: row.ProcessId,
-    ppid: row.ParentProcessId,
-    startedAt: row.Started,
-    command: row.CommandLine ?? row.Name,
-  }));
-}
-
-/** Reads `netstat -ano`. The word for "listening" is translated, but such a socket's remote port is always 0. */
-export function parseNetstat(output: string): Map<number, number[]> {
-  const rows = output.matchAll(/^\s*TCP\s+\S+:(\d+)\s+\S+:0\s+.*?(\d+)\s*$/gm);
-  return portsByPid([...rows].map(([, port, pid]) => [Number(pid), Number(port)]));
-}
-
-function commandLine(argv: readonly string[]): string {
-  const quote = (arg: string): string => `"${arg.replace(/(\\*)("|$)/g, '$1$1$2$2')}"`;
-  return argv.map((arg) => (/^[\w@+:./\\-]+$/.test(arg) ? arg : quote(arg))).join(' ');
+function listProcesses(): ProcessInfo[] {
+  const entries = takeSnapshot();
+  const leaders = mapLeaders();
+  // A daemon may have been started, and its parent have gone, since the snapshot.
+  for (const pid of leaders.keys())
+    if (!entries.some((entry) => entry.pid === pid)) entries.push({ pid, ppid: 0, name: '' });
+  // Windows starts a conhost.exe for a program that needs a console, and ends it after that program.
+  const programs = entries.filter(({ name }) => name.toLowerCase() !== 'conhost.exe');
+  return programs.flatMap(({ pid, ppid, name }) => {
+    const startedAt = withProcess(pid, ACCESS.query, readStartTime);
+    if (startedAt === undefined) return [];
+    return {
+      pid,
+      ppid,
+      startedAt,
+      leader: leaders.get(pid),
+      // On demand, so that the memory of a stranger is never read.
+      get command() {
+        return readCommandLine(pid) ?? name;
+      },
+    };
+  });
 }
 
 export const windows: Os = {
   ...listed,
-  async listProcesses() {
-    const { stdout } = await promisify(execFile)(
-      'powershell.exe',
-      ['-NoProfile', '-NonInteractive', '-Command', QUERY],
-      {
-        maxBuffer: 256 * 1024 * 1024,
-        windowsHide: true,
-      },
-    );
-    return parseProcesses(stdout);
-  },
-  listeningPorts: async () =>
-    parseNetstat(
-      (await promisify(execFile)('netstat.exe', ['-ano'], { maxBuffer: 64 * 1024 * 1024, windowsHide: true }))
-        .stdout,
-    ),
-  blindSpot: () =>
-    'On Windows, an orphan whose parent was short-lived is seen only if it holds a file in the sandbox.',
+  listProcesses: () => Promise.resolve().then(listProcesses),
+  isStill: ({ pid, startedAt }) => withProcess(pid, ACCESS.query, readStartTime) === startedAt,
+  listeningPorts: () => Promise.resolve().then(listListeners).then(portsByPid),
+  blindSpot: () => undefined,
   clockSlackMs: 50,
   hasGroups: false,
-  // A bin is a .cmd shim with the program as its child, so only the whole tree can be ended.
-  signal: (pid) => new Promise((resolve) => treeKill(pid, () => resolve())),
+  startGroup: startInJob,
+  groupLives: jobLives,
+  async signal(pid) {
+    if (pid > 0) withProcess(pid, ACCESS.terminate, (process) => windowsApi().TerminateProcess(process, 1));
+    // What was started without a job of its own has only its tree.
+    else if (!endJob(-pid)) await new Promise((resolve) => treeKill(-pid, resolve));
+  },
+  skipShim,
+  ignoresCase: true,
   prefixLayout: (prefix) => ({ bin: prefix, modules: path.win32.join(prefix, 'node_modules') }),
   binFileName: (name) => `${name}.cmd`,
-  shim: (argv) => `@${commandLine(argv).replaceAll('%', '%%')} %*\r\n`,
+  shim: writeShim,
   entrance: (cwd, env) =>
     [
       '@echo off',

@@ -3,10 +3,10 @@ import { closeSync, existsSync, openSync } from 'node:fs';
 import { open, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
-import { execa, type Options } from 'execa';
+import { execa, type Options, type ResultPromise } from 'execa';
 import which from 'which';
-import { os } from '../os/index.ts';
-import { CheckFailure, hasCode } from '../errors.ts';
+import { os, type Argv } from '../os/index.ts';
+import { CheckFailure, errorMessage, ProblemError } from '../errors.ts';
 import { decodeText } from '../json.ts';
 import { inTime, pollUntil, within } from '../poll.ts';
 import { redact } from '../redact.ts';
@@ -15,7 +15,7 @@ import { noteSpawn, ownerTag, type Spawn, type TempRoot } from './temp-root.ts';
 
 const OUTPUT_LIMIT_BYTES = 16 * 1024 * 1024;
 
-export type Argv = readonly [string, ...string[]];
+export type { Argv };
 
 export interface Exit {
   code: number | null;
@@ -51,6 +51,35 @@ function withTag({ argv, cwd, env, tempRoot, owner }: ChildPlan): Argv {
   return tagged && which.sync(program, { path: env.PATH, nothrow: true }) ? tagged : argv;
 }
 
+function start(plan: ChildPlan): ResultPromise {
+  const { argv, cwd, env, log, piped, merged, attachedTo } = plan;
+  const [file, ...args] = os.skipShim(withTag(plan), plan);
+  // Files, not pipes: a grandchild that inherits a pipe would hold up the exit.
+  const [out, err] = [openSync(`${log}.out`, 'w'), openSync(`${log}.err`, 'w')];
+  const stdio = (
+    attachedTo ? [0, attachedTo, 2] : piped ? ['pipe', 'pipe', err] : ['ignore', out, merged ? out : err]
+  ) as Options['stdio'];
+  const options: Options = {
+    cwd,
+    env,
+    stdio,
+    extendEnv: false,
+    detached: os.hasGroups,
+    buffer: false,
+    reject: false,
+  };
+  try {
+    return os.startGroup(() => execa(file, args, options));
+  } catch (error) {
+    throw error instanceof ProblemError
+      ? error
+      : new CheckFailure(`Could not start ${argv[0]}: ${errorMessage(error)}`);
+  } finally {
+    closeSync(out);
+    closeSync(err);
+  }
+}
+
 /** A started process. It leads its own group, and the spawn log knows it. */
 export class Child {
   readonly commandLine: string;
@@ -60,40 +89,20 @@ export class Child {
   readonly #secrets: readonly string[];
 
   constructor(plan: ChildPlan) {
-    const { argv, cwd, env, owner, tempRoot, log, piped, attachedTo, secrets = [] } = plan;
+    const { argv, owner, tempRoot, log, secrets = [] } = plan;
     const { spawnLog } = tempRoot;
     if (existsSync(tempRoot.closed))
       throw new CheckFailure(`${argv[0]} was not started: the run is being torn down.`);
-    const [file, ...args] = withTag(plan);
     this.commandLine = os.commandLine(argv);
     this.#log = log;
     this.#secrets = secrets;
-    // Files, not pipes: a grandchild that inherits a pipe would hold up the exit.
-    const [out, err] = [openSync(`${log}.out`, 'w'), openSync(`${log}.err`, 'w')];
     const from = os.now();
-    const stdio = (
-      attachedTo
-        ? [0, attachedTo, 2]
-        : piped
-          ? ['pipe', 'pipe', err]
-          : ['ignore', out, plan.merged ? out : err]
-    ) as Options['stdio'];
-    const started = execa(file, args, {
-      cwd,
-      env,
-      stdio,
-      extendEnv: false,
-      detached: os.hasGroups,
-      buffer: false,
-      reject: false,
-    });
-    closeSync(out);
-    closeSync(err);
+    const started = start(plan);
     this.#process = started;
     const { pid } = started;
     if (pid === undefined) {
       this.exited = started.then((result) => {
-        throw new CheckFailure(`Could not start ${file}: ${result.originalMessage ?? 'unknown error'}.`);
+        throw new CheckFailure(`Could not start ${argv[0]}: ${result.originalMessage ?? 'unknown error'}.`);
       });
       this.exited.catch(() => undefined);
       return;
@@ -102,7 +111,8 @@ export class Child {
     noteSpawn(spawnLog, spawn);
     this.exited = new Promise((resolve) => {
       this.#process.once('exit', (code, signal) => {
-        if (!groupLives(pid) && existsSync(spawnLog)) noteSpawn(spawnLog, { ...spawn, releasedAt: os.now() });
+        if (!os.groupLives(pid) && existsSync(spawnLog))
+          noteSpawn(spawnLog, { ...spawn, releasedAt: os.now() });
         resolve({ code, signal });
       });
     });
@@ -133,8 +143,8 @@ export class Child {
     if (!this.running || pid === undefined) return;
     const wait = { reason: `the group of ${this.commandLine} to exit`, timeoutMs };
     for (const signal of ['SIGTERM', 'SIGKILL'] as const) {
-      await os.signal(os.hasGroups ? -pid : pid, signal);
-      if (await inTime(pollUntil(wait, () => !this.running && !groupLives(pid)))) return;
+      await os.signal(-pid, signal);
+      if (await inTime(pollUntil(wait, () => !this.running && !os.groupLives(pid)))) return;
     }
   }
 
@@ -143,14 +153,15 @@ export class Child {
     const { pid } = this.#process;
     if (!this.running || pid === undefined) return;
     if (os.hasGroups) process.kill(whom === 'group' ? -pid : pid, signal);
-    else await os.signal(pid, 'SIGTERM');
+    // Windows cannot ask a program to stop. Ctrl-C has reached it already, through the console that it shares with us.
+    else if (signal !== 'SIGINT') await os.signal(-pid, 'SIGKILL');
   }
 
   /** Ends this process with its whole group. */
   async kill(): Promise<void> {
     const { pid } = this.#process;
     if (!this.running || pid === undefined) return;
-    await os.signal(os.hasGroups ? -pid : pid, 'SIGKILL');
+    await os.signal(-pid, 'SIGKILL');
     await this.exited;
   }
 
@@ -163,15 +174,6 @@ export class Child {
       return text;
     };
     return { stdout: await read(`${this.#log}.out`), stderr: await read(`${this.#log}.err`) };
-  }
-}
-
-/** While a group has members, the OS does not hand its number to another process. */
-function groupLives(leader: number): boolean {
-  try {
-    return os.hasGroups && process.kill(-leader, 0);
-  } catch (error) {
-    return !hasCode(error, 'ESRCH');
   }
 }
 

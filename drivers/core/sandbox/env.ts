@@ -10,6 +10,16 @@ export function pickEnv(host: NodeJS.ProcessEnv, names: readonly string[]): Env 
   return Object.fromEntries(names.flatMap((name) => (host[name] === undefined ? [] : [[name, host[name]]])));
 }
 
+/** Later ones win. Where case is ignored, "Path" replaces "PATH": given both, Node would pass on the one that sorts first. */
+export function mergeEnv(...envs: (Env | undefined)[]): Env {
+  const merged = new Map<string, [string, string]>();
+  for (const [name, value] of envs.flatMap((env) => Object.entries(env ?? {}))) {
+    const key = os.ignoresCase ? name.toUpperCase() : name;
+    merged.set(key, [merged.get(key)?.[0] ?? name, value]);
+  }
+  return Object.fromEntries(merged.values());
+}
+
 /** The host's PATH without what a package manager added for a script, or what depends on the cwd. */
 export function hostPath(host: NodeJS.ProcessEnv): string[] {
   return (host.PATH ?? '')

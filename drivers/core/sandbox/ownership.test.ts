@@ -47,9 +47,8 @@ test('naming the sandbox on a command line proves nothing', () => {
   expect(owned([entry(30, { command: `tail -f ${root}/log`, leader: 30 })])).toEqual([]);
 });
 
-test("without groups, an orphan is ours only if it began in its parent's lifetime", () => {
-  const table = [50, 150, 250].map((startedAt) => entry(startedAt, { ppid: 10, startedAt }));
-  expect(owned(table, [{ releasedAt: 200 }])).toEqual([150]);
+test("the pid of a dead parent proves nothing, since it may have been a stranger's", () => {
+  expect(owned([entry(11, { ppid: 10, startedAt: 150 })])).toEqual([]);
 });
 
 test('a process stays ours after its parent has gone', () => {

@@ -43,10 +43,7 @@ export function ownedProcesses(table: readonly ProcessInfo[], claim: Claim): Pro
   const stemsFrom = (entry: ProcessInfo, spawn: Spawn): boolean => {
     if (entry.unreadable || entry.startedAt < spawn.from - slack) return false;
     if (entry.pid === spawn.pid) return spawn.releasedAt === undefined && entry.startedAt <= spawn.to + slack;
-    // Windows has no groups, but there an orphan keeps its dead parent's pid.
-    if ((entry.leader ?? entry.ppid) !== spawn.pid) return false;
-    if (spawn.releasedAt !== undefined)
-      return entry.leader === undefined && entry.startedAt <= spawn.releasedAt;
+    if (entry.leader !== spawn.pid || spawn.releasedAt !== undefined) return false;
     const holder = byPid.get(spawn.pid);
     return !holder || holder.startedAt <= spawn.to + slack;
   };

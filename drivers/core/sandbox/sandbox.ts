@@ -7,7 +7,7 @@ import { os } from '../os/index.ts';
 import { literalGlob } from '../text.ts';
 import { Child, type Argv } from './child.ts';
 import { finish, stepTitle, type CommandResult } from './command.ts';
-import { buildEnv, type Env } from './env.ts';
+import { buildEnv, mergeEnv, type Env } from './env.ts';
 import type { TempRoot } from './temp-root.ts';
 import { hasCode } from '../errors.ts';
 import { listTree, unlockTree } from '../files.ts';
@@ -66,7 +66,7 @@ export class Sandbox {
     this.tracer = options.tracer ?? silentTracer;
     this.#allowed = [...(options.allow ?? [])];
     this.ownEnv = options.env ?? {};
-    this.env = { ...buildEnv(this, process.env), ...this.ownEnv };
+    this.env = mergeEnv(buildEnv(this, process.env), this.ownEnv);
   }
 
   static async create(tempRoot: TempRoot, options: SandboxOptions = {}): Promise<Sandbox> {
@@ -88,7 +88,7 @@ export class Sandbox {
   }
 
   allows(file: string): boolean {
-    return picomatch.isMatch(file, this.#allowed, { dot: true });
+    return picomatch.isMatch(file, this.#allowed, { dot: true, nocase: os.ignoresCase });
   }
 
   /** Puts a file into the project, as its user would. */
@@ -120,7 +120,7 @@ export class Sandbox {
     return new Child({
       argv,
       cwd,
-      env: { ...this.env, ...env },
+      env: mergeEnv(this.env, env),
       owner,
       tempRoot,
       log,

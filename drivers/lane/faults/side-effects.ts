@@ -21,6 +21,8 @@ const DAEMON = `
 async function leakDaemon(hidden: boolean): Promise<void> {
   const daemon = spawn(process.execPath, ['-e', DAEMON, homedir()], {
     stdio: ['ignore', 'pipe', 'ignore'],
+    // There, Node takes any other child with it when it exits.
+    detached: process.platform === 'win32',
     ...(hidden && { detached: true, env: {}, cwd: path.parse(process.cwd()).root }),
   });
   await once(daemon.stdout, 'data');

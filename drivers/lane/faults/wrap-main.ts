@@ -9,12 +9,18 @@ const [spec = '', real = '', ...args] = process.argv.slice(2);
 const wrap = JSON.parse(readFileSync(spec, 'utf8')) as Wrap;
 const spoiled = wrap.when === undefined || args.includes(wrap.when);
 
-/** Loading execa takes longer than most calls do, so only Windows uses it, where a bin is a .cmd file. */
-async function runRealBin(): Promise<{ stdout: string; exitCode?: number | null }> {
-  const stdio = ['inherit', 'pipe', 'inherit'] as const;
-  if (process.platform === 'win32')
-    return (await import('execa')).execa(real, args, { stdio, stripFinalNewline: false, reject: false });
-  const result = spawnSync(real, args, { stdio: [...stdio], encoding: 'utf8', maxBuffer: Infinity });
+async function runRealBin(): Promise<{ stdout: string; exitCode: number | null }> {
+  // Loading this takes longer than most calls do, and only Windows has shims.
+  const shims = process.platform === 'win32' ? await import('../../core/os/windows-shims.ts') : undefined;
+  const [file, ...rest] = shims?.skipShim([real, ...args], { cwd: process.cwd(), env: {} }) ?? [
+    real,
+    ...args,
+  ];
+  const result = spawnSync(file, rest, {
+    stdio: ['inherit', 'pipe', 'inherit'],
+    encoding: 'utf8',
+    maxBuffer: Infinity,
+  });
   if (result.error) throw result.error;
   return { stdout: result.stdout, exitCode: result.status };
 }

@@ -3,7 +3,7 @@ import path from 'node:path';
 import which from 'which';
 import { os } from '../../../drivers/core/os/index.ts';
 import { Child, describeExit, type Argv, type Exit } from '../../../drivers/core/sandbox/child.ts';
-import { pickEnv, redirections } from '../../../drivers/core/sandbox/env.ts';
+import { mergeEnv, pickEnv, redirections } from '../../../drivers/core/sandbox/env.ts';
 import { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
 import { errorMessage, UsageError } from '../../../drivers/core/errors.ts';
 import { changesBetween, snapshotTree, type Snapshot } from '../../../drivers/core/files.ts';
@@ -102,7 +102,7 @@ export async function runContained(argv: Argv, flags: ContainFlags): Promise<num
   const child = new Child({
     argv,
     cwd: process.cwd(),
-    env: { ...inherited, ...redirections(sandbox) },
+    env: mergeEnv(inherited, redirections(sandbox)),
     owner: sandbox.root,
     tempRoot,
     log: sandbox.scratchPath('log'),
@@ -120,14 +120,16 @@ export async function runContained(argv: Argv, flags: ContainFlags): Promise<num
   const clean = left.processes.length + left.files.length + left.doubts.length === 0;
   const exitCode = interrupt.exitCode ?? (clean ? toShellStatus(exit) : EXIT_CODES.failed);
 
+  const blindSpot = os.blindSpot();
   if (!clean) printLeftovers(new Terminal(process.stderr), left, describeExit(exit));
+  else if (blindSpot) new Terminal(process.stderr).line(['dim', `Nothing was seen to be left. ${blindSpot}`]);
   if (flags.json)
     printJson({
       schemaVersion: 1,
       verdict: exitCode === 0 ? 'passed' : 'failed',
       exit,
       ...left,
-      blindSpot: os.blindSpot(),
+      blindSpot,
     });
   return exitCode;
 }

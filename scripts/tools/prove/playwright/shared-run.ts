@@ -98,7 +98,11 @@ export async function runShared(run: SharedRun, lanes: readonly SharedLane[]): P
     ...toPlaywrightConfig({ file: plan.configFile, lanes: new Map() }, tempRoot.root),
     metadata: { platformConfig: plan.configFile, savedCases: plan.config.explore.replay, lanes: files },
     projects: toProjects(lanes, files),
-    globalSetup: plan.config.stages.includes('ui') ? compiled('browser-server.js') : undefined,
+    // Playwright's own variable names a browser that runs elsewhere.
+    globalSetup:
+      plan.config.stages.includes('ui') && !process.env.PW_TEST_CONNECT_WS_ENDPOINT
+        ? compiled('browser-server.js')
+        : undefined,
     reporter: compiled('reporter.js'),
     workers: jobs,
   };
