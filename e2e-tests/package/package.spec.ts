@@ -4,6 +4,7 @@ import { expect } from '@playwright/test';
 import { listTree } from '../../drivers/core/files.ts';
 import { ownFile } from '../../drivers/core/own-files.ts';
 import { projectWith, sh, test } from './projects.ts';
+import { followTutorial, type TutorialStep } from './tutorial.ts';
 
 const tool = (name: string): string => ownFile('node_modules', '.bin', name);
 const PASSED = /^PASSED (\d+) of \1 tests passed/m;
@@ -89,4 +90,21 @@ test('without its peer, as Yarn installs it, a run is blocked', async ({ scratch
 test('from a git URL, the same files arrive, and the demo passes', async ({ fromGit, fromTarball }) => {
   expect(await listFiles(fromGit)).toEqual(await listFiles(fromTarball));
   expect(await sh(fromGit, 'npx', 'platform-e2e', 'run', '--demo')).toMatch(PASSED);
+});
+
+const reader = test.extend<{ steps: TutorialStep[] }>({
+  // No limit of its own: each command has one.
+  steps: [
+    async ({ scratch, tarball }, use) => use(await followTutorial(path.join(scratch, 'tutorial'), tarball)),
+    { timeout: 0 },
+  ],
+});
+
+reader('the tutorial finds its defect, and each command prints what the page shows', ({ steps }) => {
+  for (const { command, exitCode, output, shown } of steps) {
+    const isFinding = shown.some((line) => line.startsWith('FAILED'));
+    expect(exitCode, `${command}\n${output}`).toBe(isFinding ? 1 : 0);
+    for (const line of shown) expect(output, command).toContain(line);
+  }
+  expect(steps.slice(-2).map(({ exitCode }) => exitCode)).toEqual([1, 0]);
 });

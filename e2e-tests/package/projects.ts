@@ -27,6 +27,13 @@ export async function sh(cwd: string, file: string, ...args: string[]): Promise<
   return (await execa(file, args, { cwd, env, extendEnv: false, timeout: INSTALL_MS })).stdout;
 }
 
+/** Runs a line in a shell, as a user types it. Any exit code is a result. */
+export async function typeIn(cwd: string, line: string): Promise<{ exitCode?: number; output: string }> {
+  const options = { cwd, env, extendEnv: false, timeout: INSTALL_MS };
+  const { exitCode, all } = await execa(line, { ...options, shell: true, all: true, reject: false });
+  return { exitCode, output: all };
+}
+
 export async function projectWith(dir: string, ...specs: string[]): Promise<string> {
   await mkdir(dir);
   await writeFile(path.join(dir, 'package.json'), '{ "private": true }');

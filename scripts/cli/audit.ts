@@ -84,7 +84,9 @@ function addReviewCommands(audit: Command): void {
 export function auditCommand(): Command {
   const audit = new Command('audit')
     .exitOverride()
-    .description('check that every suite of a repository is gated, keeps its floors and does not sleep')
+    .description(
+      'check that CI runs every test of a repository, that no suite shrinks, and that no test sleeps',
+    )
     .argument('[dir]', ROOT, '.')
     .option(
       '--pr-workflow <file>',

@@ -9,7 +9,7 @@ function addGlob(glob: string, earlier: string[] = []): string[] {
 
 export function containCommand(): Command {
   return new Command('contain')
-    .description('stage 6 alone: run a command with a fresh HOME and TMPDIR, and fail on what it leaves')
+    .description('run any command with a fresh HOME and TMPDIR, and fail if it leaves a process or a file')
     .usage('[options] -- COMMAND...')
     .argument('<command...>', 'a program and its arguments; no shell is involved')
     .option(

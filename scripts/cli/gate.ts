@@ -10,14 +10,16 @@ const quarantineFile = (): Option =>
   new Option('--quarantine <file>', 'the quarantined lanes').default('e2e-tests/quarantine.json');
 const clock = (): Option => new Option('--now <time>', 'judge as of this time, such as 2026-03-01T12:00:00Z');
 const ledger = (): Option[] => [
-  new Option('--ledger <file>', 'the ledger, as a file').conflicts('branch'),
-  new Option('--branch <name>', 'the ledger, in this branch of the remote "origin"'),
+  new Option('--ledger <file>', 'use this file as the ledger, which is the history of verdicts').conflicts(
+    'branch',
+  ),
+  new Option('--branch <name>', 'use the ledger in this branch of the remote "origin"'),
   clock(),
 ];
 
 export function gateCommand(): Command {
   const gate = new Command('gate')
-    .description('decide a merge or a release from the results on record')
+    .description('in CI: decide a merge or a release from the results of earlier runs')
     .exitOverride();
   const add = (name: GateName, description: string, ...options: Option[]): Command => {
     const command = gate.command(name).description(description);
@@ -45,7 +47,9 @@ export function gateCommand(): Command {
     'lanes',
     "list the lanes of a schedule, also as the step's output",
     matrixFile(),
-    new Option('--schedule <name>', 'which run this is').choices(['nightly', 'weekly']).default('nightly'),
+    new Option('--schedule <name>', 'the schedule whose lanes to list')
+      .choices(['nightly', 'weekly'])
+      .default('nightly'),
     clock(),
   );
   add(
@@ -53,7 +57,7 @@ export function gateCommand(): Command {
     'add results to the ledger',
     ...ledger(),
     new Option('--expect <json>', 'a list of lanes; one without evidence is recorded as blocked'),
-  ).argument('<dir>', 'holds evidence.json files, at any depth');
+  ).argument('<dir>', 'a folder that holds evidence.json files, at any depth');
   add(
     'quarantine',
     'judge the quarantined lanes, and propose flaky ones',
@@ -77,8 +81,11 @@ export function gateCommand(): Command {
       .argParser((id, earlier?: string[]) => [...(earlier ?? []), laneIdentifier(id)])
       .makeOptionMandatory(),
     new Option('--shards <n>', 'how many shards each has').argParser(wholeNumber(1)).makeOptionMandatory(),
-    folder('--out', 'gets a folder for each lane').makeOptionMandatory(),
-  ).argument('<dir>', "holds the shards' output folders");
-  add('teardown', 'require that stage 6 ran and held').argument('<dir>', "a lane's output folder");
+    folder('--out', 'where the results go, in a folder for each lane').makeOptionMandatory(),
+  ).argument('<dir>', "the folder that holds the shards' output folders");
+  add('teardown', "require that a lane's teardown ran and found nothing").argument(
+    '<dir>',
+    "a lane's output folder",
+  );
   return gate;
 }

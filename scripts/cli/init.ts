@@ -3,7 +3,9 @@ import type { InitFlags } from '../tools/init/init.ts';
 
 export function initCommand(): Command {
   return new Command('init')
-    .description('look at a monorepo, and write its config, a spec and the workflows; never overwrites')
+    .description(
+      'write a config, a spec and the CI workflows for a monorepo, without changing any existing file',
+    )
     .argument('[dir]', "the monorepo's root", '.')
     .option(
       '--package <name...>',

@@ -6,10 +6,12 @@ import type { VerifyFlags } from '../tools/journal/verify.ts';
 const RUN_STATES: RunState[] = ['created', 'waiting', 'completed', 'failed', 'halted'];
 
 export function journalCommand(): Command {
-  const journal = new Command('journal').description("work on a run's journal").exitOverride();
+  const journal = new Command('journal')
+    .description("check a run's journal, in babysitter's format")
+    .exitOverride();
   journal
     .command('verify')
-    .description("stage 4's validator alone: checksums, order, effects, referenced files, a lost tail")
+    .description('check that the events are whole, unedited and in order, and that the files they name exist')
     .argument('<run-dir>', 'the folder that holds run.json and journal/')
     .addOption(new Option('--expect <state>', 'the state that the run must be in').choices(RUN_STATES))
     .option('--config <file>', 'a platform config, for its journal.signing')

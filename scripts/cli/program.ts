@@ -27,12 +27,15 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
 /** Loads the command that is named, or else all of them, for --help and for Commander's suggestions. */
 export async function createProgram(name?: string): Promise<Command> {
   const program = new Command('platform-e2e')
-    .description('Tests an agent-orchestration platform as its users install it.')
+    .description(
+      'Tests an agent-orchestration platform as its users install it. Start with "run --demo", or with "init" in your monorepo.',
+    )
     .version(ownManifest().version)
     .showHelpAfterError('(add --help for usage)')
     .addHelpText(
       'afterAll',
-      '\nExit codes: 0 passed, 1 failed, 2 bad usage or config, 3 blocked by a missing prerequisite.',
+      '\nExit codes: 0 passed, 1 failed, 2 bad usage or config, 3 blocked by a missing prerequisite.\n' +
+        'The manual is in the package: start at README.md. docs/glossary.md explains the words used here.',
     )
     .exitOverride();
   const named = Object.entries(COMMANDS).find(([key]) => key === name)?.[1];

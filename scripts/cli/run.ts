@@ -14,15 +14,22 @@ import {
 
 export function runCommand(): Command {
   return withKnownDefects(withEvidence(withConfig(new Command('run'))))
-    .description('run a lane: install, create, dispatch, journal, ui, teardown')
+    .description('install the platform, run the tests on it, and check that nothing is left behind')
     .usage('[options] [-- PLAYWRIGHT_ARGS]')
     .argument('[playwright-args...]', 'passed on to "playwright test", such as --grep or --shard')
     .addOption(modeOption())
     .addOption(folder('--tarballs', 'install what "pack" wrote, instead of packing the workspace'))
     .addOption(commitOption())
     .addOption(cacheOption())
-    .option('--dispatch-mode <name>', "one of the config's dispatch.modes")
-    .option('--lane-id <id>', 'what the ledger calls this run (default: the lane)', laneIdentifier)
+    .option(
+      '--dispatch-mode <name>',
+      "start the agent in this way, which is a name under the config's dispatch.modes",
+    )
+    .option(
+      '--lane-id <id>',
+      'the name of this run in the history that "gate" reads (default: the lane)',
+      laneIdentifier,
+    )
     .option('--rerun', 'run a failed lane once more; the first try moves to previous/')
     .option('--keep', "keep each test's sandbox, and print how to enter it")
     .option(
@@ -38,7 +45,7 @@ export function runCommand(): Command {
     .option('--ledger', 'another name for --corruptions')
     .option(
       '--harness <id>',
-      'the real harness of the live lane: claude-code (default), codex, opencode, gemini, ...',
+      'use the live lane with this real coding agent: claude-code (default), codex, opencode, gemini, ...',
     )
     .addOption(
       new Option(
@@ -47,9 +54,12 @@ export function runCommand(): Command {
       ).conflicts('mode'),
     )
     .addOption(
-      new Option('--refuse <status>', 'make the scripted model answer with this').choices(['401', '429']),
+      new Option(
+        '--refuse <status>',
+        'with --rehearse: make the scripted model answer with this HTTP status',
+      ).choices(['401', '429']),
     )
-    .option('--transcript <file>', "the mock agent plays this for every turn, in place of the tests' own")
+    .option('--transcript <file>', "have the mock agent play this for every turn, in place of the tests' own")
     .action(async (playwrightArgs: string[], flags: RunFlags, command: Command) => {
       if ((flags.harness ?? flags.rehearse) && command.getOptionValueSource('lane') === 'default')
         flags.lane = 'product-live';

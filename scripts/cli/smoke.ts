@@ -4,7 +4,7 @@ import { commitOption, withConfig, withEvidence } from './options.ts';
 
 export function smokeCommand(): Command {
   return withEvidence(withConfig(new Command('smoke')))
-    .description('check a published release: routed install, every bin, one run, teardown')
+    .description('check a published release: install it from your registry, start every bin, and do one run')
     .option('--release <version>', 'a version or dist-tag (default: install.routed.version)')
     .addOption(commitOption())
     .option('--rehearse', 'publish the workspace to a loopback registry and check that; --demo implies it')
