@@ -33,14 +33,22 @@ function listMembers(type: ts.Type, depth: number): string[] {
   });
 }
 
-function describeExport(exported: ts.Symbol) {
-  const symbol = exported.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(exported) : exported;
+const resolveAlias = (symbol: ts.Symbol) =>
+  symbol.flags & ts.SymbolFlags.Alias ? checker.getAliasedSymbol(symbol) : symbol;
+
+function findMemberTypes(exported: ts.Symbol) {
+  const symbol = resolveAlias(exported);
   const value = checker.getTypeOfSymbol(symbol);
   // The fixtures and matchers are the type arguments of `test` and `expect`.
-  const types =
-    symbol.flags & ts.SymbolFlags.Variable
-      ? (value.aliasTypeArguments ?? (value as ts.TypeReference).typeArguments ?? [])
-      : [checker.getDeclaredTypeOfSymbol(symbol)];
+  return symbol.flags & ts.SymbolFlags.Variable
+    ? (value.aliasTypeArguments ?? (value as ts.TypeReference).typeArguments ?? [])
+    : [checker.getDeclaredTypeOfSymbol(symbol)];
+}
+
+function describeExport(exported: ts.Symbol) {
+  const symbol = resolveAlias(exported);
+  const value = checker.getTypeOfSymbol(symbol);
+  const types = findMemberTypes(exported);
   const members = types.flatMap((type) => listMembers(type, exported.name === 'PlatformConfig' ? 3 : 1));
   const [call] = symbol.flags & ts.SymbolFlags.Function ? value.getCallSignatures() : [];
   const parameters = call ? `(${call.parameters.map(({ name }) => name).join(', ')})` : '';
@@ -73,4 +81,22 @@ test('the exports, fixtures, matchers, config fields, commands and flags are the
       if (name.endsWith('Command')) lines.push(...describeCommand(make()));
   }
   await expect(`${lines.join('\n').trim()}\n`).toMatchFileSnapshot('api.snapshot.txt');
+});
+
+test("a user's editor shows a sentence for each config field, fixture and matcher", () => {
+  const listExtensions = (entry: string, name: string) => {
+    const source = program.getSourceFile(ownFile(entries[entry].import.types));
+    const module = source && checker.getSymbolAtLocation(source);
+    const exported = module && checker.tryGetMemberInModuleExports(name, module);
+    if (!exported) throw new Error(`The entry ${entry} has no ${name}.`);
+    return findMemberTypes(exported).flatMap((type) => checker.getPropertiesOfType(type).filter(isOurs));
+  };
+  const members = [
+    ...listExtensions('.', 'test'),
+    ...listExtensions('.', 'expect'),
+    ...listExtensions('./config', 'PlatformConfig'),
+  ];
+  const names = members.map(({ name }) => name);
+  expect(names).toEqual(expect.arrayContaining(['orchestrator', 'toHaveOutput', 'workspace']));
+  expect(names.filter((_, index) => !members[index]?.getDocumentationComment(checker).length)).toEqual([]);
 });

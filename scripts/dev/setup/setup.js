@@ -102,7 +102,10 @@ unlessDone({
     const status = run(process.execPath, ['node_modules/typescript/bin/tsc', '-p', 'tsconfig.build.json']);
     if (status !== 0) return status;
     writeCommonJsEntries();
-    return run(process.execPath, ['dist/scripts/dev/setup/mock-agent-main.js']);
+    return (
+      run(process.execPath, ['dist/scripts/dev/setup/config-comments-main.js']) ||
+      run(process.execPath, ['dist/scripts/dev/setup/mock-agent-main.js'])
+    );
   },
   failure: 1,
 });
