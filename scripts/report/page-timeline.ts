@@ -193,7 +193,7 @@ export function renderStory(story: Story, { index, open, failures, report }: Sto
   return h`<details class="story" ${open && 'open'}>
     <summary>${badge(story.status)} <b>${story.title}</b> <small>${duration(story.durationMs)}</small></summary>
     <div id="${testAnchor(index)}">
-      ${drawn ? tracks(axis, story) : h`<p class="muted">It ran none of the chain's checks.</p>`}
+      ${drawn ? tracks(axis, story) : h`<p class="muted">It ran none of the framework's checks.</p>`}
       ${pictures(axis, story)}
       ${failureCards(failures)}
       ${log(axis, story)}

@@ -4,6 +4,7 @@ import { Progress } from './progress.ts';
 import { printSummary } from './summary.ts';
 import { printJson } from './terminal.ts';
 import { broke, concluded, HOSTILE, played, screen, START } from './testing/runs.ts';
+import { formatStage } from './wording.ts';
 
 afterEach(() => {
   vi.restoreAllMocks();
@@ -83,6 +84,16 @@ test('the end gives the verdict, one cause in full with its command, and the res
   );
   expect(text).not.toMatch(/LONG LIST|rerun [ac]/);
   expect(text).toMatch(/summary: +.*summary\.html\nevidence: /);
+});
+
+test('checks that did not run are counted apart, so that they do not read as failed', async () => {
+  const { evidence } = await concluded({ entries: played('a', ['journal.valid']) });
+  const checks = evidence.stages.flatMap((stage) => stage.checks);
+  const [stage] = evidence.stages.filter(({ name }) => name === 'journal');
+  const [held] = checks.filter(({ id }) => id === 'journal.valid');
+  if (!stage || !held) throw new Error('The evidence lacks the check.');
+  const others = (['failed', 'not-run', 'not-run'] as const).map((status) => ({ ...held, status }));
+  expect(formatStage({ ...stage, checks: [held, ...others] }).checks).toBe('1 of 4 checks held, 2 not run');
 });
 
 test('a leak is told in full, even after another cause', async () => {

@@ -61,9 +61,9 @@ export function formatStage(stage: StoredStage): Record<'status' | 'time' | 'che
   const held = checks.filter((check) => check.status === 'passed').length;
   const applicable = checks.filter((check) => check.status !== 'not-applicable').length;
   const known = checks.filter((check) => check.status === 'known').length;
-  const tally = hasRun
-    ? `${held} of ${count(applicable, 'check')} held${known ? `, ${known} known to fail` : ''}`
-    : '';
+  const notRun = checks.filter((check) => check.status === 'not-run').length;
+  const rest = `${known ? `, ${known} known to fail` : ''}${notRun ? `, ${notRun} not run` : ''}`;
+  const tally = hasRun ? `${held} of ${count(applicable, 'check')} held${rest}` : '';
   return {
     // "not-run" also stands for a stage that got only part of the way.
     status: status === 'not-run' && hasRun ? 'partly run' : status.replace('-', ' '),

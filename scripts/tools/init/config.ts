@@ -54,7 +54,7 @@ export function proposeConfig(survey: Survey): Proposal {
   return {
     config: { name, workspace: '.', ...sources, packages: entries, stages, testDir: TEST_DIR },
     notes: [
-      'No preset matches, so the lane is install, your spec, teardown. For more stages, see docs/drivers.md in the package.',
+      'No preset matches, so a run only installs, runs your spec and tears down. To test more, see docs/drivers.md in the package.',
       ...(unreached.length
         ? [`The entry packages do not bring ${list(unreached)}. To test those too, add them to "packages".`]
         : []),
