@@ -90,19 +90,20 @@ const SUITES = `import { platformSuites } from 'platform-e2e/suites';
 platformSuites();
 `;
 
-const startsBins = (bins: string[]): string => `import { expect, test } from 'platform-e2e';
-
+const startsBins = (bins: string[]): string => `
 for (const bin of ${literal(bins)}) {
-  test(\`the installed \${bin} answers --help\`, async ({ cli }) => {
+  test(\`the installed \${bin} starts\`, async ({ cli }) => {
     const { exitCode, stdout, stderr } = await cli.run(bin, ['--help']);
-    expect(exitCode, \`\${bin} --help failed: \${stderr}\`).toBe(0);
+    // A bin may refuse --help, so only a crash counts. If all of yours answer it, expect the exit code 0.
+    const crash = /^Node\\.js v\\d|cannot find (module|package)|syntax ?error/im;
+    expect(stderr, \`\${bin} --help failed: \${stderr}\`).not.toMatch(crash);
+    expect(exitCode, \`\${bin} --help failed: \${stderr}\`).toBeLessThan(126);
     expect(stdout + stderr, \`\${bin} --help printed nothing\`).not.toBe('');
   });
 }
 `;
 
-const loadsPackages = (names: string[]): string => `import { expect, test } from 'platform-e2e';
-
+const loadsPackages = (names: string[]): string => `
 for (const name of ${literal(names)}) {
   test(\`the installed \${name} loads\`, async ({ cli, installation }) => {
     // From beside the installed packages, so that Node finds them by name.
@@ -114,8 +115,19 @@ for (const name of ${literal(names)}) {
 }
 `;
 
-export function specSource({ preset }: PlatformConfig, { entries, bins }: Survey): string {
+const findsPackages = (names: string[]): string => `
+test('the packages are installed', ({ installation }) => {
+  for (const name of ${literal(names)})
+    expect(existsSync(\`\${installation.modules}/\${name}/package.json\`), name).toBe(true);
+});
+`;
+
+export function specSource({ preset }: PlatformConfig, { entries, bins, importable }: Survey): string {
   if (preset) return SUITES;
   const own = [...new Set(entries.flatMap((name) => bins.get(name) ?? []))];
-  return own.length > 0 ? startsBins(own) : loadsPackages(entries);
+  // Importing a package that has a bin may start its program.
+  const libraries = entries.filter((name) => importable.includes(name) && !bins.get(name)?.length);
+  const head = "import { expect, test } from 'platform-e2e';\n";
+  const tests = (own.length > 0 ? startsBins(own) : '') + (libraries.length > 0 ? loadsPackages(libraries) : '');
+  return tests ? head + tests : `import { existsSync } from 'node:fs';\n${head}${findsPackages(entries)}`;
 }

@@ -111,12 +111,13 @@ test('any other monorepo gets a spec that catches a broken bin, or else a packag
       dependencies: { '@acme/core': '1.0.0' },
     },
     bad: withBin('bad', "require('@acme/core')"),
+    refuses: withBin('refuses', "console.error('This runs only in CI.'); process.exit(1)"),
     internal: { private: true, ...withBin('internal') },
   });
   writeFiles(dir, { 'package.json': { name: "it's `odd`", private: true, workspaces: ['packages/*'] } });
   expect((await init(dir)).config).toMatchObject({
     scopes: ['@acme'],
-    packages: ['@acme/bad', '@acme/good'],
+    packages: ['@acme/bad', '@acme/good', '@acme/refuses'],
   });
   const withoutBins = monorepo(libraries);
   const { packages } = (await init(withoutBins)).config;
@@ -135,8 +136,9 @@ test('any other monorepo gets a spec that catches a broken bin, or else a packag
   expect(evidence).toMatchObject({
     platform: "it's `odd`",
     tests: [
-      ended('bad answers', 'failed'),
-      ended('good answers', 'passed'),
+      ended('bad starts', 'failed'),
+      ended('good starts', 'passed'),
+      ended('refuses starts', 'passed'),
       ended('@acme/loads loads', 'passed'),
       ended('@acme/throws loads', 'failed'),
     ],

@@ -1,16 +1,16 @@
 import { existsSync } from 'node:fs';
 import path from 'node:path';
+import { readManifest } from '../../../drivers/install/clean-manifest.ts';
 import {
   fitsRange,
   isLocation,
   listBins,
   listDependencies,
-  manifestSchema,
   type Manifest,
 } from '../../../drivers/install/manifest.ts';
 import { readWorkspace, type Manager, type Workspace } from '../../../drivers/install/source/workspace.ts';
 import { UsageError } from '../../../drivers/core/errors.ts';
-import { readJsonInput, readTextIfPresent } from '../../../drivers/core/json.ts';
+import { readTextIfPresent } from '../../../drivers/core/json.ts';
 import { list } from '../../../drivers/core/text.ts';
 
 /** What can be told of a monorepo from its manifests. */
@@ -18,12 +18,15 @@ export interface Survey {
   root: string;
   name: string;
   manager: Manager;
+  hasLockFile: boolean;
   hasBuildScript: boolean;
   scopes: string[];
   /** Whether every package is in one of the scopes, and nothing else that the repository uses is. */
   ownsScopes: boolean;
   /** The bins of each published package. */
   bins: Map<string, string[]>;
+  /** The published packages that can be imported by their name. */
+  importable: string[];
   /** What a user installs: the packages with a bin, or else those that no other needs. */
   entries: string[];
   /** Published packages that an install of the entries does not bring. */
@@ -72,6 +75,30 @@ function chooseEntries(packages: readonly Manifest[]): string[] {
   return ([withBins, tops].find((some) => some.length > 0) ?? packages).map(({ name }) => name);
 }
 
+interface Published {
+  dir: string;
+  manifest: Manifest;
+}
+
+/** Types, JSON settings and packages with only subpaths have nothing that a plain import loads. */
+function isImportable({ dir, manifest: { exports, main } }: Published): boolean {
+  if (!exports) return main ? !main.endsWith('.json') : existsSync(path.join(dir, 'index.js'));
+  const hasSubpaths = Object.keys(exports).some((key) => key.startsWith('.'));
+  return /\.([cm]?js|(?<!\.d\.)[cm]?ts)"/.test(JSON.stringify(hasSubpaths ? Reflect.get(exports, '.') : exports));
+}
+
+async function listPublished({ root, members }: Workspace): Promise<Published[]> {
+  const all = await Promise.all(
+    [...members.values()]
+      .filter((member) => !member.private && member.version)
+      .map(async ({ dir }) => ({ dir, manifest: await readManifest(dir) })),
+  );
+  // Not every root that only holds the workspace is marked private.
+  const isHolder = ({ dir, manifest }: Published): boolean =>
+    all.length > 1 && dir === root && !['main', 'exports', 'bin', 'files'].some((field) => field in manifest);
+  return all.filter((one) => !isHolder(one) || isImportable(one));
+}
+
 export async function surveyRepo(dir: string, wanted?: string[]): Promise<Survey> {
   if (!existsSync(path.join(dir, 'package.json')))
     throw new UsageError(
@@ -80,11 +107,8 @@ export async function surveyRepo(dir: string, wanted?: string[]): Promise<Survey
     );
   const workspace = await readWorkspace(dir);
   const { root, members, manifest: own, manager = 'npm' } = workspace;
-  const published = await Promise.all(
-    [...members.values()]
-      .filter((member) => !member.private && member.version)
-      .map((member) => readJsonInput(path.join(member.dir, 'package.json'), manifestSchema)),
-  );
+  const found = await listPublished(workspace);
+  const published = found.map(({ manifest }) => manifest);
   const names = published.map(({ name }) => name);
   if (published.length === 0)
     throw new UsageError(
@@ -101,10 +125,12 @@ export async function surveyRepo(dir: string, wanted?: string[]): Promise<Survey
     root,
     name: own.name ?? path.basename(root),
     manager,
+    hasLockFile: [...LOCK_FILES, 'npm-shrinkwrap.json'].some((file) => existsSync(path.join(root, file))),
     hasBuildScript: 'build' in own.scripts,
     scopes,
     ownsScopes: names.every((name) => name.startsWith('@')) && !scopes.some((scope) => remote.has(scope)),
     bins: new Map(published.map((manifest) => [manifest.name, Object.keys(listBins(manifest))])),
+    importable: found.filter(isImportable).map(({ manifest }) => manifest.name),
     entries,
     ...follow(published, entries),
   };

@@ -28,17 +28,19 @@ const FOR_THE_WHOLE_CHAIN = [
 
 /** The text of each file, by its path in the user's repo. Without runs there is no live lane, matrix or release gate. */
 export function workflowFiles(
-  { manager, hasBuildScript }: Survey,
+  { manager, hasLockFile, hasBuildScript }: Survey,
   configName: string,
   { hasRuns, hasPrograms }: { hasRuns: boolean; hasPrograms: boolean },
 ): [string, string][] {
   const build = hasBuildScript ? `${manager.replace(' 1', '')} run build` : 'npm run build --if-present';
+  // "npm ci" refuses to work without a lock file.
+  const setUp = manager === 'npm' && !hasLockFile ? 'npm install' : SET_UP[manager];
   const adapt = (file: string): string =>
     readFileSync(ownFile(file), 'utf8')
       .replace(/(?<=E2E_CONFIG: ).*/, configName)
       .replace(/^ {2}explore:\n(.+\n)+\n/m, hasPrograms ? '$&' : '')
       .replaceAll('./.github/actions/setup', `./${ACTION}`)
-      .replace('npm ci && npm run build --if-present', `${SET_UP[manager]} && ${build}`);
+      .replace('npm ci && npm run build --if-present', `${setUp} && ${build}`);
   const action: [string, string] = [`${ACTION}/action.yml`, adapt('.github/actions/setup/action.yml')];
   if (!hasRuns) return [action, [MAIN, adapt('templates/install-only.yml')]];
   return [action, ...FOR_THE_WHOLE_CHAIN.map((file): [string, string] => [file, adapt(file)])];
