@@ -1,6 +1,7 @@
 import { existsSync, statSync } from 'node:fs';
 import { mkdir } from 'node:fs/promises';
 import { createRequire } from 'node:module';
+import { homedir } from 'node:os';
 import path from 'node:path';
 import packlist from 'npm-packlist';
 import { extract } from 'tar';
@@ -55,13 +56,23 @@ async function unpack({ sandbox }: Job, file: string): Promise<Listing> {
   return { dir, manifest, paths: (await listTree(dir)).map((entry) => entry.path) };
 }
 
+/** A pack script may call Yarn or pnpm through Corepack, which would not find them under the sandbox's HOME. */
+function corepackSettings({ env } = process): Record<string, string> {
+  const cache = env.XDG_CACHE_HOME ?? env.LOCALAPPDATA ?? path.join(homedir(), '.cache');
+  return {
+    COREPACK_HOME: env.COREPACK_HOME ?? path.join(cache, 'node', 'corepack'),
+    // So that it adds nothing to the user's folder.
+    COREPACK_ENABLE_NETWORK: '0',
+  };
+}
+
 async function npmPack({ sandbox, npm, request }: Job, name: string, dir: string): Promise<string> {
   const destination = sandbox.scratchPath('npm-pack');
   await mkdir(destination);
   const scripts = `--ignore-scripts=${String(!request.install.packScripts)}`;
   const result = await sandbox.exec(
     [npm.executable, 'pack', `--pack-destination=${destination}`, '--loglevel=error', scripts],
-    { cwd: dir, timeoutMs: request.timeoutMs },
+    { cwd: dir, env: corepackSettings(), timeoutMs: request.timeoutMs },
   );
   // The name is read from the folder, because what scripts print is mixed into npm's output.
   const [tarball] = await namesIn(destination);
@@ -79,6 +90,13 @@ async function choosePacklist(
   return isNewer ? (createRequire(import.meta.url)(own) as typeof packlist) : packlist;
 }
 
+/** These are packed even if `files` omits them. Only pnpm and Yarn do so for a path that begins with "./". */
+function readForcedFiles({ main, browser }: Manifest, { manager }: Workspace): object {
+  const read = (file: unknown): unknown =>
+    typeof file === 'string' && (manager === 'pnpm' || manager === 'yarn') ? innerPath(file) : file;
+  return { main: read(main), browser: read(browser) };
+}
+
 async function listFiles(job: Job, source: SourcePackage): Promise<Listing> {
   if (source.kind === 'tarball') return unpack(job, source.file);
   const { dir, manifest, workspace } = source;
@@ -89,9 +107,8 @@ async function listFiles(job: Job, source: SourcePackage): Promise<Listing> {
     return { ...packed, manifest: toPublishedManifest(packed.manifest, dir, workspace) };
   }
   // npm's own file list, without the start-up of one npm per package.
-  const main = manifest.main ? innerPath(manifest.main) : undefined;
   const bin = await readBins(manifest, dir);
-  const tree = { path: dir, package: { ...manifest, main, bin }, isProjectRoot: true };
+  const tree = { path: dir, package: { ...manifest, ...readForcedFiles(manifest, workspace), bin }, isProjectRoot: true };
   const workspaces = [...workspace.members.values()]
     .map((member) => member.dir)
     .filter((other) => other !== workspace.root);

@@ -100,6 +100,24 @@ test('two packages that claim one bin get a warning', async () => {
   ]);
 });
 
+test.each<[PackageSpec, RegExp]>([
+  [{ engines: { node: '<1' } }, /is outside the "engines" of @acme\/a \(<1\)/],
+  [{ files: ['out'], scripts: { prepublishOnly: 'tsc' } }, /@acme\/a has no out, .* prepublishOnly/],
+])('%j gets a warning', async (a, warning) => {
+  expect((await pack({ workspace: monorepo({ a }) })).warnings).toEqual([expect.stringMatching(warning)]);
+});
+
+test.each<[PackageSpec, object]>([
+  [{ version: 'v1.0.0+build.7' }, { version: '1.0.0', _id: '@acme/a@1.0.0' }],
+  [{ bin: ['./index.js'] }, { bin: { 'index.js': 'index.js' } }],
+  [{ directories: { bin: 'bin' }, contents: { 'bin/tool': '' } }, { bin: { tool: 'bin/tool' } }],
+  [{ dependencies: ['third@1'] }, { dependencies: { third: '1' } }],
+  [{ contents: { 'binding.gyp': '' } }, { scripts: { install: 'node-gyp rebuild' } }],
+])('for %j, the registry gets %j', async (a, metadata) => {
+  const { packages } = await pack({ workspace: monorepo({ a }) });
+  expect(await writeTarballs(packages, tempDir())).toMatchObject([{ metadata }]);
+});
+
 test('the closure leaves out dev dependencies, optional peers and packages that nothing needs', async () => {
   const a = {
     ...needs('1'),
@@ -234,6 +252,15 @@ describe('each manager publishes in its own way', () => {
   ])('%s applies %j of publishConfig', async (manager, fields) => {
     const { a } = await pack({ workspace: monorepo({ a: { publishConfig } }, by(manager)) });
     expect(Object.keys(a?.manifest ?? {}).filter((key) => key in publishConfig)).toEqual(fields);
+  });
+
+  test.each([
+    ['npm@11.0.0', 'failed'],
+    ['pnpm@10.0.0', undefined],
+    ['yarn@4.0.0', undefined],
+  ])('with %s, a main of ./index.js that "files" omits gives the problem %s', async (manager, kind) => {
+    const workspace = monorepo({ a: { main: './index.js', files: ['lib'] } }, by(manager));
+    expect((await findProblem({ workspace }))?.kind).toBe(kind);
   });
 
   test('jsr: becomes an alias, and workspace: is replaced inside a range', async () => {

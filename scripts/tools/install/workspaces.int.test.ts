@@ -94,6 +94,13 @@ test('lifecycle scripts run and may print, or are skipped', async () => {
   expect(await filesWith('--ignore-scripts')).toEqual([]);
 });
 
+test("a pack script finds the user's Corepack folder, and may add nothing to it", async () => {
+  const prepack = `node -e "fs.writeFileSync('env.txt', process.env.COREPACK_HOME + process.env.COREPACK_ENABLE_NETWORK)"`;
+  const env = { XDG_CACHE_HOME: tempDir(), COREPACK_HOME: undefined };
+  const result = await runInstall(acme(monorepo({ a: { scripts: { prepack } } }), '--mode=tarball'), { env });
+  expect(result.read('@acme/a/env.txt')).toBe(`${path.join(env.XDG_CACHE_HOME, 'node', 'corepack')}0`);
+});
+
 test('each file that an install script changes, removes or plants fails the proof', async () => {
   const script =
     "fs.writeFileSync('index.js', 'patched'); fs.rmSync('other.js'); fs.writeFileSync('../b/planted.js', '')";
