@@ -11,7 +11,7 @@ const REPAIRS = ['bin', 'scripts', 'bundledDependencies', 'bundleDependencies', 
 /** Those steps of `npm publish` that change what an install does. The others describe the package to people. */
 const PUBLISHING = [
   ...REPAIRS,
-  ...['fixName', 'fixVersionField', '_attributes', '_id', 'bundleDependenciesDeleteFalse'],
+  ...['fixName', 'fixVersionField', '_attributes', 'bundleDependenciesDeleteFalse'],
   ...['scriptpath', 'binDir', 'mans'],
 ];
 

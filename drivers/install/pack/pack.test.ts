@@ -108,7 +108,7 @@ test.each<[PackageSpec, RegExp]>([
 });
 
 test.each<[PackageSpec, object]>([
-  [{ version: 'v1.0.0+build.7' }, { version: '1.0.0', _id: '@acme/a@1.0.0' }],
+  [{ version: 'v1.0.0+build.7' }, { version: '1.0.0' }],
   [{ bin: ['./index.js'] }, { bin: { 'index.js': 'index.js' } }],
   [{ directories: { bin: 'bin' }, contents: { 'bin/tool': '' } }, { bin: { tool: 'bin/tool' } }],
   [{ dependencies: ['third@1'] }, { dependencies: { third: '1' } }],

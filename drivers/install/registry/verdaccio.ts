@@ -23,6 +23,7 @@ async function* publishBody(packed: PackedPackage, registry: string): AsyncGener
   const file = `${name.slice(name.indexOf('/') + 1)}-${version}.tgz`;
   const published = {
     ...metadata,
+    _id: `${name}@${version}`,
     _hasShrinkwrap: entries.some((entry) => entry.path === 'npm-shrinkwrap.json'),
     dist: { integrity, tarball: `${registry}${name}/-/${file}` },
   };
