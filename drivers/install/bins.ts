@@ -87,6 +87,9 @@ async function runBins(target: BinsUnderTest, demand: Demand): Promise<Partial<C
   if (demand === 'answers' && bins.length === 0)
     throw new CheckFailure('The installed packages declare no bin to run.');
 
+  if (declared.length + skipBins.length === 0)
+    return { note: 'no package has a bin', facts: { bins: { run: [], skipped: [] } } };
+
   // Its own sandbox, since what a server leaves when it is killed is not the platform's fault.
   const { tempRoot, prefix, ownEnv: env, tracer } = target.sandbox;
   const sandbox = await Sandbox.create(tempRoot, { prefix, env, tracer });

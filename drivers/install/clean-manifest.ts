@@ -2,6 +2,7 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { CheckFailure, errorMessage, UsageError } from '../core/errors.ts';
+import { namesIn } from '../core/files.ts';
 import { readJsonInput } from '../core/json.ts';
 import { describeIssues } from '../core/text.ts';
 import { listBins, manifestSchema, type Manifest } from './manifest.ts';
@@ -53,12 +54,18 @@ export async function readBins(manifest: Manifest, dir: string): Promise<Record<
  * The manifest that publishing gives the registry. npm takes bins and install scripts from there, not from the tarball.
  * `npm publish` also adds a build for a .gyp file in its `folder`, even one that the tarball leaves out.
  */
-export function toRegistryManifest(manifest: Manifest, dir: string, folder?: string): Promise<Manifest> {
-  return clean(manifest, folder ? [...PUBLISHING, 'gypfile'] : PUBLISHING, folder ?? dir).catch(
-    (error: unknown) => {
-      throw new CheckFailure(
-        `npm would not publish ${manifest.name}: ${errorMessage(error).replace(/\.$/, '')}.`,
-      );
-    },
-  );
+export async function toRegistryManifest(
+  manifest: Manifest,
+  dir: string,
+  folder?: string,
+): Promise<Manifest> {
+  // The step would look for itself, but is slow to load.
+  const builds = folder !== undefined && (await namesIn(folder)).some((name) => /\.gyp$/i.test(name));
+  try {
+    return await clean(manifest, builds ? [...PUBLISHING, 'gypfile'] : PUBLISHING, folder ?? dir);
+  } catch (error) {
+    throw new CheckFailure(
+      `npm would not publish ${manifest.name}: ${errorMessage(error).replace(/\.$/, '')}.`,
+    );
+  }
 }

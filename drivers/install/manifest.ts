@@ -141,6 +141,9 @@ export function nodeRange({ engines }: Partial<Manifest>): string | undefined {
   return typeof range === 'string' && validRange(range) ? range : undefined;
 }
 
+export const hasPackScript = (manifest: Manifest): boolean =>
+  hasScript(manifest, 'prepack', 'prepare', 'postpack');
+
 export function hasScript(manifest: Partial<Manifest>, ...scripts: string[]): boolean {
   return scripts.some((script) => manifest.scripts?.[script]);
 }

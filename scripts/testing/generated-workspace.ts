@@ -69,7 +69,11 @@ const ASPECTS = {
       }),
       "the root's .gitignore of a file": () => ({ contents: { '../../.gitignore': 'value.js\n' } }),
       'exports that only import can use': () => ({ exports: { import: './index.js' } }),
-      'a main in publishConfig': () => ({ main: 'src/index.ts', publishConfig: { main: 'index.js' }, files: ['lib'] }),
+      'a main in publishConfig': () => ({
+        main: 'src/index.ts',
+        publishConfig: { main: 'index.js' },
+        files: ['lib'],
+      }),
       'a main with ./ outside the list': () => ({ main: './index.js', files: ['lib'] }),
     },
   },
@@ -112,14 +116,20 @@ const ASPECTS = {
         peerDependencies: { [name]: '1' },
         peerDependenciesMeta: { [name]: { optional: true } },
       }),
-      'bundled from the root': (_, { name }) => ({ dependencies: { [name]: '1' }, bundledDependencies: [name] }),
+      'bundled from the root': (_, { name }) => ({
+        dependencies: { [name]: '1' },
+        bundledDependencies: [name],
+      }),
     },
   },
   bin: {
     usual: {
       text: () => ({ bin: './bin/cli.js' }),
       named: () => ({ bin: { tool: 'bin/cli.js', 'in/folder': 'bin/cli.js' } }),
-      CRLF: () => ({ bin: 'bin/cli.js', contents: { 'bin/cli.js': (SHEBANG + CLI).replaceAll('\n', '\r\n') } }),
+      CRLF: () => ({
+        bin: 'bin/cli.js',
+        contents: { 'bin/cli.js': (SHEBANG + CLI).replaceAll('\n', '\r\n') },
+      }),
     },
     risky: {
       'a list': () => ({ bin: ['bin/cli.js'] }),
@@ -153,7 +163,11 @@ export interface Plan {
 export function generatePlans(seed: number): Plan[] {
   const aspects = Object.keys(ASPECTS) as Aspect[];
   const choose = (aspect: Aspect, keys: readonly string[], forms: string[]) =>
-    fc.record({ key: fc.constantFrom(...keys), aspect: fc.constant(aspect), form: fc.constantFrom(...forms) });
+    fc.record({
+      key: fc.constantFrom(...keys),
+      aspect: fc.constant(aspect),
+      form: fc.constantFrom(...forms),
+    });
   const usual = aspects.flatMap((aspect) =>
     HOLDERS[aspect].map((key) => choose(aspect, [key], Object.keys(ASPECTS[aspect].usual))),
   );
@@ -168,7 +182,7 @@ export function generatePlans(seed: number): Plan[] {
       choices: fc.tuple(...usual, ...risk),
     }),
   );
-  return fc.sample(fc.tuple(...plans), { seed, numRuns: 1, unbiased: true }).flat();
+  return fc.sample(fc.tuple(...plans), { seed, numRuns: 1 }).flat();
 }
 
 /** With the links in node_modules that npm makes in a checkout. */

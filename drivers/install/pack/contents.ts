@@ -7,7 +7,7 @@ import packlist from 'npm-packlist';
 import { extract } from 'tar';
 import { hashSizedFile, listTree, namesIn, sha256 } from '../../core/files.ts';
 import { readBins, readManifest } from '../clean-manifest.ts';
-import { hasScript, innerPath, listBins, listBundled, type Manifest } from '../manifest.ts';
+import { hasPackScript, innerPath, listBins, listBundled, type Manifest } from '../manifest.ts';
 import type { Job } from '../npm/client.ts';
 import { npmFailure } from '../npm/failure.ts';
 import { isNpm12 } from '../npm/locate.ts';
@@ -100,15 +100,18 @@ function readForcedFiles({ main, browser }: Manifest, { manager }: Workspace): o
 async function listFiles(job: Job, source: SourcePackage): Promise<Listing> {
   if (source.kind === 'tarball') return unpack(job, source.file);
   const { dir, manifest, workspace } = source;
-  const runsScripts =
-    job.request.install.packScripts && hasScript(manifest, 'prepack', 'prepare', 'postpack');
+  const runsScripts = job.request.install.packScripts && hasPackScript(manifest);
   if (runsScripts || listBundled(manifest).length > 0) {
     const packed = await unpack(job, await npmPack(job, manifest.name, dir));
     return { ...packed, manifest: toPublishedManifest(packed.manifest, dir, workspace) };
   }
   // npm's own file list, without the start-up of one npm per package.
   const bin = await readBins(manifest, dir);
-  const tree = { path: dir, package: { ...manifest, ...readForcedFiles(manifest, workspace), bin }, isProjectRoot: true };
+  const tree = {
+    path: dir,
+    package: { ...manifest, ...readForcedFiles(manifest, workspace), bin },
+    isProjectRoot: true,
+  };
   const workspaces = [...workspace.members.values()]
     .map((member) => member.dir)
     .filter((other) => other !== workspace.root);

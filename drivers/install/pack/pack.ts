@@ -10,9 +10,9 @@ import { SMALL_FILE_BYTES } from '../../core/files.ts';
 import { count } from '../../core/text.ts';
 import { check } from '../../core/tracer.ts';
 import { toRegistryManifest } from '../clean-manifest.ts';
-import type { Manifest } from '../manifest.ts';
+import { hasPackScript, type Manifest } from '../manifest.ts';
 import type { Job } from '../npm/client.ts';
-import { resolveClosure } from '../source/closure.ts';
+import { resolveClosure, type SourcePackage } from '../source/closure.ts';
 import { NO_REVISION, readRevision } from '../source/revision.ts';
 import { readContents, type Contents } from './contents.ts';
 import { requireEntryPoints } from './entry-points.ts';
@@ -31,17 +31,23 @@ export interface PackedPackage extends StampedPackage {
   bytes: number;
 }
 
+/** A prepack script may need its dependencies built. */
+async function readInOrder(job: Job, packages: readonly SourcePackage[]): Promise<Contents[]> {
+  const contents: Contents[] = [];
+  for (const source of packages) contents.push(await readContents(job, source));
+  return contents;
+}
+
 /** Works out what is to be installed, file by file, and names the mistakes that npm would let through. */
 export function checkPack(job: Job): Promise<StampedPackage[]> {
   const warnings: string[] = [];
   const stamp = async (): Promise<StampedPackage[]> => {
     const { workspace, packages, ...closure } = await resolveClosure(job.request);
     const dirs = packages.flatMap((source) => (source.kind === 'folder' ? [source.dir] : []));
-    // Before any pack script writes to the checkout.
-    const revision = workspace ? await readRevision(workspace.root, dirs) : NO_REVISION;
-    const contents: Contents[] = [];
-    // In order: a prepack script may need its dependencies built.
-    for (const source of packages) contents.push(await readContents(job, source));
+    const asking = workspace ? readRevision(workspace.root, dirs) : Promise.resolve(NO_REVISION);
+    // Git has to answer before any pack script writes to the checkout.
+    if (packages.some(({ manifest }) => hasPackScript(manifest))) await asking;
+    const [revision, contents] = await Promise.all([asking, readInOrder(job, packages)]);
     requireEntryPoints(contents);
     warnings.push(...closure.warnings, ...listWarnings(contents));
     return stampPackages(contents, revision);

@@ -98,8 +98,8 @@ export async function benchInstall(sandbox: Sandbox): Promise<Row[]> {
     await install(await writeWorkspace(sandbox, 30, 16)),
   ];
   return [
-    ratio('install, 30 packages, cold / baseline', time.cold, time.baseline, 0.7),
-    ratio('install, 30 packages, cached / baseline', time.warm, time.baseline, 0.25),
+    ratio('install, 30 packages, cold / baseline', time.cold, time.baseline, 0.6),
+    ratio('install, 30 packages, cached / baseline', time.warm, time.baseline, 0.2),
     ratio('install, 300 packages / 30', time.large, time.cold, 12),
     ratio('install, memory for 480 MB of tarballs / 80 MB', heavy.peakMb, light.peakMb, 1.5, 'MB'),
   ];

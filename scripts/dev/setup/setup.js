@@ -104,6 +104,7 @@ unlessDone({
     writeCommonJsEntries();
     return (
       run(process.execPath, ['dist/scripts/dev/setup/config-comments-main.js']) ||
+      run(process.execPath, ['dist/scripts/dev/setup/bundle-install-main.js']) ||
       run(process.execPath, ['dist/scripts/dev/setup/mock-agent-main.js'])
     );
   },

@@ -128,6 +128,7 @@ export function specSource({ preset }: PlatformConfig, { entries, bins, importab
   // Importing a package that has a bin may start its program.
   const libraries = entries.filter((name) => importable.includes(name) && !bins.get(name)?.length);
   const head = "import { expect, test } from 'platform-e2e';\n";
-  const tests = (own.length > 0 ? startsBins(own) : '') + (libraries.length > 0 ? loadsPackages(libraries) : '');
+  const tests =
+    (own.length > 0 ? startsBins(own) : '') + (libraries.length > 0 ? loadsPackages(libraries) : '');
   return tests ? head + tests : `import { existsSync } from 'node:fs';\n${head}${findsPackages(entries)}`;
 }

@@ -84,7 +84,9 @@ interface Published {
 function isImportable({ dir, manifest: { exports, main } }: Published): boolean {
   if (!exports) return main ? !main.endsWith('.json') : existsSync(path.join(dir, 'index.js'));
   const hasSubpaths = Object.keys(exports).some((key) => key.startsWith('.'));
-  return /\.([cm]?js|(?<!\.d\.)[cm]?ts)"/.test(JSON.stringify(hasSubpaths ? Reflect.get(exports, '.') : exports));
+  return /\.([cm]?js|(?<!\.d\.)[cm]?ts)"/.test(
+    JSON.stringify(hasSubpaths ? Reflect.get(exports, '.') : exports),
+  );
 }
 
 async function listPublished({ root, members }: Workspace): Promise<Published[]> {

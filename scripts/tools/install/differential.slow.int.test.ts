@@ -45,7 +45,6 @@ test('stage 1 agrees with npm on generated workspaces', { timeout: plans.length 
       expect.soft(await binsWork(ours.prefix), told).toBe(true);
     }
     outcomes.push(real.works);
-    if (process.env.DBG) (await import('node:fs')).appendFileSync(process.env.DBG, `${real.works} ${ours.verdict} ${JSON.stringify(plan.choices.at(-1))} ${ours.failure?.message ?? ''}\n`);
   }
   // A generator whose workspaces all work, or all fail, would show nothing.
   for (const outcome of [true, false])
