@@ -2,7 +2,7 @@ import { cp, writeFile } from 'node:fs/promises';
 import path from 'node:path';
 import { expect } from '@playwright/test';
 import { listTree } from '../../drivers/core/files.ts';
-import { ownFile } from '../../drivers/core/own-files.ts';
+import { ownFile, ownManifest } from '../../drivers/core/own-files.ts';
 import { projectWith, sh, test } from './projects.ts';
 import { followTutorial, type TutorialStep } from './tutorial.ts';
 
@@ -85,6 +85,22 @@ test('without its peer, as Yarn installs it, a run is blocked', async ({ scratch
         /@playwright\/test is not installed\.\s+fix: +Add @playwright\/test@\^\d/,
       ),
     });
+});
+
+// The other tests get the newest Playwright that the range allows.
+test('the oldest Playwright in the range of the peer runs a lane, under our command and its own', async ({
+  scratch,
+  tarball,
+}) => {
+  const oldest = ownManifest().peerDependencies['@playwright/test'].replace('^', '');
+  const dir = await projectWith(path.join(scratch, 'oldest'), tarball, `@playwright/test@${oldest}`);
+  expect(await sh(dir, 'npx', 'platform-e2e', 'doctor', '--demo')).toContain(`playwright  ${oldest}`);
+  const some = ['--', '--grep=happy path'];
+  expect(await sh(dir, 'npx', 'platform-e2e', 'run', '--demo', ...some)).toMatch(
+    /^PASSED (\d+) of \1 selected /m,
+  );
+  await cp(ownFile('examples/consumer'), dir, { recursive: true });
+  expect(await sh(dir, 'npx', 'playwright', 'test', 'merged.spec.ts')).toMatch(/^PASSED 1 of 1 /m);
 });
 
 test('from a git URL, the same files arrive, and the demo passes', async ({ fromGit, fromTarball }) => {
