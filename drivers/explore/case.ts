@@ -1,6 +1,6 @@
 // A case: a program, how it is driven, and what is done to one of its commands. It is also the saved format.
 import { z } from 'zod';
-import { GROUP_TYPES, MAP_ITEMS, ROUNDS, type Step } from '../platforms/program.ts';
+import { GROUP_TYPES, MAP_ITEMS, PLAIN_TYPES, ROUNDS, type Step } from '../platforms/program.ts';
 import { ANSWER_NAMES } from './answers.ts';
 
 export const KINDS = ['programs', 'crashes', 'races'] as const;
@@ -40,7 +40,7 @@ const leafSchemas = [
     other: z.boolean().optional(),
     answers: z.array(z.enum(ANSWER_NAMES)).optional(),
   }),
-  z.strictObject({ type: z.enum(['log', 'throw']) }),
+  z.strictObject({ type: z.enum(PLAIN_TYPES) }),
 ] as const;
 
 function stepSchema(depth: number): z.ZodType<Step> {

@@ -80,6 +80,7 @@ const CONSTRUCT_WORDS: Record<Construct, string> = {
   retry: 'a retry',
   approval: 'an approval',
   log: 'a log line',
+  nothing: 'a step that returns nothing',
   throw: 'an error of its own',
   'other-task': 'two task definitions',
   error: 'a failed task',

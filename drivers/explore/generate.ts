@@ -1,7 +1,7 @@
 // Makes programs from a seed. Each uses only a few constructs, so that one common defect does not spoil them all.
 import fc from 'fast-check';
 import { sha256 } from '../core/files.ts';
-import { GROUP_TYPES, type Construct, type Step } from '../platforms/program.ts';
+import { GROUP_TYPES, PLAIN_TYPES, type Construct, type Step } from '../platforms/program.ts';
 import { ODD_NAMES } from './answers.ts';
 import { ARITY, listSteps, normalise, type Case } from './case.ts';
 import { predict } from './model.ts';
@@ -46,7 +46,7 @@ function arbitraryCase(theme: readonly Construct[], hasSequence: boolean): fc.Ar
     request('task', ...(has('error') ? ['error'] : [])),
     ...(has('odd-value') ? [request('task', ...ODD_NAMES)] : []),
     ...(has('approval') ? [request('approval', ...(has('refusal') ? ['refusal'] : []))] : []),
-    ...(['log', 'throw'] as const).filter(has).map((type) => fc.constant({ type })),
+    ...PLAIN_TYPES.filter(has).map((type) => fc.constant({ type })),
   );
   const types = GROUP_TYPES.filter((type) => has(type) || (type === 'sequence' && hasSequence));
   const step = (depth: number): fc.Arbitrary<Step> => {

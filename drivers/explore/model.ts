@@ -75,7 +75,7 @@ class Interpreter {
     if ('prompt' in step) return this.#ask(step, start);
     if ('steps' in step) return this.#group(step, start);
     const thrown: TaskResult = { status: 'error', error: { name: 'Error', message: PROCESS_ERROR } };
-    const ending = step.type === 'log' ? ok(undefined) : thrown;
+    const ending = step.type === 'throw' ? thrown : ok(null);
     return { ending, after: start.after, shape: toShape([step.type]) };
   }
 

@@ -14,12 +14,14 @@ export const GROUP_TYPES = [
   'retry',
 ] as const;
 
+/** The kinds of step that neither hold a step nor ask for anything. */
+export const PLAIN_TYPES = ['log', 'nothing', 'throw'] as const;
+
 /** What a program, its answers and its schedule can be made of, beyond one task with a plain answer. */
 export const CONSTRUCTS = [
   ...GROUP_TYPES,
   'approval',
-  'log',
-  'throw',
+  ...PLAIN_TYPES,
   'other-task',
   'error',
   'refusal',
@@ -62,7 +64,7 @@ export interface Group {
 }
 
 /** A program is one step, and returns that step's value. */
-export type Step = Request | Group | { type: 'log' | 'throw' };
+export type Step = Request | Group | { type: (typeof PLAIN_TYPES)[number] };
 
 /** How a driver takes part in `explore`. */
 export interface ProgramSupport {

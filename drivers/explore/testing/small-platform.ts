@@ -46,7 +46,8 @@ async function replay(run: Stored) {
     task: (_: unknown, { prompt }: { prompt: string }) => ask('agent', prompt),
     breakpoint: ({ question }: { question: string }) =>
       run.unattended ? { approved: true } : ask('approval', question),
-    log: () => undefined,
+    log: () => null,
+    nothing: () => undefined,
     parallel: {
       all,
       map: (items: string[], work: (item: string) => Promise<unknown>) =>

@@ -57,7 +57,9 @@ function renderExpression(step: Step, depth: number): string {
     case 'approval':
       return `(await ctx.breakpoint({ title: 'Review', question: '${step.prompt}'${items} })).approved`;
     case 'log':
-      return "void ctx.log('Going on.')";
+      return "ctx.log('Going on.') ?? null";
+    case 'nothing':
+      return 'undefined';
     case 'sequence':
       return array(steps.map((inner) => renderExpression(inner, depth)));
     case 'parallel':
