@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Truth } from '../../drivers/platforms/truth.ts';
-import { compare, tabulate, type RunView } from './compare.ts';
+import { compare, toTurns, tabulate, type RunView } from './compare.ts';
 
 const events = ['RUN_CREATED', 'EFFECT_REQUESTED', 'EFFECT_RESOLVED'].map((type, index) => ({
   seq: index + 1,
@@ -103,4 +103,21 @@ test('the table says who disagrees about what', () => {
     'events    3            ✗ 0       -            ✗ unreadable',
     'steps     1            1         -            ✗ unreadable',
   ]);
+});
+
+test.each<[string[], string[]]>([
+  [['?Hi *you*', 'Hel', 'lo', '?Go on', 'Any half'], []],
+  [['?Hi you', 'Hello', 'Hello', '?Go on'], ['the answer "Hello" shows as "HelloHello"']],
+  [['?Hi you', '?Go on', 'Hello'], ['the answer "Hello" is not on the page']],
+  [['?Go on', '?Hi you', 'Hello'], ['the prompts on the page are "Go on", "Hi you"']],
+])('the conversation %j has the faults %j', (texts, faults) => {
+  const shown = toTurns(
+    texts.map((text) => ({ role: text.startsWith('?') ? 'user' : 'agent', text: text.replace('?', '') })),
+  );
+  const turns = [
+    { prompt: 'Hi *you*', answer: 'Hello', answered: true },
+    { prompt: 'Go on', answer: '', answered: false },
+  ];
+  const view = { label: 'Working', statuses: ['waiting'], turns: shown } as const;
+  expect(compare(view, { source: 'the log', status: 'waiting', turns }).turns).toEqual(faults);
 });

@@ -1,4 +1,4 @@
-import type { RunStatus, StepResult, Truth } from '../../drivers/platforms/truth.ts';
+import type { RunStatus, ShownTurn, StepResult, Truth } from '../../drivers/platforms/truth.ts';
 import { excerpt, squeezed } from '../../drivers/core/text.ts';
 
 /** A run as one UI shows it at one instant. What it cannot show is left out. */
@@ -12,11 +12,13 @@ export interface RunView extends Pick<Truth, 'approvalPending' | 'steps' | 'answ
   outcome?: string | null;
   /** Newest first. */
   events?: Truth['events'];
+  /** The conversation, on the page of a session. */
+  turns?: readonly ShownTurn[];
   /** The UI has only this many of the newest events. */
   eventWindow?: number;
 }
 
-const ASPECTS = ['status', 'approval', 'events', 'steps', 'answers', 'results'] as const;
+const ASPECTS = ['status', 'approval', 'events', 'steps', 'answers', 'results', 'turns'] as const;
 type Aspect = (typeof ASPECTS)[number];
 
 /** Where a UI and the truth disagree, each as a clause. An aspect that either cannot know is left out. */
@@ -110,6 +112,40 @@ function resultFaults(shown: readonly StepResult[], results: readonly StepResult
   });
 }
 
+export interface Message {
+  role: 'user' | 'agent';
+  text: string;
+}
+
+/** Gives each prompt all that the agent said up to the next one. */
+export function toTurns(messages: readonly Message[]): ShownTurn[] {
+  const turns: ShownTurn[] = [];
+  for (const { role, text } of messages) {
+    const last = turns.at(-1);
+    if (role === 'user') turns.push({ prompt: text, answer: '' });
+    else if (last) last.answer += text;
+    else turns.push({ prompt: '', answer: text });
+  }
+  return turns;
+}
+
+/** A page may render Markdown, which takes away white space and marks. */
+const toWords = (text: string): string => text.replace(/[\s*_`#>-]/g, '');
+
+function turnFaults(shown: readonly ShownTurn[], turns: NonNullable<Truth['turns']>): string[] {
+  const listPrompts = (all: readonly ShownTurn[]): string =>
+    all.map(({ prompt }) => toWords(prompt)).join('\n');
+  if (listPrompts(shown) !== listPrompts(turns))
+    return [
+      `the prompts on the page are ${shown.map(({ prompt }) => excerpt(prompt, 30)).join(', ') || 'none'}`,
+    ];
+  return turns.flatMap(({ answer, answered }, index) => {
+    const seen = shown[index]?.answer ?? '';
+    if (!answered || toWords(seen) === toWords(answer)) return [];
+    return `the answer ${excerpt(answer, 60)} ${seen ? `shows as ${excerpt(seen, 60)}` : 'is not on the page'}`;
+  });
+}
+
 export function compare(view: RunView, truth: Truth): Comparison {
   const { source } = truth;
   const found: Comparison = { status: statusFaults(view, truth) };
@@ -130,6 +166,7 @@ export function compare(view: RunView, truth: Truth): Comparison {
     ];
   if (view.answers && truth.answers) found.answers = answerFaults(view.answers, truth);
   if (view.results && truth.results) found.results = resultFaults(view.results, truth.results);
+  if (view.turns && truth.turns) found.turns = turnFaults(view.turns, truth.turns);
   return found;
 }
 

@@ -4,9 +4,9 @@ import { callOwn } from '../../drivers/core/user-code.ts';
 import { fill } from '../../drivers/core/text.ts';
 import type { RunRef } from '../../drivers/platforms/truth.ts';
 import { toProblem, UsageError } from '../../drivers/core/errors.ts';
-import { viewSchema, type OwnPageObject } from '../../drivers/config/surface.ts';
+import { viewSchema, type OwnPageObject, type OwnSessionPage } from '../../drivers/config/surface.ts';
 import { Unobservable } from '../judge.ts';
-import type { RunView } from './compare.ts';
+import { toTurns, type RunView } from './compare.ts';
 import type { Choice } from './decide.ts';
 import { Surface, type ListEntry, type SurfaceOptions } from './surface.ts';
 
@@ -16,7 +16,7 @@ const splitAddress = (address: string): string[] => address.split(/[/?#=&]/);
 /** A UI that the config describes under `surfaces`. */
 export class OwnSurface extends Surface {
   override readonly announces: Surface['announces'];
-  readonly #settings: OwnPageObject;
+  readonly #settings: OwnPageObject & Partial<OwnSessionPage>;
 
   constructor(name: string, page: Page, settings: OwnPageObject, options: Omit<SurfaceOptions, 'selectors'>) {
     const { errorPage = NOTHING, cannot = {} } = settings;
@@ -69,14 +69,22 @@ export class OwnSurface extends Surface {
     const idPart = splitAddress(this.#settings.runPath).find((part) => part.includes('{id}')) ?? '';
     const wanted = fill(idPart, { id: encodeURIComponent(run.id) });
     this.requireOnPage(run, splitAddress(this.page.url()).includes(wanted));
-    const { status, ...shown } = await this.#look('readRun', viewSchema, 'run');
-    return { ...shown, label: status, statuses: [status] };
+    const { status, messages, ...shown } = await this.#look('readRun', viewSchema, 'run');
+    return { ...shown, turns: messages && toTurns(messages), label: status, statuses: [status] };
   }
 
   override async showsApproval(run: RunRef): Promise<boolean> {
     const { approvalPending } = await this.read(run);
     if (approvalPending !== undefined) return approvalPending;
     throw new Unobservable(`The config's surfaces.${this.name}.readRun says nothing of approvalPending.`);
+  }
+
+  protected override async givePrompt(text: string): Promise<void> {
+    await callOwn('sessionPage.send', z.unknown(), () => this.#settings.send?.(this.page, text));
+  }
+
+  protected override async giveStop(): Promise<void> {
+    await callOwn('sessionPage.stop', z.unknown(), () => this.#settings.stop?.(this.page));
   }
 
   protected async giveApproval(_run: RunRef, answer: string, choice?: Choice): Promise<void> {

@@ -8,8 +8,9 @@ import { FinalFailure, UsageError, errorMessage } from '../../drivers/core/error
 import { pollUntilItHolds, within } from '../../drivers/core/poll.ts';
 import { excerpt, squeezed } from '../../drivers/core/text.ts';
 import { Unobservable } from '../judge.ts';
-import type { RunView } from './compare.ts';
+import type { Message, RunView } from './compare.ts';
 import { decide, type Choice } from './decide.ts';
+import { readAsVisitor, requireStored } from './session-page.ts';
 import { PageWatch, unlessFrozen } from './page-watch.ts';
 import { collect, overridden, type Reading, type Shown } from './selectors.ts';
 
@@ -37,6 +38,10 @@ export interface SurfaceOptions<Selectors = Record<string, string>> {
   url: string | (() => Promise<string>);
   /** @internal */
   server?: UiServer;
+  /** Added to each address that it opens. */
+  signInQuery?: string;
+  /** Its runs are sessions, whose conversation it compares in order. */
+  showsSessions?: boolean;
   selectors?: Partial<Selectors>;
   /** The limit for each action. */
   timeoutMs?: number;
@@ -95,6 +100,8 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
   protected abstract visit(run: RunRef): Promise<void>;
   protected abstract giveApproval(run: RunRef, answer: string, choice?: Choice): Promise<void>;
   protected giveRejection?(run: RunRef, comment: string, choice?: Choice): Promise<void>;
+  protected givePrompt?(text: string): Promise<void>;
+  protected giveStop?(): Promise<void>;
   /** Gives the ids in the list without loading it again, for a UI whose `readList` does that. */
   readOpenList?(): Promise<string[]>;
   /** Gives each entry of the run in the open list. */
@@ -193,6 +200,50 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
     });
   }
 
+  /** Types a prompt into the open session's page and sends it. The record must then have it. */
+  async send(run: RunRef, text: string): Promise<void> {
+    if (!this.givePrompt) throw new UsageError(`The page object of ${this.name} has no givePrompt.`);
+    const send = (): Promise<void> => requireStored(this, run, text, async () => this.givePrompt?.(text));
+    await check(
+      this.tracer,
+      'ui.prompt',
+      () => unlessFrozen(this, send()),
+      () => ({ note: `typed in ${this.name}` }),
+    );
+  }
+
+  /** Presses the button that stops the running turn. */
+  async stop(run: RunRef): Promise<void> {
+    if (!this.giveStop) throw new UsageError(`The page object of ${this.name} has no giveStop.`);
+    const press = async (): Promise<void> => {
+      await this.eventually(() => this.read(run));
+      await this.giveStop?.();
+    };
+    await check(this.tracer, 'ui.cancel', () => unlessFrozen(this, press()));
+  }
+
+  /** @internal The text of the open page, in a page of another browser. */
+  readAsVisitor(page: Page): Promise<string> {
+    return readAsVisitor(page, this.page.url(), this.#options.signInQuery, this.timeoutMs);
+  }
+
+  protected get showsSessions(): boolean {
+    return this.#options.showsSessions === true;
+  }
+
+  /** The texts that match a CSS selector, in the page's order. Those that also match `prompts` are the user's. */
+  protected readMessages(texts: string, prompts: string): Promise<Message[]> {
+    return this.watch.evaluate(
+      (all, own) =>
+        [...document.querySelectorAll<HTMLElement>(all)].map((element): Message => ({
+          role: element.matches(own) ? 'user' : 'agent',
+          text: element.innerText,
+        })),
+      texts,
+      prompts,
+    );
+  }
+
   /** Waits until the open page follows its run, since an update that is sent earlier would be lost. */
   protected awaitUpdates?(): Promise<unknown>;
 
@@ -288,7 +339,9 @@ export abstract class Surface<Selectors extends { errorPage: string } = { errorP
 
   protected async goto(path: string): Promise<void> {
     const [url] = await Promise.all([this.url(), this.watch.session]);
-    await this.#load(url + path, () => this.page.goto(url + path, { timeout: this.timeoutMs }));
+    const { signInQuery } = this.#options;
+    const query = signInQuery ? `${path.includes('?') ? '&' : '?'}${signInQuery}` : '';
+    await this.#load(url + path, () => this.page.goto(url + path + query, { timeout: this.timeoutMs }));
   }
 
   async #load(url: string, navigate: () => Promise<Response | null>): Promise<void> {

@@ -4,13 +4,14 @@ import { UsageError } from '../core/errors.ts';
 import { CAPABILITIES, STOCK_PROCESSES, type Capability, type PlatformDriver } from '../platforms/driver.ts';
 import { selectDriver } from './driver.ts';
 import type { LaneConfig } from './schema.ts';
+import { whyNoSessions } from './sessions.ts';
 import { whyWithout } from './stages.ts';
 
 /** The stages through which a run goes from its creation to its end. */
 export const RUN_STAGES = ['create', 'dispatch', 'journal'] as const;
 
-/** A stage of the lane, a capability of its driver, a stock process, or "runs": `RUN_STAGES` and `steps` together. */
-export const NEEDS = [...STAGES, ...CAPABILITIES, ...STOCK_PROCESSES, 'runs'] as const;
+/** A stage of the lane, a capability of its driver, a stock process, "runs" (`RUN_STAGES` and `steps`) or "sessions". */
+export const NEEDS = [...STAGES, ...CAPABILITIES, ...STOCK_PROCESSES, 'runs', 'sessions'] as const;
 
 export type Need = (typeof NEEDS)[number];
 
@@ -27,6 +28,7 @@ export function whyLacking(config: LaneConfig, ...needs: readonly Need[]): strin
   const driver = selectDriver(config);
   const explain = (need: Need): string | undefined => {
     if (need === 'runs') return whyWithout(config, ...RUN_STAGES) ?? explain('steps');
+    if (need === 'sessions') return whyNoSessions(config);
     if (isAmong(STAGES, need)) return whyWithout(config, need);
     if (isAmong(CAPABILITIES, need))
       return driver.capabilities.includes(need) ? undefined : lackingCapability(driver, need);
@@ -40,7 +42,7 @@ export function requireStockSuites(config: LaneConfig): void {
   const lacking = (['one-task', 'approval', 'fan-out'] as const).map((name) =>
     whyLacking(config, 'runs', name),
   );
-  if (config.kind === 'cluster' || lacking.includes(undefined)) return;
+  if (config.kind === 'cluster' || lacking.includes(undefined) || !whyNoSessions(config)) return;
   throw new UsageError(
     `The standard suites do not apply: they take a run through ${RUN_STAGES.join(', ')}, and ${lacking[0] ?? ''}.`,
     'Set testDir to a folder of your own specs, which do not call platformSuites().',

@@ -106,7 +106,15 @@ test("the required checks follow from the driver's capabilities and stock proces
   const steps = ['dispatch.iterate', 'dispatch.agent', 'dispatch.post'];
 
   expect(ofRuns({ capabilities: [] })).toEqual(always);
-  expect(beyond({ capabilities: ['turns'] })).toEqual(['dispatch.agent']);
+  expect(beyond({ capabilities: ['turns'] })).toEqual([
+    'dispatch.agent',
+    'create.ready',
+    'dispatch.permission',
+    'dispatch.cancel',
+    'dispatch.failure',
+    'dispatch.close',
+    'journal.conversation',
+  ]);
   expect(beyond({})).toEqual(steps);
   expect(beyond({ processes: ['one-task'] })).toEqual([...steps, 'dispatch.output', 'dispatch.file']);
   expect(beyond({ capabilities: ['steps', 'replay', 'discovery'] })).toEqual([

@@ -4,6 +4,8 @@ import { UsageError } from '../core/errors.ts';
 import { isShippedName } from '../core/own-files.ts';
 import { describeIssues } from '../core/text.ts';
 import { inScope } from '../install/schema.ts';
+import { acpx } from '../platforms/acpx/preset.ts';
+import { hapi } from '../platforms/hapi/preset.ts';
 import { babysitter, fabric } from '../platforms/babysitter/presets.ts';
 import { platformSchema, type LaneConfig, type PlatformSettings } from './schema.ts';
 import { resolveSource } from './upgrade.ts';
@@ -11,7 +13,7 @@ import { resolveSource } from './upgrade.ts';
 type Frozen<T> = { readonly [K in keyof T]: Frozen<T[K]> };
 
 /** The shipped platforms. Each is the settings of one folder in drivers/platforms, with its `driver` if it has its own. */
-const PRESETS = { fabric, babysitter } satisfies Record<string, Frozen<PlatformSettings>>;
+const PRESETS = { fabric, babysitter, hapi, acpx } satisfies Record<string, Frozen<PlatformSettings>>;
 
 export const DEFAULT_LANE = 'product-mock';
 export const LIVE_LANE = 'product-live';
@@ -125,6 +127,8 @@ function withAbsolutePaths(config: LaneConfig, file: string): LaneConfig {
   const fixture = (name: string): string => (isShippedName(name) ? name : absolute(name));
   const { cache, routed, installer } = config.install;
   const { signing } = config.journal;
+  const { consoleWeb } = config;
+  const sessions = consoleWeb?.sessions;
   return {
     ...config,
     journal: {
@@ -137,6 +141,10 @@ function withAbsolutePaths(config: LaneConfig, file: string): LaneConfig {
       kubectl: /[/\\]/.test(config.cluster.kubectl)
         ? absolute(config.cluster.kubectl)
         : config.cluster.kubectl,
+    },
+    consoleWeb: consoleWeb && {
+      ...consoleWeb,
+      ...(typeof sessions === 'string' && { sessions: fixture(sessions) }),
     },
     faults: config.faults.map(fixture),
     agent: { ...config.agent, transcript: config.agent.transcript && fixture(config.agent.transcript) },
@@ -203,7 +211,7 @@ export function resolveConfig(
     ].reduce(merge, configured);
     const where = Object.keys(lane).length ? `${file}: lanes.${name}` : file;
     const parsed = parse(platformSchema, settings, where);
-    if (preset) requireSealed(parsed, `${where}: the preset "${preset}"`);
+    if (preset && 'scopes' in PRESETS[preset]) requireSealed(parsed, `${where}: the preset "${preset}"`);
     return [name, withAbsolutePaths(parsed, file)];
   });
   return { file, preset, lanes: new Map(resolved) };

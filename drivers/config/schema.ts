@@ -10,7 +10,7 @@ import { readerSchema, type JournalReader } from '../platforms/commands/reader.t
 import { agentSchema } from '../agents/schema.ts';
 import { commandsSchema, type OrchestratorCommands } from '../platforms/commands/driver.ts';
 import { exploreSchema } from '../explore/schema.ts';
-import { listSurfaces, surfaceSchema, type SurfaceSettings } from './surface.ts';
+import { listSurfaces, sessionPageSchema, surfaceSchema, type SurfaceSettings } from './surface.ts';
 import { binName, innerPath, pattern, serviceSchema, text } from '../core/fields.ts';
 import { checkSource, INSTALL_MS, requireInScope, sourceFields } from '../install/schema.ts';
 import { stagesSchema, whyWithout } from './stages.ts';
@@ -152,7 +152,14 @@ const settings = z.strictObject({
   /** The server of the observer, which is babysitter's dashboard of runs. */
   observer: serviceSchema.optional(),
   /** The server of console-web, which is the thread view of the `fabric` platform. */
-  consoleWeb: serviceSchema.optional(),
+  consoleWeb: serviceSchema
+    .extend({
+      /** The driver of the sessions that it keeps beside the platform's runs, or the path of a module that exports one. */
+      sessions: z.union([text, driverSchema]).optional(),
+    })
+    .optional(),
+  /** The page on which a person talks to the agent. */
+  sessionPage: sessionPageSchema.optional(),
   /** Other UIs, by name. */
   surfaces: z.record(text, surfaceSchema).default({}),
   /** Settings for the checks in the browser. */
@@ -270,7 +277,7 @@ function withinStages(config: z.output<typeof settings>): Settings {
 }
 
 function checkStageFields(
-  { stages, driver, orchestrator, layout, observer, surfaces, journal }: Settings,
+  { stages, driver, orchestrator, layout, observer, surfaces, sessionPage, journal }: Settings,
   context: z.RefinementCtx,
 ): void {
   const missing = (stage: Stage, value: unknown, ...path: string[]): void => {
@@ -285,7 +292,7 @@ function checkStageFields(
     'layout',
     'runsDir',
   );
-  if (!surfaces.some(({ field }) => field === 'surfaces')) missing('ui', observer, 'observer');
+  if (!surfaces.some(({ field }) => field === 'surfaces')) missing('ui', observer ?? sessionPage, 'observer');
   const commands = orchestrator?.commands;
   for (const name of commands ? (['iterate', 'pending', 'post'] as const) : [])
     missing('dispatch', commands?.[name] !== undefined, 'orchestrator', 'commands', name);
@@ -357,4 +364,6 @@ type Overrides<T> = T extends readonly unknown[] | PlatformDriver | Orchestrator
   : T extends object
     ? { [K in keyof T]?: Overrides<T[K]> }
     : T;
-export type PlatformSettings = Overrides<Omit<z.input<typeof settings>, 'surfaces'>>;
+export type PlatformSettings = Overrides<Omit<z.input<typeof settings>, 'surfaces' | 'sessionPage'>> & {
+  sessionPage?: string | object;
+};

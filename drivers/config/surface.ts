@@ -11,6 +11,8 @@ export const viewSchema = z.object({
   events: z.array(z.object({ seq: z.number(), type: z.string() })).optional(),
   /** What the agents said. */
   answers: z.array(z.string()).optional(),
+  /** The conversation of a session, oldest first. */
+  messages: z.array(z.object({ role: z.enum(['user', 'agent']), text: z.string() })).optional(),
 });
 
 /** The checks that do not apply to a UI, each with its reason. */
@@ -60,6 +62,48 @@ export interface OwnPageObject<Page = unknown> {
   cannot?: Cannot;
 }
 
+/** How to read and work the page of a session, for which no page object is shipped. */
+export interface OwnSessionPage<Page = unknown> extends Omit<
+  OwnPageObject<Page>,
+  'listPath' | 'readList' | 'readListStatus' | 'can'
+> {
+  /** Types a prompt and sends it. */
+  send(page: Page, text: string): Awaitable<unknown>;
+  /** Stops the running turn. */
+  stop?(page: Page): Awaitable<unknown>;
+}
+
+const ownSessionPageSchema = z
+  .strictObject({
+    runPath: template('id').startsWith('/').includes('{id}'),
+    readRun: callback<OwnSessionPage['readRun']>(),
+    send: callback<OwnSessionPage['send']>(),
+    stop: callback<OwnSessionPage['stop']>().optional(),
+    approve: callback<OwnSessionPage['approve']>().optional(),
+    reject: callback<OwnSessionPage['reject']>().optional(),
+    announces: callback<OwnSessionPage['announces']>().optional(),
+    errorPage: text.optional(),
+    cannot: z.partialRecord(z.enum(EXCUSABLE), text).optional(),
+  })
+  .transform((own): OwnPageObject & OwnSessionPage => {
+    const cannot: Cannot = { 'ui.comment': 'a request of the agent takes no comment', ...own.cannot };
+    for (const [id, field] of [
+      ['ui.approve', 'approve'],
+      ['ui.reject', 'reject'],
+      ['ui.cancel', 'stop'],
+    ] as const)
+      if (!own[field]) cannot[id] ??= `the config gives it no "${field}"`;
+    if (!own.approve && !own.reject) cannot['ui.pending'] ??= cannot['ui.approve'];
+    return { ...own, cannot, readList: () => undefined };
+  });
+
+/** The name of a shipped page object, or the config's own. A union would hide which field is wrong. */
+export const sessionPageSchema = z.custom<string | OwnSessionPage>().transform((given, context) => {
+  const { data, error } = (typeof given === 'string' ? text : ownSessionPageSchema).safeParse(given);
+  for (const { path, message } of error?.issues ?? []) context.addIssue({ code: 'custom', path, message });
+  return data ?? z.NEVER;
+});
+
 /** The server of a UI, as a config gives it. */
 export interface ServerDefinition extends z.input<typeof serviceSchema> {
   /** A path whose answer names the project's folder, which tells this server from any other on its port. */
@@ -70,7 +114,7 @@ export interface ServerDefinition extends z.input<typeof serviceSchema> {
 export interface SurfaceSettings {
   name: string;
   /** The field of the config that it came from. */
-  field: 'observer' | 'consoleWeb' | 'surfaces';
+  field: 'observer' | 'consoleWeb' | 'surfaces' | 'sessionPage';
   /** The name of a shipped page object, or the config's own. */
   pageObject: string | OwnPageObject;
   /** Undefined for a UI that only a cluster serves. */

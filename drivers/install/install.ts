@@ -8,7 +8,7 @@ import { findEntry, forget, openCache, restore, save, type Delivery } from './ca
 import { byInstaller } from './forms/installer.ts';
 import { fromTarballs, throughVerdaccio } from './forms/npm.ts';
 import type { Installation } from './installation.ts';
-import { suitsThisMachine } from './manifest.ts';
+import { namesAnotherMachine, suitsThisMachine } from './manifest.ts';
 import { openJob, type Job } from './npm/client.ts';
 import { describePacked } from './pack/stamped.ts';
 import { checkComplete } from './proof/complete.ts';
@@ -66,7 +66,8 @@ async function installFromSource(job: Job, mode: keyof typeof FORMS, modules: st
     await checkStamps(job, copies, packages, releases);
     await checkComplete(job, copies, {
       isUnderTest: (name) => byName.has(name),
-      isForAnotherMachine: ({ name }) => !suitsThisMachine(byName.get(name)?.manifest ?? {}),
+      isForAnotherMachine: ({ name }) =>
+        byName.has(name) ? !suitsThisMachine(byName.get(name)?.manifest ?? {}) : namesAnotherMachine(name),
     });
     await checkOrigin(job, copies, trail, !form);
     await checkFiles(job, copies, () => ({ find: ({ name }) => byName.get(name)?.entries }));

@@ -130,6 +130,13 @@ export function suitsThisMachine({ os, cpu, libc }: Pick<Manifest, 'os' | 'cpu' 
   return admits(os, () => process.platform) && admits(cpu, () => process.arch) && admits(libc, libcFamily);
 }
 
+/** Whether a package's name ends in another OS or CPU than this one's, as in `tool-darwin-arm64`. */
+export function namesAnotherMachine(name: string): boolean {
+  const [, os, cpu] =
+    /[-/](darwin|linux|win32|windows|freebsd|android)-(x64|arm64|ia32|arm)(?:-\w+)?$/.exec(name) ?? [];
+  return os !== undefined && (os.replace('windows', 'win32') !== process.platform || cpu !== process.arch);
+}
+
 function libcFamily(): string {
   if (process.platform !== 'linux') return '';
   return readFileSync('/proc/self/maps', 'utf8').includes('musl') ? 'musl' : 'glibc';

@@ -1,6 +1,13 @@
 // Which checks a lane must run. It follows from the lane's stages and from its driver's capabilities.
 import { whyLacking, type Need } from '../config/needs.ts';
 import type { LaneConfig } from '../config/schema.ts';
+import {
+  SESSION_CHECK_IDS,
+  SESSION_CHECKS,
+  whyNoSessionCheck,
+  whyNoSessions,
+  type SessionCheck,
+} from '../config/sessions.ts';
 import { beyondSurfaces, type ShippedLimits } from '../config/surface.ts';
 import { CHECK_IDS, checkStage, type CheckId, type Stage } from '../core/checks.ts';
 import type { InstallSettings } from '../install/schema.ts';
@@ -87,7 +94,8 @@ type TestCheck = keyof typeof NODE_CHECKS;
 
 /** What a test calls to run a check. The lane runs the others by itself. */
 export function findCall(id: CheckId): string | undefined {
-  return id in NODE_CHECKS ? NODE_CHECKS[id as TestCheck][0] : ALL_CLUSTER_CALLS[id];
+  if (id in NODE_CHECKS) return NODE_CHECKS[id as TestCheck][0];
+  return ALL_CLUSTER_CALLS[id] ?? (id in SESSION_CHECKS ? SESSION_CHECKS[id as SessionCheck][0] : undefined);
 }
 
 function required(ids: readonly CheckId[]): CheckPlan {
@@ -136,6 +144,16 @@ export function whyNoGolden({ agent }: LaneConfig): string | undefined {
   return agent.transcript && "agent.transcript takes the place of the tests' own";
 }
 
+/** What the standard suites on sessions add. A check that runs and sessions share applies if either can take it. */
+function addSessionChecks(config: LaneConfig, plan: CheckPlan): void {
+  if (whyNoSessions(config)) return;
+  if (config.surfaces.length === 0)
+    for (const id of CHECK_IDS)
+      if (checkStage(id) === 'ui' && plan[id] === true) plan[id] = 'the only UI is the page of a session';
+  if (config.testDir) return;
+  for (const id of SESSION_CHECK_IDS) if (plan[id] !== true) plan[id] = whyNoSessionCheck(config, id) ?? true;
+}
+
 export function laneChecks(config: LaneConfig, pageObjects: ShippedLimits): CheckPlan {
   if (config.kind === 'cluster') return config.testDir ? CLUSTER_CHECKS : STOCK_CLUSTER_CHECKS;
   const plan = planChecks(config, Object.keys(config.testDir ? TEST_CHECKS : NODE_CHECKS) as TestCheck[]);
@@ -148,6 +166,7 @@ export function laneChecks(config: LaneConfig, pageObjects: ShippedLimits): Chec
   if (!config.upgradeFrom) delete plan['journal.upgrade'];
   const excuses = { ...beyondSurfaces(config.surfaces, pageObjects), ...config.notApplicable };
   for (const id of CHECK_IDS) if (typeof plan[id] !== 'string' && excuses[id]) plan[id] = excuses[id];
+  addSessionChecks(config, plan);
   return {
     ...installChecks(config.install),
     ...plan,

@@ -28,7 +28,7 @@ const platformSchema = z.object({
   create: callback(),
   record: callback(),
   steps: methods({ iterate: true, pending: true, post: true, dispatch: false }).optional(),
-  turns: methods({ prompt: true, cancel: false, close: false }).optional(),
+  turns: methods({ isReady: false, prompt: true, cancel: false, close: false }).optional(),
   approvals: methods({ approve: true, reject: false }).optional(),
   replay: methods({ rewind: true }).optional(),
   status: callback().optional(),
@@ -36,6 +36,10 @@ const platformSchema = z.object({
   crashes: z.record(z.string(), callback()).optional(),
   discovery: methods({ events: true }).optional(),
   restart: callback().optional(),
+  oneShot: callback().optional(),
+  web: z
+    .object({ url: z.url(), signInQuery: z.string().optional(), privateRoutes: callback().optional() })
+    .optional(),
 });
 
 const reportSchema = z.discriminatedUnion('ok', [
@@ -62,7 +66,9 @@ export const RESULTS = {
   'steps.iterate': z.object({ status: z.enum(RUN_STATES).exclude(['created']), tasks: z.array(taskSchema) }),
   'steps.pending': z.array(taskSchema),
   'steps.dispatch': reportSchema.optional(),
-  'turns.prompt': reportSchema,
+  'turns.isReady': z.boolean(),
+  'turns.prompt': reportSchema.optional(),
+  oneShot: reportSchema,
   status: z.string(),
   'discovery.events': z.array(eventSchema.pick({ seq: true, type: true })),
 };
@@ -71,6 +77,8 @@ const ANY_RESULT = [
   'prepare',
   'restart',
   'steps.post',
+  'turns.cancel',
+  'turns.close',
   'approvals.approve',
   'approvals.reject',
   'replay.rewind',

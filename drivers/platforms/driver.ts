@@ -20,6 +20,8 @@ export const CAPABILITIES = [
   'corruptions',
   'crashes',
   'restart',
+  'oneShot',
+  'web',
   'completion',
   'tenants',
 ] as const satisfies (keyof Platform | 'rejections')[];
@@ -75,10 +77,16 @@ export interface DriverContext {
   home: string;
   /** Runs the installed bins. */
   cli: Cli;
+  /** The same, for a command that lasts as long as the agent's turn. */
+  turnCli: Cli;
+  /** The config's limits, in milliseconds, for the waits of the driver itself. */
+  timeouts: { commandMs: number; serviceStartMs: number };
   /** Writes a value to a JSON file outside the project, and gives its path. */
   jsonFile: (value: unknown) => Promise<string>;
   /** Starts a server from an installed package, and gives its URL once it answers. It is stopped when the test ends. */
   serve: (name: string, server: ServerPlan) => Promise<string>;
+  /** Ends the server of this name with all that it started, and starts it again on the same port. */
+  restartServer: (name: string, how?: Stop) => Promise<void>;
   /** The agent, for a platform with `turns`. It is in place from this call until the test ends. */
   agent: () => Promise<AgentCommand>;
   /** @internal */
@@ -93,7 +101,12 @@ export interface ServerPlan {
   command: [bin: string, ...args: string[]];
   /** Environment variables for the server. */
   env?: Record<string, string>;
+  /** Asked until it says yes. By default the server is ready once it answers on its port. */
+  ready?: (url: string) => Awaitable<boolean>;
 }
+
+/** A server is stopped with SIGTERM, or killed with SIGKILL. */
+export type Stop = 'stop' | 'kill';
 
 /** How to start the lane's agent, which speaks ACP on stdin and stdout. */
 export interface AgentCommand {
@@ -198,10 +211,19 @@ export interface Platform extends Partial<AsyncDisposable> {
      */
     dispatch?(request: Dispatch): Awaitable<TurnReport | undefined> | Awaitable<void>;
   };
-  /** The platform starts the agent, and a person talks to it. */
+  /** The platform starts the agent, and a person talks to it. A run is then a session, with an agent task for each turn. */
   turns?: {
-    /** Resolves when the turn has ended, with what the platform says of it. */
-    prompt(run: RunLocation, text: string): Awaitable<TurnReport>;
+    /** For a platform whose sessions come up some time after `create`. */
+    isReady?(run: RunLocation): Awaitable<boolean>;
+    /**
+     * It returns what the platform says of the turn when that has ended, or nothing as soon as the platform has taken
+     * the prompt. A platform without `approvals` answers the agent's requests for a permission as `allow` says.
+     */
+    prompt(
+      run: RunLocation,
+      text: string,
+      options: { allow?: boolean },
+    ): Awaitable<TurnReport | undefined> | Awaitable<void>;
     cancel?(run: RunLocation): Awaitable<unknown>;
     close?(run: RunLocation): Awaitable<unknown>;
   };
@@ -241,7 +263,17 @@ export interface Platform extends Partial<AsyncDisposable> {
   /** Each leaves a copy of a waiting run as a crash of the platform would, and is named by what it leaves. */
   crashes?: Record<string, (run: RunLocation) => Awaitable<unknown>>;
   /** Stops the platform's servers and starts them again. */
-  restart?(): Awaitable<unknown>;
+  restart?(how?: Stop): Awaitable<unknown>;
+  /** Has the platform run the agent for one prompt, outside any session. */
+  oneShot?(text: string): Awaitable<TurnReport>;
+  /** The platform's own server has the page of a session. */
+  web?: {
+    url: string;
+    /** Added to the address of each page that is opened, such as `token=abc`. */
+    signInQuery?: string;
+    /** The routes that tell of this session. Each must refuse a request with no token. */
+    privateRoutes?(run: RunLocation): string[];
+  };
   /** For a deployed platform, which runs its own agents where the test cannot see them. */
   completion?: {
     /** What ends a run, for messages. */

@@ -12,6 +12,12 @@ export interface StepResult {
   value: string | boolean;
 }
 
+/** A prompt of a session, with all that the agent has said to it. */
+export interface ShownTurn {
+  prompt: string;
+  answer: string;
+}
+
 /** A run as its journal or its resource has it. What one of those cannot know is left out. */
 export interface Truth {
   /** Names it in messages. */
@@ -23,6 +29,8 @@ export interface Truth {
   steps?: readonly { effectId: string; status: string }[];
   answers?: readonly string[];
   results?: readonly StepResult[];
+  /** Oldest first. A turn that is not `answered` may show any part of an answer. */
+  turns?: readonly (ShownTurn & { answered: boolean })[];
   /** The record's texts, such as prompts and errors, which a UI may show among the answers. */
   texts?: readonly string[];
   /** The agent tasks that have no answer. A UI may show the half of one for each. */
@@ -70,6 +78,13 @@ export function toTruth({ state, events, tasks, phase, source, changedAt, failur
         task.kind === 'approval' ? readDecision(task) : task.kind === 'agent' ? readAnswer(task) : undefined;
       return value === undefined ? [] : { effectId: task.id, value };
     }),
+    turns: tasks
+      ?.filter(({ kind }) => kind === 'agent')
+      .map((task) => ({
+        prompt: task.prompt ?? '',
+        answer: readAnswer(task) ?? '',
+        answered: task.status === 'resolved',
+      })),
     texts: listTexts([failure, events, tasks?.map(({ prompt, error }) => [prompt, error])]),
     openTurns: tasks?.filter((task) => task.kind === 'agent' && readAnswer(task) === undefined).length,
     createdAt: first && Date.parse(first.recordedAt),

@@ -15,6 +15,7 @@ import { corruptions } from './corruptions.ts';
 import { replay } from './replay.ts';
 import { savedCases } from './saved-cases.ts';
 import { scale } from './scale.ts';
+import { sessions } from './sessions/index.ts';
 import { tasks } from './tasks.ts';
 import { uiDamage } from './ui-damage.ts';
 import { uiDecisions } from './ui-decisions.ts';
@@ -37,6 +38,7 @@ export function platformSuites(): void {
   data();
   guards();
   savedCases();
+  sessions();
   binSuite();
   uiList();
   uiLive();

@@ -21,6 +21,7 @@ export function exploreCommand(): Command {
     .addOption(
       new Option('--only <kind>', 'try only one kind of case').choices(['programs', 'crashes', 'races']),
     )
+    .option('--sessions', 'explore the sessions of a platform that has runs too')
     .option('--shard <i/n>', 'take one share of the cases; every shard needs the same --seed', shard)
     .option('--jobs <n>', 'cases that run at once (default: one for each core)', wholeNumber(1))
     .addOption(
@@ -29,6 +30,7 @@ export function exploreCommand(): Command {
         'cases',
         'budget',
         'only',
+        'sessions',
         'shard',
         'knownDefects',
         'adopt',

@@ -1,7 +1,7 @@
 import type { Page } from '@playwright/test';
 import type { RunRef, RunStatus } from '../../../drivers/platforms/truth.ts';
 import { excerpt } from '../../../drivers/core/text.ts';
-import type { RunView } from '../compare.ts';
+import { toTurns, type RunView } from '../compare.ts';
 import type { Choice } from '../decide.ts';
 import { testId, testIdPrefix, withId } from '../selectors.ts';
 import { Surface, type ListEntry, type SurfaceOptions } from '../surface.ts';
@@ -19,6 +19,8 @@ const consoleSelectors = {
   approvalDetail: '[data-approval-detail="complete"]',
   approveButton: 'role=button[name="Approve"]',
   rejectButton: 'role=button[name="Decline"]',
+  composer: testId('composer-editor'),
+  sendButton: 'role=button[name=/^(Send|Submit) message$/]',
   stopButton: 'role=button[name="Stop generation"]',
 };
 
@@ -111,8 +113,23 @@ export class ConsoleWeb extends Surface<ConsoleSelectors> {
     return {
       ...entry,
       approvalPending: await this.shows(this.selectors.approval),
-      answers: whole ? await this.messages('assistant') : undefined,
+      ...(whole && (await this.#readTexts())),
     };
+  }
+
+  async #readTexts(): Promise<Pick<RunView, 'answers' | 'turns'>> {
+    if (!this.showsSessions) return { answers: await this.messages('assistant') };
+    return { turns: toTurns(await this.readMessages(this.selectors.messages, '[data-message-role="user"]')) };
+  }
+
+  protected override async givePrompt(text: string): Promise<void> {
+    const field = await this.find('field for a prompt', this.page.locator(this.selectors.composer));
+    await field.fill(text, { timeout: this.timeoutMs });
+    await this.click('button to send', this.page.locator(this.selectors.sendButton));
+  }
+
+  protected override giveStop(): Promise<void> {
+    return this.click('button to stop the turn', this.page.locator(this.selectors.stopButton));
   }
 
   async #timeline(selector: string, attribute: string, value: string): Promise<string[]> {

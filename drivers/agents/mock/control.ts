@@ -27,7 +27,7 @@ export type Receipt =
 
 export type Order = 'continue' | 'kill';
 
-export type Report = (receipt: Receipt) => Promise<void>;
+export type Report = (receipt: Receipt & { session?: string }) => Promise<void>;
 
 /** The agent's end. It goes on only when a receipt is answered, so the test is never behind it. */
 export function reportTo(port: number, beforeDeath: () => Promise<void> = () => Promise.resolve()): Report {

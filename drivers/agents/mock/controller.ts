@@ -22,6 +22,20 @@ const receiptSchema: z.ZodType<Receipt> = z.discriminatedUnion('type', [
   z.object({ type: z.literal('end'), stopReason: z.string(), text: z.string() }),
 ]);
 
+const sessionSchema = z.object({ session: z.string() });
+
+/** One running agent. Its socket closes when it ends. */
+export interface AgentProcess {
+  readonly alive: boolean;
+  kill(): void;
+}
+
+/** Whose a receipt is. Only the mock names the session. */
+export interface Origin {
+  agent: AgentProcess;
+  session?: string;
+}
+
 /** The test's end of an agent's control socket. */
 export class Controller implements Disposable {
   readonly port: number;
@@ -33,12 +47,20 @@ export class Controller implements Disposable {
   #gatesOpen = false;
   /** Whether the test has killed the agent. */
   killed = false;
+  /** Takes the place of the gates: an agent goes on when this has resolved. */
+  steer?: (receipt: Receipt, origin: Origin) => Promise<void>;
 
   private constructor(server: Server, port: number) {
     this.#server = server;
     this.port = port;
     server.on('connection', (socket) => {
       this.#sockets.push(socket);
+      const agent: AgentProcess = {
+        get alive() {
+          return !socket.destroyed;
+        },
+        kill: () => void socket.write(`${'kill' satisfies Order} 0\n`),
+      };
       let [received, unfinished] = [0, ''];
       socket.setEncoding('utf8').on('error', () => socket.destroy());
       // Not readline: from Node 24 on, that also ends a line at U+2028, which JSON may hold.
@@ -46,7 +68,7 @@ export class Controller implements Disposable {
         const [first = '', ...others] = chunk.split('\n');
         const lines = [unfinished + first, ...others];
         unfinished = lines.pop() ?? '';
-        for (const line of lines) this.#receive(socket, line, ++received);
+        for (const line of lines) this.#receive(socket, agent, line, ++received);
       });
     });
   }
@@ -56,12 +78,15 @@ export class Controller implements Disposable {
     return new Controller(server, await listen(server));
   }
 
-  #receive(socket: Socket, line: string, number: number): void {
+  #receive(socket: Socket, agent: AgentProcess, line: string, number: number): void {
     const receipt = parseJson(line, receiptSchema);
     if (!receipt.ok) return void socket.destroy();
     const order = (what: Order): void => void socket.write(`${what} ${number}\n`);
     this.receipts.push(receipt.value);
-    if (receipt.value.type === 'gate' && !this.#gatesOpen)
+    if (this.steer) {
+      const tag = parseJson(line, sessionSchema);
+      void this.steer(receipt.value, { agent, ...(tag.ok && tag.value) }).then(() => order('continue'));
+    } else if (receipt.value.type === 'gate' && !this.#gatesOpen)
       this.#held.push({ gate: receipt.value.name, order });
     else order('continue');
     this.#events.emit('receipt');

@@ -14,6 +14,7 @@ export interface Session {
   cwd: string;
   /** Those that are still to be played. */
   turns: TurnScript[];
+  report: Report;
   history: acp.SessionUpdate[];
   playing?: Play;
 }
@@ -22,7 +23,6 @@ export interface Session {
 export interface Agent {
   connection: Connection;
   offered: acp.ClientCapabilities;
-  report: Report;
   /** Resolves when the client has closed stdin, unless the agent ignores that. */
   abandoned: Promise<void>;
   heedsEof: boolean;
@@ -69,7 +69,7 @@ export class Play {
       [this.#cancelled, this.#heedsCancel] = [false, false];
       reason = await this.#playAll(onCancel).then(() => 'cancelled' as const, toStopReason);
     }
-    await this.#agent.report({ type: 'end', stopReason: reason, text: this.#text });
+    await this.#session.report({ type: 'end', stopReason: reason, text: this.#text });
     return reason;
   }
 
@@ -93,7 +93,7 @@ export class Play {
   }
 
   async #play(written: Step): Promise<void> {
-    const { report, connection, abandoned } = this.#agent;
+    const [{ connection, abandoned }, { report }] = [this.#agent, this.#session];
     const step = this.#filled(written);
     switch (step.type) {
       case 'say':
@@ -137,7 +137,7 @@ export class Play {
   }
 
   async #send(update: acp.SessionUpdate): Promise<void> {
-    const { connection, offered, report } = this.#agent;
+    const [{ connection, offered }, { report }] = [this.#agent, this.#session];
     if (!isUnderstood(update, offered))
       return report({ type: 'call', step: update.sessionUpdate, outcome: 'not offered' });
     this.#text += spokenText(update);
@@ -153,7 +153,7 @@ export class Play {
 
   async #branch(step: PermissionStep, on: PermissionStep['on'] = {}): Promise<void> {
     const names = await askPermission(this.#ask, step);
-    await this.#agent.report({ type: 'call', step: step.type, outcome: names[0] ?? '' });
+    await this.#session.report({ type: 'call', step: step.type, outcome: names[0] ?? '' });
     await this.#playAll(
       names.map((name) => (Object.hasOwn(on, name) ? on[name] : undefined)).find(Boolean) ?? [],
     );
@@ -169,7 +169,7 @@ export class Play {
       if (!(error instanceof RpcError)) throw error;
       [this.#result, outcome] = [error.message, 'refused'];
     }
-    await this.#agent.report({ type: 'call', step: step.type, outcome });
+    await this.#session.report({ type: 'call', step: step.type, outcome });
     if (outcome !== 'done') await this.#playAll(otherwise);
   }
 }

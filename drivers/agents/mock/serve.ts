@@ -5,8 +5,9 @@ import { promptText } from '../acp/frame.ts';
 import { Connection, rpcError, RpcError } from './connection.ts';
 import type { Report } from './control.ts';
 import { Play, type Agent, type Session } from './play.ts';
+import { readScript } from './scripts.ts';
 import { readTranscript, transcriptFile } from './transcript.ts';
-import type { Transcript } from './transcript-schema.ts';
+import type { Transcript, TurnScript } from './transcript-schema.ts';
 
 const PROTOCOL_VERSION: typeof acp.PROTOCOL_VERSION = 1;
 
@@ -19,10 +20,13 @@ class MockAgent implements Agent {
   heedsEof = true;
   readonly #transcript: Transcript;
   readonly #sessions = new Map<string, Session>();
+  /** Set when a platform starts it, perhaps many times. Each session then has an id and receipts of its own. */
+  readonly #scripts?: string;
   #created = 0;
   #signedIn: boolean;
 
-  constructor(transcript: Transcript, report: Report, logFile?: string) {
+  constructor(transcript: Transcript, report: Report, logFile?: string, scripts?: string) {
+    this.#scripts = scripts;
     this.#transcript = transcript;
     this.#signedIn = !transcript.authMethods?.length;
     this.report = report;
@@ -72,8 +76,21 @@ class MockAgent implements Agent {
 
   async #notice(method: string, params: unknown): Promise<void> {
     if (method !== 'session/cancel') return;
-    this.#sessions.get((params as acp.CancelNotification).sessionId)?.playing?.cancel();
-    await this.report({ type: 'cancel' });
+    const session = this.#sessions.get((params as acp.CancelNotification).sessionId);
+    session?.playing?.cancel();
+    await (session ?? this).report({ type: 'cancel' });
+  }
+
+  #keepSession(
+    id: string,
+    cwd: string,
+    turns: readonly TurnScript[],
+    history: acp.SessionUpdate[] = [],
+  ): void {
+    const report: Report = this.#scripts
+      ? (receipt) => this.report({ ...receipt, session: id })
+      : this.report;
+    this.#sessions.set(id, { id, cwd, turns: [...turns], history, report });
   }
 
   #findSession(sessionId: string): Session {
@@ -86,8 +103,8 @@ class MockAgent implements Agent {
     if (!this.#signedIn) throw rpcError('Authentication required');
     const turns = this.#transcript.sessions?.[this.#created]?.turns ?? this.#transcript.turns;
     if (!turns) throw rpcError('Invalid request', `the transcript has no session ${this.#created + 1}`);
-    const id = `session-${++this.#created}`;
-    this.#sessions.set(id, { id, cwd, turns: [...turns], history: [] });
+    const id = `session-${++this.#created}${this.#scripts ? `-${crypto.randomUUID()}` : ''}`;
+    this.#keepSession(id, cwd, turns);
     return { sessionId: id, modes: this.#transcript.modes };
   }
 
@@ -96,8 +113,10 @@ class MockAgent implements Agent {
     const saved = new Map(Object.entries(this.#transcript.saved ?? {})).get(id);
     if (saved && !this.#sessions.has(id)) {
       const history = [...saved.history] as acp.SessionUpdate[];
-      this.#sessions.set(id, { id, cwd, turns: [...(saved.turns ?? [])], history });
+      this.#keepSession(id, cwd, saved.turns ?? [], history);
     }
+    // Another process of the mock has made it.
+    if (this.#scripts && !this.#sessions.has(id)) this.#keepSession(id, cwd, this.#transcript.turns ?? []);
     for (const update of [...this.#findSession(id).history])
       await this.connection.notify('session/update', { sessionId: id, update });
     return { modes: this.#transcript.modes };
@@ -114,13 +133,16 @@ class MockAgent implements Agent {
   async #prompt(request: acp.PromptRequest): Promise<acp.PromptResponse> {
     const session = this.#findSession(request.sessionId);
     if (session.playing) throw rpcError('Invalid request', `a turn of ${session.id} is under way`);
-    const turn = session.turns.shift();
+    const text = promptText(request);
+    const turn = this.#scripts
+      ? (readScript(this.#scripts, text) ?? session.turns.shift() ?? this.#transcript.turns?.at(-1))
+      : session.turns.shift();
     if (!turn) throw rpcError('Invalid request', `the transcript has no more turns for ${session.id}`);
     const play = (session.playing = new Play(this, session));
     for (const content of request.prompt)
       session.history.push({ sessionUpdate: 'user_message_chunk', content });
     try {
-      await this.report({ type: 'prompt', text: promptText(request) });
+      await session.report({ type: 'prompt', text });
       return { stopReason: await play.run(turn) };
     } finally {
       session.playing = undefined;
@@ -133,8 +155,9 @@ export async function serveTranscript(
   transcript: Transcript,
   report: Report,
   logFile?: string,
+  scripts?: string,
 ): Promise<never> {
-  const agent = new MockAgent(transcript, report, logFile);
+  const agent = new MockAgent(transcript, report, logFile, scripts);
   await agent.abandoned;
   await agent.connection.drain();
   process.exit(0);

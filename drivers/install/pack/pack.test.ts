@@ -118,6 +118,14 @@ test.each<[PackageSpec, object]>([
   expect(await writeTarballs(packages, tempDir())).toMatchObject([{ metadata }]);
 });
 
+test("a source needs no other machine's binary package, but this machine's", async () => {
+  const wanting = (name: string) => monorepo({ a: { optionalDependencies: { [`@acme/a-${name}`]: '1' } } });
+  expect((await pack({ workspace: wanting('freebsd-ia32') })).packages).toHaveLength(1);
+  await expect(pack({ workspace: wanting(`${process.platform}-${process.arch}`) })).rejects.toThrow(
+    'not among',
+  );
+});
+
 test('the closure leaves out dev dependencies, optional peers and packages that nothing needs', async () => {
   const a = {
     ...needs('1'),

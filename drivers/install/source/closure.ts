@@ -8,6 +8,7 @@ import {
   isLocation,
   listBundled,
   listDependencies,
+  namesAnotherMachine,
   type Dependency,
   type Manifest,
 } from '../manifest.ts';
@@ -106,6 +107,8 @@ function judge(
   if (external.includes(name) || external.includes(`${name}@${range}`)) return {};
   const sibling = findSibling(sources, name);
   if (!sibling && !isSealed(request, name)) return {};
+  // A build makes the binary for its own machine, and npm would pass over the others.
+  if (!sibling && dependency.optional && !isLocation(range) && namesAnotherMachine(name)) return {};
   // It travels in its dependent's tarball, so it needs no registry. So does all that a private package needs.
   if (listBundled(dependent.manifest).includes(folder) || dependent.manifest.private) {
     if (sibling) return { packed: true };

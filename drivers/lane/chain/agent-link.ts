@@ -1,6 +1,7 @@
 import { FrameLog } from '../../agents/acp/frame-log.ts';
 import { harnessFailure } from '../../agents/harnesses/classify.ts';
 import { Controller } from '../../agents/mock/controller.ts';
+import { SCRIPTS_FLAG } from '../../agents/mock/scripts.ts';
 import { openAgentSource } from '../../agents/source.ts';
 import type { LaneConfig } from '../../config/schema.ts';
 import type { CheckFailure } from '../../core/errors.ts';
@@ -22,12 +23,16 @@ export interface AgentLink extends AsyncDisposable {
 export async function openAgentLink(
   target: { config: LaneConfig; sandbox: Sandbox },
   transcript?: string,
+  scripts?: string,
 ): Promise<AgentLink> {
   const { harness } = target.config.agent;
   const source = await openAgentSource(target, transcript);
   const controller = await Controller.listen();
   const frames = new FrameLog(target.sandbox);
-  const plainArgv = source.command(controller.port);
+  const plainArgv: Argv = [
+    ...source.command(controller.port),
+    ...(scripts && !harness ? [SCRIPTS_FLAG, scripts] : []),
+  ];
   const argv = frames.around(plainArgv);
   return {
     controller,

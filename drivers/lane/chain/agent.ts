@@ -84,7 +84,12 @@ export class Agent implements AsyncDisposable {
         reason: "the platform to end the agent's turn",
         timeoutMs: target.config.timeouts.agentTurnMs,
       };
-      const report = await within(wait, Promise.resolve(turns.prompt(toLocation(run), text)));
+      const report = await within(wait, Promise.resolve(turns.prompt(toLocation(run), text, {})));
+      if (!report)
+        throw new UsageError(
+          'agent.prompt needs a driver whose turns.prompt gives a report.',
+          'Use the fixture "sessions".',
+        );
       const receipts = link.controller.receipts.slice(earlier);
       target.turns.push({ runId: run.id, receipts });
       const failure = link.harnessFailure();

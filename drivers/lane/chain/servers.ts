@@ -10,9 +10,10 @@ import { startService, type Service, type ServicePlan } from '../../core/sandbox
 import { excerpt, fill, mapStrings } from '../../core/text.ts';
 import { check } from '../../core/tracer.ts';
 import { installedCommand, packageDir, type Installation } from '../../install/installation.ts';
+import type { ServerPlan } from '../../platforms/driver.ts';
 
 /** What a server needs of the platform under test. */
-interface ServerHost {
+export interface ServerHost {
   config: LaneConfig;
   installation: Installation;
   sandbox: Sandbox;
@@ -49,7 +50,7 @@ export async function startServer(
   target: ServerHost,
   name: string,
   settings: ServerSettings,
-  options: { port?: number; stops?: ServicePlan<string>['stops'] } = {},
+  options: { port?: number; stops?: ServicePlan<string>['stops']; ready?: ServerPlan['ready'] } = {},
 ): Promise<Service<string>> {
   const { config, sandbox } = target;
   const { serviceStartMs: startMs, stopMs } = config.timeouts;
@@ -58,6 +59,7 @@ export async function startServer(
   const url = `http://${LOOPBACK}:${port}`;
 
   const probe = async (): Promise<string | undefined> => {
+    if (options.ready) return (await options.ready(url)) ? url : undefined;
     const response = await fetch(url + (identityPath ?? ''), {
       redirect: identityPath ? 'follow' : 'manual',
       signal: AbortSignal.timeout(startMs),

@@ -2,6 +2,8 @@ import path from 'node:path';
 import { selectDriver } from '../../config/driver.ts';
 import type { LaneConfig } from '../../config/schema.ts';
 import type { Receipt } from '../../agents/mock/control.ts';
+import { writeScripts } from '../../agents/mock/scripts.ts';
+import { Switchboard } from '../../agents/switchboard.ts';
 import { runAll } from '../../core/errors.ts';
 import { writeJson } from '../../core/json.ts';
 import { redirections, type Env } from '../../core/sandbox/env.ts';
@@ -14,7 +16,7 @@ import type { DriverContext, Platform, PlatformDriver, RunLocation } from '../..
 import type { RunRecord } from '../../platforms/record.ts';
 import { declaredFiles } from '../../teardown/teardown.ts';
 import { openAgentLink, type AgentLink } from './agent-link.ts';
-import { startServer } from './servers.ts';
+import { PlatformServers } from './platform-servers.ts';
 
 /** A run of the platform, as a test holds it. */
 export interface Run extends RunLocation {
@@ -50,9 +52,10 @@ export class Target implements AsyncDisposable {
   readonly runs: Run[] = [];
   /** The agent's turns, in the order in which they were started. */
   readonly turns: { runId: string; receipts: readonly Receipt[] }[] = [];
+  readonly servers: PlatformServers = new PlatformServers(this);
   readonly #started: Partial<AsyncDisposable>[] = [];
   #platform?: Promise<Platform>;
-  #agent?: Promise<AgentLink>;
+  #agent?: Promise<AgentLink & { switchboard: Switchboard }>;
 
   constructor({ config, installation, sandbox, driver, project, home }: TargetOptions) {
     [this.config, this.installation, this.sandbox] = [config, installation, sandbox];
@@ -94,12 +97,20 @@ export class Target implements AsyncDisposable {
     ));
   }
 
-  /** The one agent of a platform that starts it by itself. Nothing steers it, so its gates are open. */
-  sharedAgent(): Promise<AgentLink> {
-    return (this.#agent ??= openAgentLink(this).then((link) => {
-      link.controller.openGates();
-      return this.#keep(link);
-    }));
+  /** The one agent of a platform that starts it by itself. It waits only in a turn that the switchboard expects. */
+  sharedAgent(): Promise<AgentLink & { switchboard: Switchboard }> {
+    const open = async (): Promise<AgentLink & { switchboard: Switchboard }> => {
+      const scripts = this.sandbox.scratchPath('scripts.json');
+      const switchboard = new Switchboard((all) => writeScripts(scripts, all));
+      const link = await openAgentLink(this, undefined, scripts);
+      link.controller.steer = (receipt, origin) => switchboard.route(receipt, origin);
+      return { ...link, switchboard };
+    };
+    return (this.#agent ??= open());
+  }
+
+  async switchboard(): Promise<Switchboard> {
+    return (await this.sharedAgent()).switchboard;
   }
 
   #keep<T extends Partial<AsyncDisposable>>(started: T): T {
@@ -108,29 +119,35 @@ export class Target implements AsyncDisposable {
   }
 
   #context(): DriverContext {
-    const { project, home, cli, sandbox } = this;
+    const { project, home, cli, sandbox, installation, env, servers } = this;
+    const { timeouts } = this.config;
     return {
       project,
       home,
       cli,
+      turnCli: createCli(installation, sandbox, { cwd: project, env, timeoutMs: timeouts.testMs }),
+      timeouts,
       sandbox,
       async jsonFile(value) {
         const file = sandbox.scratchPath('value.json');
         await writeJson(file, value);
         return file;
       },
-      serve: async (name, plan) => this.#keep(await startServer(this, name, { env: {}, ...plan })).ready,
+      serve: (name, plan) => servers.serve(name, plan),
+      restartServer: (name, how) => servers.restart(name, how),
       agent: async () => (await this.sharedAgent()).command,
     };
   }
 
-  /** Stops what was started, the latest first. Each gets its turn, and the first failure is thrown. */
+  /** Stops the platform, then its servers, then its agent. Each gets its turn, and the first failure is thrown. */
   async [Symbol.asyncDispose](): Promise<void> {
     await runAll(
       ...this.#started
         .splice(0)
         .reverse()
         .map((started) => () => started[Symbol.asyncDispose]?.()),
+      () => this.servers[Symbol.asyncDispose](),
+      async () => (await this.#agent?.catch(() => undefined))?.[Symbol.asyncDispose](),
     );
   }
 }

@@ -24,6 +24,25 @@ const NPM_RELEASES = {
   '12.2.3': 'ovmNRRe76Jvcp1E6iOePQ6H9Zr4XMOrqgfaeGNhtRvP3XSl2Lo/a9C1N5/jRlLLrsqCem/omgGdZHpZ5a6yn1Q==',
 };
 
+/** HAPI's binary is that of the machines on which the tests run. */
+const SESSION_PLATFORMS = [
+  [
+    'acpx@0.19.1',
+    'real-acpx',
+    'zKVZVM6tHGXmdXU+sC30jdFLzz0ZpNLMorYKH+it3XcuEcvFl20sLbHPqfdjfsLfV+PmhRDEm1b9Np5KxgFHow==',
+  ],
+  [
+    '@twsxtd/hapi@0.30.7',
+    'real-hapi',
+    'qFwAg1zRCtWKab6YxbjcX+ttoBNmESNIPtc46kB/cAl7AwV+3g6HQ1Myaqb9AbNCjjjyUhIe0/THLg0lnBBwyg==',
+  ],
+  [
+    '@twsxtd/hapi-linux-x64@0.30.7',
+    'real-hapi',
+    '/e712GKRzzeVD2SMO+ApIxd1/CkIHyKZRRzkEK1WWWvcie45Onres8z58V3liEA/JxbHUxaKaOPW7N0xQBVq1Q==',
+  ],
+] as const;
+
 async function npm(what: string, dir: string, args: string[]): Promise<void> {
   await mkdir(dir, { recursive: true });
   const { failed, stderr } = await execa('npm', [...args, '--loglevel=error'], { reject: false });
@@ -45,6 +64,8 @@ try {
     'real-orchestrator',
     'clscK2JqjBsLaBXW+4D2i9OPvJ4kWrjNkYaQ8uE9VnOEtwI1dxqcZT2wjj9iFeqDYLcNSHlsRQ2NiKzl87a0+A==',
   );
+  for (const [spec, folder, sha512] of process.argv.includes('--sessions') ? SESSION_PLATFORMS : [])
+    await fetchTarball(spec, folder, sha512);
   for (const [version, sha512] of Object.entries(NPM_RELEASES)) {
     const file = await fetchTarball(`npm@${version}`, `npm-${version}`, sha512);
     const cwd = path.join(path.dirname(file), 'node_modules', 'npm');

@@ -10,9 +10,12 @@ import { mapStrings } from '../../../drivers/core/text.ts';
 import { redact } from '../../../drivers/core/redact.ts';
 import { silentTracer } from '../../../drivers/core/tracer.ts';
 import type { Kind } from '../../../drivers/explore/case.ts';
-import { readSavedCase } from '../../../drivers/explore/saved-case.ts';
+import type { Finding } from '../../../drivers/explore/finding.ts';
+import { readSavedCase, type SavedCase } from '../../../drivers/explore/saved-case.ts';
 import { requireUsable } from '../../../drivers/install/preflight.ts';
 import { toInstallRequest } from '../../../drivers/install/request.ts';
+import type { SavedConversation } from '../../../drivers/lane/conversations/case.ts';
+import type { ConversationFinding } from '../../../drivers/lane/conversations/search.ts';
 import { readDefectRecord } from '../../../drivers/lane/known-defects/file.ts';
 import { concealSecrets } from '../../../drivers/lane/secrets.ts';
 import { requireInstallable, sharedInstall } from '../../../drivers/lane/shared-install.ts';
@@ -30,6 +33,13 @@ import { chooseLane, selfCommand, typedFlags, type ConfigFlags } from '../../lan
 import { addToJobSummary } from '../../report/github.ts';
 import { PAGE_FILE, prepareOutDir } from '../../report/out-dir.ts';
 import { printJson, Terminal } from '../../report/terminal.ts';
+import {
+  exploresSessions,
+  readSavedConversation,
+  replayConversation,
+  saveConversation,
+  searchConversations,
+} from './conversations.ts';
 import { EXPLORE, judgeFindings } from './known.ts';
 import { renderExplorePage } from './page.ts';
 import { printResult, toJobSummary } from './print.ts';
@@ -47,6 +57,7 @@ export interface ExploreFlags extends ConfigFlags {
   cases?: number;
   budget?: number;
   only?: Kind;
+  sessions?: boolean;
   shard?: { index: number; total: number };
   jobs?: number;
   replay?: string;
@@ -69,9 +80,10 @@ export async function runExplore(flags: ExploreFlags): Promise<number> {
     install: { cache: absolute(flags.cache) },
     knownDefects: absolute(flags.knownDefects),
   });
-  const platform = { name: config.name, programs: requirePrograms(config) };
-  const saved =
-    flags.replay === undefined ? undefined : await readSavedCase(flags.replay, listUsableConstructs(config));
+  const programs = (await exploresSessions(config, flags)) ? undefined : requirePrograms(config);
+  const read = (file: string): Promise<SavedCase | SavedConversation> =>
+    programs ? readSavedCase(file, listUsableConstructs(config)) : readSavedConversation(file);
+  const saved = flags.replay === undefined ? undefined : await read(flags.replay);
   const record = saved ? undefined : await readDefectRecord(EXPLORE, config, flags.adopt);
   requireInstallable(config);
   concealSecrets(config);
@@ -94,24 +106,36 @@ export async function runExplore(flags: ExploreFlags): Promise<number> {
     let isSearching = false;
     void interrupt.happened.then(() => isSearching || closeTempRoot(tempRoot));
     terminal.status('Installing…');
-    const subject = openSubject(lane, await sharedInstall(lane, silentTracer));
-    isSearching = !saved;
-    explored = await (saved
-      ? runReplay(subject, saved)
-      : runSearch(subject, { ...flags, seed }, terminal, interrupt));
+    const installation = await sharedInstall(lane, silentTracer);
+    const limits = { ...flags, seed };
+    // A search of sessions has no other way to end a turn that it waits on.
+    isSearching = !saved && programs !== undefined;
+    if (saved)
+      explored = await ('conversation' in saved
+        ? replayConversation(lane, installation, saved)
+        : runReplay(openSubject(lane, installation), saved));
+    else
+      explored = await (programs
+        ? runSearch(openSubject(lane, installation), limits, terminal, interrupt)
+        : searchConversations(lane, installation, limits, terminal, interrupt));
   } catch (error) {
     if (!interrupt.signal) throw error;
   }
   if (saved && interrupt.signal) explored = NOTHING;
 
-  const { findings, rows, warnings, problems, ...counts } = explored;
-  const judged = record && (await judgeFindings(record, findings, flags.adopt));
+  const { findings, conversations = [], rows, warnings, problems, ...counts } = explored;
+  const judged = record && (await judgeFindings(record, [...findings, ...conversations], flags.adopt));
   const reported: ReportedFinding[] = [];
-  for (const finding of findings)
-    reported.push({
-      ...(await saveFinding(out, finding, platform)),
-      ...(judged?.known.has(finding) && { known: true }),
-    });
+  const mark = (finding: Finding | ConversationFinding): { known?: true } =>
+    judged?.known.has(finding) ? { known: true } : {};
+  if (programs)
+    for (const finding of findings)
+      reported.push({
+        ...(await saveFinding(out, finding, { name: config.name, programs })),
+        ...mark(finding),
+      });
+  for (const finding of conversations)
+    reported.push({ ...(await saveConversation(out, finding, config.name)), ...mark(finding) });
   const failures = [...interrupt.problems, ...(judged?.stale ?? []), ...(interrupt.signal ? [] : problems)];
   const hasFailed = reported.some(({ known }) => !known) || failures.some(({ kind }) => kind === 'failed');
   const result: ExploreResult = {
@@ -122,7 +146,7 @@ export async function runExplore(flags: ExploreFlags): Promise<number> {
     cases: Object.values(counts.casesByKind).reduce((sum, n) => sum + n, 0),
     ...counts,
     findings: reported,
-    leftOut: listLeftOut(config),
+    leftOut: programs ? listLeftOut(config) : {},
     warnings: [
       ...warnings,
       ...(judged?.added ? [`${judged.added} put on record in ${record?.file ?? ''}.`] : []),

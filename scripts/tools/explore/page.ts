@@ -24,15 +24,16 @@ function findingCard(finding: ReportedFinding, index: number, replay: (file: str
       ['expected', finding.expected],
       ['seen', h`<pre>${finding.seen}</pre>`],
       ['note', describeLimits(finding)],
-      ['process', h`<pre>${finding.source}</pre>`],
+      [finding.commands ? 'process' : 'turns', h`<pre>${finding.source}</pre>`],
       [
         'commands',
-        h`<details><summary>Without platform-e2e</summary><pre class="copy">${finding.commands}</pre></details>`,
+        finding.commands &&
+          h`<details><summary>Without platform-e2e</summary><pre class="copy">${finding.commands}</pre></details>`,
       ],
       ['replay', h`<pre class="copy">${replay(finding.repro)}</pre>`],
       [
         'files',
-        h`<span class="links">${link('md', 'Bug report')}${link('sh', 'Script')}${link('json', 'Saved case')}</span>`,
+        h`<span class="links">${link('md', 'Bug report')}${finding.commands && link('sh', 'Script')}${link('json', 'Saved case')}</span>`,
       ],
     ])}
   </div></div>`;

@@ -10,9 +10,11 @@ const NOUNS = { programs: ['program'], crashes: ['crash', 'crashes'], races: ['r
 export function describeCases({
   casesByKind,
   crashPoints,
-}: Pick<ExploreResult, 'casesByKind' | 'crashPoints'>): string {
+  sessions,
+}: Pick<ExploreResult, 'casesByKind' | 'crashPoints' | 'sessions'>): string {
   const parts = Object.entries(casesByKind).map(([kind, n]) => {
-    const [one, several]: readonly [string, string?] = NOUNS[kind as keyof typeof NOUNS];
+    const [one, several]: readonly [string, string?] =
+      sessions && kind === 'programs' ? ['conversation'] : NOUNS[kind as keyof typeof NOUNS];
     const points =
       kind === 'crashes' && crashPoints.found > 0
         ? ` at ${crashPoints.tried} of ${count(crashPoints.found, 'point')}`
@@ -43,7 +45,7 @@ export function printResult(
     const { message, expected, seen, source, repro, known } = finding;
     const more = {
       note: describeLimits(finding),
-      process: source.slice(Math.max(0, source.indexOf('export '))).trimEnd(),
+      [result.sessions ? 'turns' : 'process']: source.slice(Math.max(0, source.indexOf('export '))).trimEnd(),
       replay: replay(repro),
     };
     terminal.line();

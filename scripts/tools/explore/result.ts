@@ -27,7 +27,7 @@ export interface ReportedFinding {
   expected: string;
   seen: string;
   source: string;
-  /** A shell script that shows it without this framework. */
+  /** A shell script that shows it without this framework. A conversation has none. */
   commands: string;
   /** How many cases were put down to it. */
   cases: number;
@@ -43,6 +43,8 @@ export interface ExploreResult {
   verdict: 'passed' | 'failed' | 'blocked';
   platform: string;
   seed: number | null;
+  /** Its programs are conversations in the platform's sessions. */
+  sessions?: true;
   cases: number;
   casesByKind: Partial<Record<Kind, number>>;
   crashPoints: { found: number; tried: number };
@@ -69,8 +71,9 @@ export function toBugReport(finding: ReportedFinding, platform: string): string 
     `### ${asText(finding.message)}`,
     asText(`Found in ${platform}. ${describeLimits(finding)}`),
     asBlock(`expected: ${finding.expected}\nseen:     ${finding.seen}`),
-    'This script holds the process and shows the defect:',
-    asBlock(finding.commands.trimEnd(), 'sh'),
+    ...(finding.commands
+      ? ['This script holds the process and shows the defect:', asBlock(finding.commands.trimEnd(), 'sh')]
+      : [asBlock(finding.source)]),
   );
 }
 

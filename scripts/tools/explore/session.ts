@@ -9,19 +9,24 @@ import type { SavedCase } from '../../../drivers/explore/saved-case.ts';
 import { Search, type SearchOptions } from '../../../drivers/explore/search.ts';
 import type { Subject } from '../../../drivers/explore/subject.ts';
 import { Worker } from '../../../drivers/explore/worker.ts';
+import type { ConversationFinding } from '../../../drivers/lane/conversations/search.ts';
 import type { Interrupt } from '../../interrupt.ts';
 import type { Terminal } from '../../report/terminal.ts';
 import { describeCases } from './print.ts';
 import type { ExploreResult } from './result.ts';
 
-const BUDGET_SECONDS = 100;
+export const BUDGET_SECONDS = 100;
 /** After the budget, what has failed may be shrunk for this long, beside two waits for a command that hangs. */
 const SHRINKING_MS = 30_000;
 const PROGRESS_LINE_MS = 20_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export interface Explored extends Pick<ExploreResult, 'casesByKind' | 'crashPoints' | 'warnings'> {
+export interface Explored extends Pick<
+  ExploreResult,
+  'casesByKind' | 'crashPoints' | 'warnings' | 'sessions'
+> {
   findings: Finding[];
+  conversations?: ConversationFinding[];
   rows: CrashRow[];
   /** Why it has not passed, even without a finding. */
   problems: Problem[];
@@ -36,7 +41,9 @@ export const NOTHING: Explored = {
   problems: [],
 };
 
-interface Limits extends Pick<SearchOptions, 'seed' | 'cases' | 'shard'> {
+export const after = (ms: number): AbortSignal => AbortSignal.timeout(Math.min(ms, LONGEST_TIMER_MS));
+
+export interface Limits extends Pick<SearchOptions, 'seed' | 'cases' | 'shard'> {
   budget?: number;
   only?: Kind;
   jobs?: number;
@@ -96,7 +103,6 @@ export async function runSearch(
       }
     },
   });
-  const after = (ms: number): AbortSignal => AbortSignal.timeout(Math.min(ms, LONGEST_TIMER_MS));
   if (cases === undefined) {
     after(budget * 1000).addEventListener('abort', () => search.windDown());
     after(budget * 1000 + SHRINKING_MS + 2 * subject.commandMs).addEventListener('abort', () =>
