@@ -1,6 +1,6 @@
 // The gates on a lane's own output.
 import { existsSync } from 'node:fs';
-import { copyFile, mkdir, mkdtemp } from 'node:fs/promises';
+import { copyFile, mkdir, mkdtemp, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { execa } from 'execa';
@@ -43,17 +43,26 @@ export async function teardownGate(dir: string): Promise<GateResult> {
 }
 
 /** Returns why not, when the blob reports could not be made into one HTML report. */
-async function mergeReports(dirs: readonly string[], out: string): Promise<string | undefined> {
+export async function mergeReports(dirs: readonly string[], out: string): Promise<string | undefined> {
   const blobs = await mkdtemp(path.join(tmpdir(), 'platform-e2e-blobs-'));
   try {
     for (const [index, dir] of dirs.entries())
       for (const name of await namesIn(path.join(dir, BLOB_FOLDER)))
         await copyFile(path.join(dir, BLOB_FOLDER, name), path.join(blobs, `${index}-${name}`));
     if ((await namesIn(blobs)).length === 0) return undefined;
-    const args = [playwrightCli(), 'merge-reports', '--reporter=html', blobs];
     const env = { PLAYWRIGHT_HTML_OUTPUT_DIR: path.join(out, 'report'), PLAYWRIGHT_HTML_OPEN: 'never' };
-    const { failed, stderr } = await execa(process.execPath, args, { env, cwd: blobs, reject: false });
-    return failed ? `The blob reports could not be merged: ${tail(stderr, 2)}` : undefined;
+    const merge = async (...flags: string[]): Promise<string | undefined> => {
+      const args = [playwrightCli(), 'merge-reports', '--reporter=html', ...flags, blobs];
+      const { failed, stderr } = await execa(process.execPath, args, { env, cwd: blobs, reject: false });
+      return failed ? (/^\w*Error: .*/m.exec(stderr)?.[0] ?? tail(stderr, 2)) : undefined;
+    };
+    let why = await merge();
+    // Runners may check out into different folders. A config lets Playwright merge those, without the steps' source.
+    if (why?.includes('different test directories')) {
+      await writeFile(path.join(blobs, 'merge.config.cjs'), 'module.exports = {};');
+      why = await merge('--config=merge.config.cjs');
+    }
+    return why === undefined ? undefined : `The blob reports could not be merged: ${why}`;
   } finally {
     await removeTree(blobs);
   }
