@@ -22,7 +22,8 @@ env:
   E2E_CONFIG: fixtures/reference-platform/platform.config.json
   # The repository variable E2E_REHEARSE, set to anything, puts stand-ins in the place of vendors and the registry.
   REHEARSE: ${{ vars.E2E_REHEARSE }}
-  RELEASE: ${{ inputs.release }}
+  # A rehearsal publishes the checkout to a registry of its own, as "latest".
+  RELEASE: ${{ vars.E2E_REHEARSE && 'latest' || inputs.release }}
 
 jobs:
   freshness:

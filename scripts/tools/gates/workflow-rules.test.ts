@@ -55,3 +55,10 @@ test.each(workflows)('%s: a job that gets a credential names the environment tha
   const jobs = Object.entries<Job>(parse(read(file)).jobs);
   expect(jobs.filter(([, job]) => hasCredentials(job) && !job.environment).map(([id]) => id)).toEqual([]);
 });
+
+test("a rehearsed release asks for the one tag that the rehearsal's registry has", () => {
+  const { env } = parse(read('.github/workflows/publish.yml'));
+  const release = (E2E_REHEARSE: string) =>
+    resolveValue(env.RELEASE, { vars: { E2E_REHEARSE }, inputs: { release: 'next' } });
+  expect([release(''), release('1')]).toEqual(['next', 'latest']);
+});
