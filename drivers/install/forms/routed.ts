@@ -10,7 +10,13 @@ import { CheckFailure, UsageError } from '../../core/errors.ts';
 import { parseJson } from '../../core/json.ts';
 import { commandFailure } from '../../core/sandbox/command.ts';
 import { check } from '../../core/tracer.ts';
-import { innerPath, publishedVersion, readableFields, suitsThisMachine } from '../manifest.ts';
+import {
+  innerPath,
+  publishedVersion,
+  readableFields,
+  namesAnotherMachine,
+  suitsThisMachine,
+} from '../manifest.ts';
 import { installArgs, type Job } from '../npm/client.ts';
 import { npmFailure } from '../npm/failure.ts';
 import { describeRefusal, fetchAsNpm } from '../npm/reach.ts';
@@ -137,6 +143,7 @@ export async function installRouted(
   await checkComplete(job, copies, {
     isUnderTest: (name) => isSealed(request, name),
     async isForAnotherMachine({ name, range }) {
+      if (namesAnotherMachine(name)) return true;
       const { stdout, code } = await askRegistry(job, routed, ['view', `${name}@${range}`, '--json']);
       const reply = parseJson(stdout, z.unknown());
       return code === 0 && reply.ok && !suitsThisMachine(readableFields([reply.value].flat().at(-1)));
