@@ -62,6 +62,8 @@ jobs:
       LANE_ID: ${{ matrix.id }}
       HARNESS: ${{ matrix.harness }}
       MODE: ${{ matrix.mode }}
+      # A refresh token works once, so each lane has a login of its own.
+      LOGIN_SUFFIX: ${{ matrix.os }}_${{ matrix.mode == 'vanilla-ni' && 'NI' || 'HOOKS' }}
     steps:
       - uses: actions/checkout@v6
         with:
@@ -76,16 +78,26 @@ jobs:
           JOB_TOKEN: ${{ github.token }}
           HARNESS_CLAUDE_CODE_API_KEY: ${{ secrets.HARNESS_CLAUDE_CODE_API_KEY }}
           HARNESS_CLAUDE_CODE_OAUTH_TOKEN: ${{ secrets.HARNESS_CLAUDE_CODE_OAUTH_TOKEN }}
-          HARNESS_CLAUDE_CODE_AUTH_JSON: ${{ secrets.HARNESS_CLAUDE_CODE_AUTH_JSON }}
+          HARNESS_CLAUDE_CODE_AUTH_JSON: ${{ secrets[format('HARNESS_CLAUDE_CODE_AUTH_JSON_{0}', env.LOGIN_SUFFIX)] }}
           HARNESS_CODEX_API_KEY: ${{ secrets.HARNESS_CODEX_API_KEY }}
-          HARNESS_CODEX_AUTH_JSON: ${{ secrets.HARNESS_CODEX_AUTH_JSON }}
+          HARNESS_CODEX_AUTH_JSON: ${{ secrets[format('HARNESS_CODEX_AUTH_JSON_{0}', env.LOGIN_SUFFIX)] }}
           HARNESS_OPENCODE_API_KEY: ${{ secrets.HARNESS_OPENCODE_API_KEY }}
-          HARNESS_OPENCODE_AUTH_JSON: ${{ secrets.HARNESS_OPENCODE_AUTH_JSON }}
+          HARNESS_OPENCODE_AUTH_JSON: ${{ secrets[format('HARNESS_OPENCODE_AUTH_JSON_{0}', env.LOGIN_SUFFIX)] }}
           HARNESS_GEMINI_API_KEY: ${{ secrets.HARNESS_GEMINI_API_KEY }}
           HARNESS_GEMINI_AUTH_JSON: ${{ secrets.HARNESS_GEMINI_AUTH_JSON }}
           HARNESS_CURSOR_API_KEY: ${{ secrets.HARNESS_CURSOR_API_KEY }}
           HARNESS_GROK_API_KEY: ${{ secrets.HARNESS_GROK_API_KEY }}
           HARNESS_ANTIGRAVITY_API_KEY: ${{ secrets.HARNESS_ANTIGRAVITY_API_KEY }}
+          HARNESS_CURSOR_AUTH_TOKEN: ${{ secrets.HARNESS_CURSOR_AUTH_TOKEN }}
+          HARNESS_COPILOT_TOKEN: ${{ secrets.HARNESS_COPILOT_TOKEN }}
+          HARNESS_PI_API_KEY: ${{ secrets.HARNESS_PI_API_KEY }}
+          HARNESS_OMP_API_KEY: ${{ secrets.HARNESS_OMP_API_KEY }}
+          HARNESS_OPENCLAW_API_KEY: ${{ secrets.HARNESS_OPENCLAW_API_KEY }}
+          HARNESS_HERMES_API_KEY: ${{ secrets.HARNESS_HERMES_API_KEY }}
+          HARNESS_DROID_API_KEY: ${{ secrets.HARNESS_DROID_API_KEY }}
+          HARNESS_AMP_API_KEY: ${{ secrets.HARNESS_AMP_API_KEY }}
+          HARNESS_GENTY_API_KEY: ${{ secrets.HARNESS_GENTY_API_KEY }}
+          HARNESS_LOGIN_STORE_TOKEN: ${{ secrets.HARNESS_LOGIN_STORE_TOKEN }}
           ARTIFACT_REGISTRY_TOKEN: ${{ steps.setup.outputs.registry-token }}
         run: >-
           npx --no-install platform-e2e run --config "$E2E_CONFIG" --harness "$HARNESS" --dispatch-mode "$MODE" --lane-id "$LANE_ID"

@@ -25,6 +25,8 @@ export const agentSchema = z.strictObject({
   harness: harnessChoice.optional(),
   /** A transcript that the mock agent plays for every turn, in place of those that the tests name. */
   transcript: text.optional(),
+  /** A command that stores a refreshed login, which it gets on stdin. It runs in the config's folder. */
+  storeLogin: z.tuple([text], z.string()).optional(),
   /** The address of the scripted model. `--rehearse` sets it. */
   rehearsalUrl: z.url().optional(),
 });

@@ -1,5 +1,8 @@
+import path from 'node:path';
+import { requireProgram, type Form } from './harnesses/harness-schema.ts';
 import { provideHarness } from './harnesses/install.ts';
 import { readyHarness, type AgentSource } from './harnesses/launch.ts';
+import { findRuntime } from './harnesses/runtime.ts';
 import { readTranscript, transcriptFile } from './mock/transcript.ts';
 import type { AgentSettings } from './schema.ts';
 import type { InstallSettings } from '../install/schema.ts';
@@ -10,7 +13,12 @@ import { compiledFile } from '../core/own-files.ts';
 export interface AgentConfig {
   agent: AgentSettings;
   install: InstallSettings;
-  timeouts: { installMs: number };
+  dispatch?: { via: string };
+  timeouts: { installMs: number; agentTurnMs?: number };
+}
+
+export function chooseForm({ dispatch }: Pick<AgentConfig, 'dispatch'>): Form {
+  return dispatch?.via === 'launcher' || dispatch?.via === 'plugin' ? 'native' : 'acp';
 }
 
 export async function openAgentSource(
@@ -19,12 +27,18 @@ export async function openAgentSource(
 ): Promise<AgentSource> {
   const { agent, install, timeouts } = config;
   if (agent.harness) {
-    const installed = await provideHarness(agent.harness, {
+    const { harness, rehearsalUrl } = agent;
+    const form = chooseForm(config);
+    const program = requireProgram(harness, form);
+    const runtime = await findRuntime(harness);
+    const argv = await provideHarness(harness, program, {
       tempRoot: sandbox.tempRoot,
       install,
       timeoutMs: timeouts.installMs,
     });
-    return readyHarness(sandbox, agent.harness, installed, agent.rehearsalUrl);
+    const searched = [...(runtime ? [runtime] : []), ...(program.npm ? [path.dirname(argv[0])] : [])];
+    const startMs = timeouts.agentTurnMs ?? timeouts.installMs;
+    return readyHarness(sandbox, harness, { form, argv, searched }, { rehearsalUrl, startMs });
   }
   const file = await transcriptFile(agent.transcript ?? transcript);
   // Read here too: behind a harness CLI, a bad transcript would pass for a crashed agent.

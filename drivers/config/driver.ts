@@ -1,11 +1,13 @@
 import { UsageError } from '../core/errors.ts';
 import { babysitterDriver } from '../platforms/babysitter/driver.ts';
 import { dispatchByHarnessCli } from '../platforms/babysitter/harness-cli.ts';
+import { launchHarness } from '../platforms/babysitter/launcher.ts';
+import { babysitterPlugin } from '../platforms/babysitter/plugin.ts';
 import { babysitterJournal } from '../platforms/babysitter/record.ts';
 import { commandsDriver } from '../platforms/commands/driver.ts';
 import { readerJournal } from '../platforms/commands/reader.ts';
 import { customDriver } from '../platforms/custom.ts';
-import type { JournalFormat, PlatformDriver } from '../platforms/driver.ts';
+import type { DriverContext, JournalFormat, Platform, PlatformDriver } from '../platforms/driver.ts';
 import { kradleDriver } from '../platforms/kradle/driver.ts';
 import type { LaneConfig } from './schema.ts';
 
@@ -37,22 +39,57 @@ function selectInstalled({
   return commandsDriver({ bin, runsDir, commands, journal: format });
 }
 
-/** The driver of a lane. A harness CLI in the config takes the place of the driver's own dispatch. */
+interface Dispatcher {
+  bin: string;
+  dispatch(context: DriverContext): NonNullable<Platform['steps']>['dispatch'];
+}
+
+function selectDispatcher({ via, harness, launcher }: LaneConfig['dispatch']): Dispatcher | undefined {
+  if (via === 'harness-cli' && harness)
+    return {
+      bin: harness.command[0],
+      dispatch: (context) => (request) => dispatchByHarnessCli(harness, context, request),
+    };
+  if ((via !== 'launcher' && via !== 'plugin') || !launcher) return undefined;
+  return {
+    bin: launcher.command[0],
+    dispatch: (context) => (request) =>
+      launchHarness(launcher, context, { ...request, prompt: request.task.prompt }),
+  };
+}
+
+function selectPlugin(config: LaneConfig, context: DriverContext): Platform['plugin'] {
+  const { dispatch, agent, orchestrator, layout, workspace } = config;
+  const [{ launcher }, { runsDir = '.' }] = [dispatch, layout];
+  if (dispatch.via !== 'plugin' || !launcher?.plugin || !agent.harness || !orchestrator) return undefined;
+  return babysitterPlugin(
+    {
+      launcher,
+      plugin: launcher.plugin,
+      harness: agent.harness.id,
+      bin: orchestrator.bin,
+      runsDir,
+      workspace,
+    },
+    context,
+  );
+}
+
+/** The driver of a lane. A harness CLI or a launcher in the config takes the place of the driver's own dispatch. */
 export function selectDriver(config: LaneConfig): PlatformDriver {
   if (config.kind === 'cluster') return kradleDriver(config);
   const driver = selectInstalled(config);
-  const { via, harness } = config.dispatch;
-  if (via !== 'harness-cli' || !harness) return driver;
+  const dispatcher = selectDispatcher(config.dispatch);
+  if (!dispatcher) return driver;
   return {
     ...driver,
     async start(context) {
       const platform = await driver.start(context);
       const { steps, verbs } = platform;
       return override(platform, {
-        steps:
-          steps &&
-          override(steps, { dispatch: (request) => dispatchByHarnessCli(harness, context, request) }),
-        verbs: { ...verbs, dispatch: harness.command[0] },
+        steps: steps && override(steps, { dispatch: dispatcher.dispatch(context) }),
+        plugin: selectPlugin(config, context),
+        verbs: { ...verbs, dispatch: dispatcher.bin },
       });
     },
   };

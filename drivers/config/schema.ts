@@ -3,6 +3,7 @@ import validRange from 'semver/ranges/valid.js';
 import { z } from 'zod';
 import { CHECK_IDS, checkStage, STAGES, type Stage } from '../core/checks.ts';
 import { harnessCliSchema } from '../platforms/babysitter/harness-cli.ts';
+import { launcherSchema } from '../platforms/babysitter/launcher.ts';
 import { driverSchema } from '../platforms/custom.ts';
 import type { PlatformDriver } from '../platforms/driver.ts';
 import { clusterSchema } from '../platforms/kradle/schema.ts';
@@ -56,11 +57,14 @@ const milliseconds = z
 const dispatchSchema = z.strictObject({
   /**
    * With `harness-cli`, the platform's own harness CLI starts the agent. With `acp`, the driver's `dispatch` does, or
-   * else the framework.
+   * else the framework. With `launcher`, the platform's launcher starts a real harness's own program for each task. With
+   * `plugin`, it starts that once, and the harness drives the run.
    */
-  via: z.enum(['harness-cli', 'acp']).default('acp'),
+  via: z.enum(['harness-cli', 'acp', 'launcher', 'plugin']).default('acp'),
   /** The platform's harness CLI, which is its command for running an agent. */
   harness: harnessCliSchema.optional(),
+  /** The platform's command for starting a harness's own program, and the plugin that it installs into one. */
+  launcher: launcherSchema.optional(),
   /** Other values for `via` and `harness`, under the names that `--dispatch-mode` takes. */
   modes: z
     .record(text, z.strictObject({ via: z.string().optional(), harness: z.looseObject({}).optional() }))
@@ -349,7 +353,16 @@ export const platformSchema = settings.transform(withinStages).superRefine((conf
       path: ['agent', 'transcript'],
       message: 'is for the mock agent, and this lane has a real harness',
     });
-  if (config.dispatch.via === 'harness-cli' && !config.dispatch.harness) {
+  const { via, launcher } = config.dispatch;
+  if ((via === 'launcher' && !launcher) || (via === 'plugin' && !launcher?.plugin)) {
+    const path = ['dispatch', 'launcher', ...(launcher ? ['plugin'] : [])];
+    context.addIssue({ code: 'custom', path, message: `is needed when dispatch.via is "${via}"` });
+  }
+  if (via === 'plugin' && (config.driver ?? config.orchestrator?.commands ?? config.journal.reader)) {
+    const message = `"plugin" works only with babysitter's journal and verbs`;
+    context.addIssue({ code: 'custom', path: ['dispatch', 'via'], message });
+  }
+  if (via === 'harness-cli' && !config.dispatch.harness) {
     const message = 'is needed when dispatch.via is "harness-cli"';
     context.addIssue({ code: 'custom', path: ['dispatch', 'harness'], message });
   }

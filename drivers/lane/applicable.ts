@@ -139,6 +139,15 @@ const STOCK_CLUSTER_CHECKS: CheckPlan = {
   ...required(['dispatch.decision', 'dispatch.guard', 'ui.reject', 'ui.new-run']),
 };
 
+/** All that a lane asks of stages 2 to 5 when the harness drives the run. */
+const PLUGIN_CHECKS: readonly CheckId[] = [
+  'create.run',
+  'dispatch.agent',
+  'dispatch.output',
+  'journal.valid',
+  'journal.state',
+];
+
 export function whyNoGolden({ agent }: LaneConfig): string | undefined {
   if (agent.harness) return 'a real harness never says the same twice';
   return agent.transcript && "agent.transcript takes the place of the tests' own";
@@ -164,6 +173,10 @@ export function laneChecks(config: LaneConfig, pageObjects: ShippedLimits): Chec
   if (plan['journal.golden'] === true)
     plan['journal.golden'] = config.goldens.dir && (whyNoGolden(config) ?? true);
   if (!config.upgradeFrom) delete plan['journal.upgrade'];
+  if (config.dispatch.via === 'plugin')
+    for (const id of CHECK_IDS)
+      if (plan[id] && !PLUGIN_CHECKS.includes(id))
+        plan[id] = 'dispatch.via is "plugin", so the harness drives the run';
   const excuses = { ...beyondSurfaces(config.surfaces, pageObjects), ...config.notApplicable };
   for (const id of CHECK_IDS) if (typeof plan[id] !== 'string' && excuses[id]) plan[id] = excuses[id];
   addSessionChecks(config, plan);

@@ -1,5 +1,6 @@
 // The one interface between the framework and a platform. Suites and matchers see nothing else of it.
 import type { TurnReport } from '../agents/acp/prompt.ts';
+import type { ScriptStep } from '../agents/harnesses/script.ts';
 import type { Argv } from '../core/sandbox/child.ts';
 import type { Sandbox } from '../core/sandbox/sandbox.ts';
 import type { Awaitable } from '../core/user-code.ts';
@@ -116,6 +117,19 @@ export interface AgentCommand {
   argv: Argv;
   /** True for a real harness, and false for the mock agent. */
   real?: boolean;
+  /** @internal It is the harness's own program, which speaks no ACP. A launcher shares `env` with it. */
+  native?: { id: string; bin: string; env: Record<string, string> };
+}
+
+/** @internal What a platform installs into a harness, so that the harness drives a run. */
+export interface HarnessPlugin {
+  install(agent: AgentCommand): Promise<void>;
+  /** They create a run of the process in `entry`, end the turn at its one task, post `result`, and finish the run. */
+  listSteps(entry: string, result: unknown): Promise<ScriptStep[]>;
+  launch(request: Pick<Dispatch, 'agent' | 'cli'> & { prompt: string }): Promise<TurnReport>;
+  listRuns(): Promise<RunLocation[]>;
+  /** Each time that the stop hook was asked, and whether the run had completed by then. */
+  listStops(record: RunRecord): { at: number; blocked: boolean; completed: boolean }[];
 }
 
 /** What a test asks `create` for. */
@@ -299,6 +313,9 @@ export interface Platform extends Partial<AsyncDisposable> {
     /** Whether the API hands out the run under another org, or without a valid session. */
     isServedTo(run: RunLocation, asker: { org?: string; signedOut?: boolean }): Awaitable<boolean>;
   };
+
+  /** @internal */
+  plugin?: HarnessPlugin;
 
   /** The names that messages use for the platform's commands. */
   verbs?: Partial<Record<'iterate' | 'pending' | 'post' | 'dispatch' | 'events' | 'state', string>>;

@@ -12,6 +12,7 @@ import { errors } from './errors.ts';
 import { guards } from './guards.ts';
 import { happyPath } from './happy-path.ts';
 import { corruptions } from './corruptions.ts';
+import { plugin } from './plugin.ts';
 import { replay } from './replay.ts';
 import { savedCases } from './saved-cases.ts';
 import { scale } from './scale.ts';
@@ -49,6 +50,7 @@ export function platformSuites(): void {
   corruptions();
   scale();
   upgrade();
+  plugin();
   cluster();
   // Without it, a lane with too few stages would only say that no test ran.
   test('the standard suites apply', needs('@needs-no-runs'), ({ _lane }) => requireStockSuites(_lane.config));

@@ -10,6 +10,7 @@ const COMMANDS: Record<string, () => Promise<Command>> = {
   doctor: async () => (await import('./doctor.ts')).doctorCommand(),
   run: async () => (await import('./run.ts')).runCommand(),
   explore: async () => (await import('./explore.ts')).exploreCommand(),
+  matrix: async () => (await import('./matrix.ts')).matrixCommand(),
   up: async () => (await import('./up.ts')).upCommand(),
   install: async () => (await import('./install.ts')).installCommand(),
   pack: async () => (await import('./pack.ts')).packCommand(),

@@ -51,7 +51,7 @@ export function runCommand(): Command {
       new Option(
         '--rehearse',
         'run on stand-ins: a scripted model and a loopback registry, or a loopback cluster',
-      ).conflicts('mode'),
+      ),
     )
     .addOption(
       new Option(

@@ -1,15 +1,12 @@
-// Real harnesses on the scripted model. `npm run test:slow` tries Claude Code, and `npm run test:harnesses` all four.
-import { readFileSync } from 'node:fs';
+// Real harnesses on the scripted model. `npm run test:slow` tries Claude Code, and `npm run test:harnesses` four.
+import { readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { describe, expect, test } from 'vitest';
-import { HARNESSES } from '../../drivers/agents/harnesses/presets.ts';
 import { ownFile } from '../../drivers/core/own-files.ts';
-import { machine } from '../testing/cli.ts';
+import { machine, platformCopy } from '../testing/cli.ts';
 
 const all = process.env.npm_lifecycle_event === 'test:harnesses';
-const ids = HARNESSES.filter(({ id, status }) => (all ? status === 'rehearsed' : id === 'claude-code')).map(
-  ({ id }) => id,
-);
+const ids = all ? ['claude-code', 'codex', 'opencode', 'gemini'] : ['claude-code'];
 
 describe.each(ids)('%s', (id) => {
   const rehearsed = ['--harness', id, '--rehearse', '--cache', ownFile('.cache')];
@@ -58,5 +55,28 @@ describe.each(ids)('%s', (id) => {
     expect(await host.cli(['record', ...rehearsed, '--out', 'turn.json'])).toMatchObject({ exitCode: 0 });
     expect(readFileSync(path.join(host.cwd, 'turn.json'), 'utf8')).not.toMatch(/pe2e-|dummy-|toolu_|"call_/);
     expect(await runHappyPath(host, '--transcript', 'turn.json')).toEqual(['mock', live]);
+  });
+});
+
+test.each([
+  ['installs no plugin', 'harness-cli/cli.js', 'installPlugin(agent);', '', /no word of the stop hook/],
+  [
+    'records a block and sends none',
+    'sdk/hook.js',
+    '{ decision, reason:',
+    '{ reason:',
+    /did not ask its model/,
+  ],
+])('bp-bridged-hooks fails on a platform that %s', async (_, name, find, replace, message) => {
+  const { dir, config } = platformCopy();
+  const file = path.join(dir, 'packages', name);
+  writeFileSync(file, readFileSync(file, 'utf8').replace(find, replace));
+  const { exitCode, stdout } = await machine().cli([
+    ...['run', '--config', config, '--json', '--rehearse', '--mode', 'tarball', '--cache', ownFile('.cache')],
+    ...['--dispatch-mode', 'bp-bridged-hooks', '--', '--grep=the stop hook keeps'],
+  ]);
+  expect({ exitCode, ...JSON.parse(stdout) }).toMatchObject({
+    exitCode: 1,
+    failures: [{ check: 'dispatch.agent', message: expect.stringMatching(message) }],
   });
 });

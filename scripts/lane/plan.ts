@@ -13,6 +13,7 @@ import { requireRehearsal } from '../../drivers/agents/harnesses/harness-schema.
 import { readTranscript, transcriptFile } from '../../drivers/agents/mock/transcript.ts';
 import { os } from '../../drivers/core/os/index.ts';
 import { DEFAULT_LANE, LIVE_LANE, merge } from '../../drivers/config/resolve.ts';
+import { MATRIX_MODES } from '../../drivers/config/modes.ts';
 import { requireStockSuites } from '../../drivers/config/needs.ts';
 import { resolveSource } from '../../drivers/config/upgrade.ts';
 import { planPrevious } from '../../drivers/lane/previous-install.ts';
@@ -72,7 +73,7 @@ const RESERVED: Record<string, string | undefined> = {
 
 async function chooseWithSource(flags: RunFlags): Promise<ChosenLane> {
   // A rehearsal packs the source, and turns to its own registry once that is up.
-  const mode = flags.rehearse ? 'verdaccio' : flags.mode;
+  const mode = flags.mode ?? (flags.rehearse ? 'verdaccio' : undefined);
   const agent = { harness: flags.harness, transcript: await transcriptFile(flags.transcript) };
   const install = { mode, commit: flags.commit, cache: flags.cache && path.resolve(flags.cache) };
   const settings = {
@@ -103,6 +104,8 @@ async function inDispatchMode(chosen: ChosenLane, flags: RunFlags): Promise<Chos
   const { dispatchMode: name } = flags;
   if (name === undefined) return chosen;
   const { modes } = chosen.config.dispatch;
+  // That is for the lane to report, as blocked.
+  if (!Object.hasOwn(modes, name) && MATRIX_MODES.has(name) && chosen.config.agent.harness) return chosen;
   if (!Object.hasOwn(modes, name))
     throw new UsageError(
       `${chosen.configFile}: dispatch.modes has no "${name}".`,
@@ -145,6 +148,8 @@ export async function planRun(flags: RunFlags, playwrightArgs: string[]): Promis
   if (attaches && flags.rehearse) requireStandIn(config.cluster);
   requireKnownPageObjects(config, configFile);
   if (flags.refuse && !flags.rehearse) throw new UsageError('--refuse needs --rehearse.');
+  if (flags.rehearse && flags.mode === 'routed')
+    throw new UsageError('--rehearse is routed to a registry of its own.', 'Leave out --mode.');
   if (flags.rehearse && harness) requireRehearsal(harness);
   if (transcript) await readTranscript(await transcriptFile(transcript));
   requireSecrets(config.secretEnv);

@@ -4,7 +4,8 @@ import { PAGE_OBJECTS } from '../../fixtures/page-objects.ts';
 import { laneChecks } from '../../drivers/lane/applicable.ts';
 import type { Findings } from '../../drivers/lane/evidence.ts';
 import { requireInstallable } from '../../drivers/lane/shared-install.ts';
-import { requireCredential } from '../../drivers/agents/harnesses/credentials.ts';
+import { requireMode } from '../../drivers/config/modes.ts';
+import { requireCredential, requireStorable } from '../../drivers/agents/harnesses/credentials.ts';
 import { ProblemError } from '../../drivers/core/errors.ts';
 import type { TempRoot } from '../../drivers/core/sandbox/temp-root.ts';
 import { keepSandboxes, keptSandboxes } from '../../drivers/teardown/keep.ts';
@@ -28,7 +29,7 @@ async function runLane(
   kept: TempRoot[],
 ): Promise<Findings> {
   const { terminal, interrupt } = recording;
-  const { harness, rehearsalUrl } = plan.config.agent;
+  const { harness, rehearsalUrl, storeLogin } = plan.config.agent;
   const problems: Findings['problems'][number][] = [];
   const attempt = async <T>(stage: Stage, step: () => Promise<T> | T): Promise<T | undefined> => {
     try {
@@ -41,8 +42,11 @@ async function runLane(
   };
 
   // Every prerequisite is checked, so that one run names all that are missing.
+  await attempt('dispatch', () => requireMode(plan.config, flags.dispatchMode));
   if (harness && !flags.rehearse)
-    await attempt('dispatch', () => requireCredential(harness, rehearsalUrl !== undefined));
+    await attempt('dispatch', () =>
+      requireStorable(requireCredential(harness, rehearsalUrl !== undefined), storeLogin),
+    );
   const attaches = plan.config.kind === 'cluster';
   if (attaches && !flags.rehearse) await attempt('create', () => requireAccess(plan.config.cluster));
   else await attempt('install', () => requireInstallable(plan.config));
@@ -67,7 +71,10 @@ async function runLane(
     attaches && flags.rehearse ? await attempt('install', () => withStandIn(plan, tempRoot)) : undefined;
   preparing = false;
   if (problems.length > 0 || interrupt.signal) return { entries: [], problems };
-  return await playLane(live?.plan ?? standIn ?? plan, { ...recording, tempRoot, browser });
+  const findings = await playLane(live?.plan ?? standIn ?? plan, { ...recording, tempRoot, browser }).finally(
+    () => attempt('teardown', () => live?.storeLogin?.()),
+  );
+  return { ...findings, problems: [...findings.problems, ...problems] };
 }
 
 async function printKept(terminal: Terminal, tempRoot: TempRoot): Promise<void> {
@@ -103,7 +110,9 @@ export async function superviseLane(flags: RunFlags, playwrightArgs: string[]): 
         playwrightArgs,
       },
       checks: laneChecks(
-        flags.rehearse ? { ...config, install: { ...config.install, mode: 'routed' } } : config,
+        flags.rehearse && !flags.mode
+          ? { ...config, install: { ...config.install, mode: 'routed' } }
+          : config,
         PAGE_OBJECTS,
       ),
       reproduce,

@@ -8,7 +8,12 @@ type Trouble = Pick<Extract<Receipt, { type: 'error' }>, 'code' | 'message' | 'd
 const SIGNS: [Problem['class'], RegExp, string][] = [
   [
     'auth-expired',
-    /^-32000 |\b401\b|authentication.(failed|required|error)|unauthori[sz]ed|(invalid|incorrect)\W+(x-)?api.?key|api key not valid|token (has )?expired/i,
+    /invalid_grant|refresh.token\W.*\b(used|reused|expired|revoked|invalid)|refresh_token_|could not be refreshed/i,
+    'Log in again, and store the new login. A refresh token works once, so use that login nowhere else.',
+  ],
+  [
+    'auth-expired',
+    /^-32000 |\b401\b|authentication.(failed|required|error)|unauthori[sz]ed|(invalid|incorrect|missing)\W+(x-)?api.?key|api key not valid|token (has )?expired|not (logged|signed) in/i,
     'Renew the credential.',
   ],
   [

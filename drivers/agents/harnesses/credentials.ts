@@ -9,6 +9,7 @@ export const REHEARSAL_KEY_VARIABLE = 'PLATFORM_E2E_REHEARSAL_KEY';
 interface Source extends Setup {
   kind: string;
   variable: string;
+  rotatesIn?: string;
 }
 
 export type Credential = Source & { value: string };
@@ -50,4 +51,13 @@ export function requireCredential(harness: Harness, rehearsal: boolean, env = pr
   const fault = findFault(found);
   if (fault) throw new Blocked(`${found.variable} ${fault}.`, 'Set it again, to the credential alone.');
   return found;
+}
+
+/** A login that a lane would use up must have somewhere to go. */
+export function requireStorable({ variable, rotatesIn }: Credential, storeLogin?: readonly string[]): void {
+  if (!rotatesIn || storeLogin) return;
+  throw new Blocked(
+    `${variable} has a refresh token that works once, so this run would spend the stored login.`,
+    'Use an API key or a long-lived token, or set agent.storeLogin to a command that stores the refreshed login.',
+  );
 }

@@ -13,7 +13,7 @@ import { Sandbox } from '../../core/sandbox/sandbox.ts';
 import type { TempRoot } from '../../core/sandbox/temp-root.ts';
 import { Blocked, toProblem } from '../../core/errors.ts';
 import { makeIgnoredFolder, removeTree } from '../../core/files.ts';
-import type { Harness } from './harness-schema.ts';
+import type { Harness, PinnedPackage, Program } from './harness-schema.ts';
 
 export interface Provision {
   tempRoot: TempRoot;
@@ -24,7 +24,7 @@ export interface Provision {
 
 async function installInto(
   prefix: string,
-  npm: NonNullable<Harness['npm']>,
+  npm: PinnedPackage,
   { tempRoot, install, timeoutMs }: Provision,
 ): Promise<void> {
   const sandbox = await Sandbox.create(tempRoot, { prefix });
@@ -35,14 +35,19 @@ async function installInto(
     install: { ...install, installScripts: npm.installScripts },
     timeoutMs,
   });
-  const result = await execNpm(job, { origin: '' }, installArgs(job, [`${npm.name}@${npm.version}`]));
+  const result = await execNpm(
+    job,
+    { origin: '' },
+    installArgs(job, [`${npm.name}@${npm.version}`, ...(npm.also ?? [])]),
+  );
   await removeTree(sandbox.root);
   if (result.code !== 0) throw npmFailure('npm install', result);
 }
 
 /** The command of the pinned harness. It is installed once, in the cache or else in the temp root; a copy on PATH is not used. */
 export async function provideHarness(
-  { id, title, npm, command: [bin, ...args] }: Harness,
+  { id, title }: Harness,
+  { npm, command: [bin, ...args] }: Program,
   provision: Provision,
 ): Promise<Argv> {
   if (!npm) {

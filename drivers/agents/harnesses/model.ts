@@ -1,12 +1,12 @@
 import { randomBytes } from 'node:crypto';
 import { request as forward, type IncomingMessage, type ServerResponse } from 'node:http';
-import type { ChatCompletionRequest, FixtureResponse } from '@copilotkit/aimock';
+import { z } from 'zod';
 import { serve } from '../../install/registry/loopback-server.ts';
-import { fill, mapStrings } from '../../core/text.ts';
 import { LOOPBACK } from '../../core/sandbox/loopback.ts';
 import type { Sandbox } from '../../core/sandbox/sandbox.ts';
+import { answer, type StepRequest } from './answer.ts';
 import { REHEARSAL_KEY_VARIABLE } from './credentials.ts';
-import { requireRehearsal, type Harness, type Rehearsal } from './harness-schema.ts';
+import { requireRehearsal, type Harness } from './harness-schema.ts';
 
 /** One body in which each vendor's client finds the fields that it reads. */
 const REFUSALS = {
@@ -14,6 +14,8 @@ const REFUSALS = {
   429: { type: 'rate_limit_error', status: 'RESOURCE_EXHAUSTED', message: 'Rate limit reached' },
 };
 type Refusal = keyof typeof REFUSALS;
+
+const REQUESTS_PATH = '/platform-e2e/steps';
 
 export interface ScriptedModel extends AsyncDisposable {
   url: string;
@@ -23,37 +25,27 @@ export interface ScriptedModel extends AsyncDisposable {
   refusedHosts: Set<string>;
 }
 
-/** It writes the file that a prompt asks for, and greets otherwise. */
-function answer({ messages, tools = [] }: ChatCompletionRequest, { writeTool }: Rehearsal): FixtureResponse {
-  const asked = JSON.stringify(messages.filter(({ role }) => role === 'user'));
-  const file = /to the file ([\w-]+\.\w+)/.exec(asked)?.[1];
-  const canWrite =
-    tools.some((tool) => tool.function.name === writeTool.name) &&
-    !messages.some(({ role }) => role === 'tool');
-  if (!file || !canWrite) return { content: 'Hello from the scripted model.' };
-  const given = mapStrings(writeTool.arguments, (text) => fill(text, { file, text: 'Hello' }));
-  return { toolCalls: [{ name: writeTool.name, arguments: JSON.stringify(given) }] };
-}
-
 /** Serves aimock on loopback to whoever has a new dummy key, and puts that key into this process's environment. */
 export async function startScriptedModel(sandbox: Sandbox, harness: Harness): Promise<ScriptedModel> {
   const rehearsal = requireRehearsal(harness);
   const key = (process.env[REHEARSAL_KEY_VARIABLE] = `dummy-${randomBytes(18).toString('hex')}`);
+  const requests: StepRequest[] = [];
   // Loaded late, since only a rehearsal needs it.
   const { LLMock } = await import('@copilotkit/aimock');
   const model = new LLMock({ host: LOOPBACK, port: 0, logLevel: 'silent' }).addFixture({
     match: { predicate: () => true },
-    response: (request) => answer(request, rehearsal),
+    response: (request) => answer(request, rehearsal, (asked) => requests.push(asked)),
   });
   const inner = await model.start();
   const refusedHosts = new Set<string>();
-  let refusal: Refusal | undefined;
+  let refusal: Refusal | undefined = rehearsal.writeTool ? undefined : 401;
 
   const handle = (request: IncomingMessage, response: ServerResponse): void => {
     const { url = '', method, headers } = request;
     // A request to a proxy names a whole URL.
     if (!url.startsWith('/'))
       return void (refusedHosts.add(headers.host ?? url), response.writeHead(403).end());
+    if (url === REQUESTS_PATH) return void response.end(JSON.stringify(requests));
     const code = refusal ?? (request.rawHeaders.some((value) => value.includes(key)) ? undefined : 401);
     if (code) {
       const body = JSON.stringify({ type: 'error', error: { code, ...REFUSALS[code] } });
@@ -80,4 +72,12 @@ export async function startScriptedModel(sandbox: Sandbox, harness: Harness): Pr
       await model.stop();
     },
   };
+}
+
+/** The steps of scripts that the scripted model at this URL has been asked for. A test runs in another process than it. */
+export async function fetchStepRequests(url: string): Promise<StepRequest[]> {
+  const schema = z.array(
+    z.object({ script: z.string(), step: z.number(), at: z.number(), printed: z.string().optional() }),
+  );
+  return schema.parse(await (await fetch(url + REQUESTS_PATH)).json());
 }

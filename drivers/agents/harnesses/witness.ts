@@ -13,16 +13,19 @@ import {
 import { frameFault } from '../acp/schema.ts';
 import { excerpt } from '../../core/text.ts';
 import type { Receipt } from '../mock/control.ts';
+import type { Harness } from './harness-schema.ts';
+
+export type FailureSigns = Pick<Harness, 'failureSign' | 'failedAnswer'>;
 
 /** Reads a real agent's conversation, and gives the receipts that the mock agent would give of its own. */
 export class Witness {
   readonly conversation: Conversation;
-  readonly #failureSign?: string;
+  readonly #signs: FailureSigns;
   #turn?: { sessionId: string; text: string; gated: boolean; failed: boolean };
 
-  constructor(failureSign?: string, logFile?: string) {
+  constructor(signs: FailureSigns = {}, logFile?: string) {
     this.conversation = new Conversation(logFile);
-    this.#failureSign = failureSign;
+    this.#signs = signs;
   }
 
   receiptsFor(line: string, from: Side): Receipt[] {
@@ -49,18 +52,24 @@ export class Witness {
     if (frame.error) return [{ type: 'error', ...frame.error }];
     const [turn, notification] = [this.#turn, asNotification(frame)];
     if (!turn) return [];
+    const { failureSign, failedAnswer } = this.#signs;
     if (method === 'session/prompt') {
       this.#turn = undefined;
-      const end: Receipt = {
+      const end: Extract<Receipt, { type: 'end' }> = {
         type: 'end',
         stopReason: (frame.result as Partial<PromptResponse> | null)?.stopReason ?? 'no reason',
         text: turn.text,
       };
-      return turn.failed ? [{ type: 'error', message: turn.text }, end] : [end];
+      const failed =
+        turn.failed ||
+        (end.stopReason === 'end_turn' && failedAnswer && new RegExp(failedAnswer).test(turn.text));
+      return failed
+        ? [{ type: 'error', message: turn.text || 'It ended its turn without a word.' }, end]
+        : [end];
     }
     if (notification?.sessionId !== turn.sessionId) return [];
     turn.text += spokenText(notification.update);
-    if (this.#failureSign && line.includes(this.#failureSign)) turn.failed = true;
+    if (failureSign && line.includes(failureSign)) turn.failed = true;
     if (turn.gated || !isWork(notification.update)) return [];
     turn.gated = true;
     return [{ type: 'gate', name: MID_TURN }];

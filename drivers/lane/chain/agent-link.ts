@@ -14,6 +14,8 @@ export interface AgentLink extends AsyncDisposable {
   controller: Controller;
   /** For the platform to start. It also logs the agent's frames. */
   command: AgentCommand;
+  /** The same, for a plugin's installer, whose calls are no turns. */
+  unwatched: AgentCommand;
   /** For the framework's own client, which sees the frames anyway. */
   plainArgv: Argv;
   /** The mock fails when its transcript says so. A real harness must fail only when the test kills it. */
@@ -34,10 +36,17 @@ export async function openAgentLink(
     ...(scripts && !harness ? [SCRIPTS_FLAG, scripts] : []),
   ];
   const argv = frames.around(plainArgv);
+  const command = {
+    argv,
+    path: (await target.sandbox.shim('acp-agent', argv)).file,
+    real: harness !== undefined,
+    native: harness && source.native && { id: harness.id, ...source.native },
+  };
   return {
     controller,
     plainArgv,
-    command: { argv, path: (await target.sandbox.shim('acp-agent', argv)).file, real: harness !== undefined },
+    command,
+    unwatched: { ...command, argv: source.command(0) },
     harnessFailure: () =>
       harness && !controller.killed ? harnessFailure(harness.title, controller.receipts) : undefined,
     async [Symbol.asyncDispose]() {

@@ -1,5 +1,6 @@
 // The two ways in which the agent of one task is started: by the platform, or else by the framework's own ACP client.
 import type { TurnReport } from '../../agents/acp/prompt.ts';
+import type { LaneConfig } from '../../config/schema.ts';
 import { attachOutcome, stepTitle, type CommandResult } from '../../core/sandbox/command.ts';
 import { createCli } from '../../platforms/cli.ts';
 import type { Dispatch } from '../../platforms/driver.ts';
@@ -12,7 +13,7 @@ const NO_LIMIT_MS = 2 ** 31 - 1;
 
 export interface Launch {
   /** What started the agent, for the evidence. */
-  via: 'acp' | 'harness-cli' | 'driver';
+  via: LaneConfig['dispatch']['via'] | 'driver';
   /** Names it in messages. */
   by: string;
   limitMs: number;
@@ -54,7 +55,7 @@ export async function launchAgent(
   const cli = createCli(installation, sandbox, { timeoutMs: NO_LIMIT_MS, signal, onEnd });
   const launch: Launch = steps?.dispatch
     ? {
-        via: config.dispatch.via === 'harness-cli' ? 'harness-cli' : 'driver',
+        via: config.dispatch.via === 'acp' ? 'driver' : config.dispatch.via,
         by: verbs?.dispatch ?? 'the platform',
         limitMs: agentTurnMs,
         ended: Promise.resolve(steps.dispatch({ run: toLocation(run), task, agent: link.command, cli })).then(

@@ -43,7 +43,7 @@ const resultSchema = z.discriminatedUnion('status', [
   z.object({ status: z.literal('error'), error: z.object({ name: z.string(), message: z.string() }) }),
 ]);
 
-async function placeProcess({ sandbox }: Target, process: string): Promise<string> {
+export async function placeProcess({ sandbox }: Target, process: string): Promise<string> {
   const file = await fixtureFile('processes', process, '.js');
   const source = await readTextIfPresent(file);
   if (source === undefined) throw new UsageError(`${file}: no such process file.`);

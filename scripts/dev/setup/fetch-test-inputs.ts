@@ -6,7 +6,7 @@ import { mkdir } from 'node:fs/promises';
 import path from 'node:path';
 import { execa } from 'execa';
 import { extract } from 'tar';
-import { harnessSchema } from '../../../drivers/agents/harnesses/harness-schema.ts';
+import { harnessSchema, requireProgram } from '../../../drivers/agents/harnesses/harness-schema.ts';
 import { provideHarness } from '../../../drivers/agents/harnesses/install.ts';
 import { HARNESSES } from '../../../drivers/agents/harnesses/presets.ts';
 import { INSTALL_MS, installSchema } from '../../../drivers/install/schema.ts';
@@ -80,8 +80,12 @@ try {
   const all = process.argv.includes('--all-harnesses');
   await using tempRoot = await openTempRoot();
   const install = installSchema.parse({ cache: ownFile('.cache') });
-  for (const preset of HARNESSES.filter((one) => (all ? one.npm : one.id === 'claude-code')))
-    await provideHarness(harnessSchema.parse(preset), { tempRoot, install, timeoutMs: INSTALL_MS });
+  const provision = { tempRoot, install, timeoutMs: INSTALL_MS };
+  for (const preset of HARNESSES.filter((one) => (all ? one.npm : one.id === 'claude-code'))) {
+    const harness = harnessSchema.parse(preset);
+    for (const form of harness.command ? (['acp', 'native'] as const) : (['native'] as const))
+      await provideHarness(harness, requireProgram(harness, form), provision);
+  }
 } catch (error) {
   printProblem(toProblem(error));
   process.exitCode = EXIT_CODES.blocked;

@@ -5,8 +5,10 @@ import { silentTracer } from '../../../drivers/core/tracer.ts';
 import { openJob } from '../../../drivers/install/npm/client.ts';
 import { toInstallRequest } from '../../../drivers/install/request.ts';
 import { requireNode, requireRoute } from '../../../drivers/lane/shared-install.ts';
-import { requireCredential } from '../../../drivers/agents/harnesses/credentials.ts';
-import type { Harness } from '../../../drivers/agents/harnesses/harness-schema.ts';
+import { requireCredential, requireStorable } from '../../../drivers/agents/harnesses/credentials.ts';
+import { requireProgram, type Harness } from '../../../drivers/agents/harnesses/harness-schema.ts';
+import { findRuntime } from '../../../drivers/agents/harnesses/runtime.ts';
+import { chooseForm } from '../../../drivers/agents/source.ts';
 import { provideHarness } from '../../../drivers/agents/harnesses/install.ts';
 import type { LaneConfig } from '../../../drivers/config/schema.ts';
 import { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
@@ -31,14 +33,19 @@ function requireOnePlaywright(testDir: string): string {
 }
 
 function checkHarness(harness: Harness, config: LaneConfig, tempRoot: TempRoot): Promise<Finding>[] {
-  const { title, npm } = harness;
   return [
-    look('credential', () => `${requireCredential(harness, false).variable} is set`),
-    look('harness', async () =>
-      npm
-        ? `${title}: the lane installs ${npm.name}@${npm.version}`
-        : (await provideHarness(harness, { tempRoot, install: config.install, timeoutMs: 0 }))[0],
-    ),
+    look('credential', () => {
+      const credential = requireCredential(harness, false);
+      requireStorable(credential, config.agent.storeLogin);
+      return `${credential.variable} is set`;
+    }),
+    look('harness', async () => {
+      const program = requireProgram(harness, chooseForm(config));
+      await findRuntime(harness);
+      return program.npm
+        ? `${harness.title}: the lane installs ${program.npm.name}@${program.npm.version}`
+        : (await provideHarness(harness, program, { tempRoot, install: config.install, timeoutMs: 0 }))[0];
+    }),
   ];
 }
 

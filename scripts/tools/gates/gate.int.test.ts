@@ -68,7 +68,7 @@ test('a night goes from its plan, through a re-run and a lane that left nothing,
   // The lane fails at both tries.
   const config = ownFile('fixtures/reference-platform/platform.config.json');
   const plan = await planRun({ config, lane: 'product-mock', dispatchMode: 'bp-bridged-hooks' }, []);
-  expect(plan.config.dispatch.harness?.command).toContain('--bridge-hooks');
+  expect(plan.config.dispatch.via).toBe('plugin');
   expect(plan.reproduce()).toContain('--dispatch-mode bp-bridged-hooks');
   const subject = {
     command: 'run' as const,

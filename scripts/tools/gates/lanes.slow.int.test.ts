@@ -54,22 +54,16 @@ test('a lane that fails only in its dispatch mode is run again, and the ledger t
   const file = path.join(dir, 'packages/harness-cli/cli.js');
   writeFileSync(
     file,
-    readFileSync(file, 'utf8').replace("hook('stop');", "if (values['bridge-hooks']) process.exit(9);"),
+    readFileSync(file, 'utf8').replace("let text = '';", 'if (more.length > 0) process.exit(9);\n$&'),
   );
-  const flags = [
-    '--dispatch-mode',
-    'bp-bridged-hooks',
-    '--lane-id',
-    TWIN,
-    '--rerun',
-    '--json',
-    '--out',
-    'lanes/one',
-  ];
+  const settings = JSON.parse(readFileSync(config, 'utf8'));
+  settings.dispatch.modes = { own: { harness: { command: [...settings.dispatch.harness.command, 'more'] } } };
+  writeFileSync(config, JSON.stringify(settings));
+  const flags = ['--dispatch-mode', 'own', '--lane-id', TWIN, '--rerun', '--json', '--out', 'lanes/one'];
   const run = await cli(['run', '--config', config, ...flags, '--', '--grep=replay']);
   expect([run.exitCode, JSON.parse(run.stdout).failures[0].reproduce]).toEqual([
     1,
-    expect.stringContaining('--dispatch-mode bp-bridged-hooks'),
+    expect.stringContaining('--dispatch-mode own'),
   ]);
   const { stdout } = await cli(['gate', 'ledger', 'lanes', '--ledger', 'ledger.jsonl', '--json']);
   const failed = { laneId: TWIN, verdict: 'failed', failures: [{ check: 'dispatch.agent', hard: false }] };

@@ -15,7 +15,7 @@ import { EXIT_CODES } from '../../exit-codes.ts';
 import { printJson, Terminal } from '../../report/terminal.ts';
 import { agentSchema } from '../../../drivers/agents/schema.ts';
 import { harnessFailure } from '../../../drivers/agents/harnesses/classify.ts';
-import { requireCredential } from '../../../drivers/agents/harnesses/credentials.ts';
+import { requireCredential, requireStorable } from '../../../drivers/agents/harnesses/credentials.ts';
 import { openAgentSource } from '../../../drivers/agents/source.ts';
 import { startScriptedModel } from '../../../drivers/agents/harnesses/model.ts';
 import { Controller } from '../../../drivers/agents/mock/controller.ts';
@@ -62,7 +62,7 @@ async function withHarness<T>(
   const harness = data?.harness;
   if (!harness) throw new UsageError(`--harness: ${error?.issues[0]?.message ?? 'is needed'}.`);
   await using model = flags.rehearse ? await startScriptedModel(sandbox, harness) : undefined;
-  requireCredential(harness, model !== undefined);
+  requireStorable(requireCredential(harness, model !== undefined));
   const config = {
     agent: { harness, rehearsalUrl: model?.url },
     install: installSchema.parse({ cache: flags.cache && path.resolve(flags.cache) }),

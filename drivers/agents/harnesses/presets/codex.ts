@@ -4,10 +4,15 @@ const codexConfig = (top = '', tables = ''): Record<string, string> => ({
   '.codex/config.toml': `${top}
 approval_policy = "never"
 sandbox_mode = "workspace-write"
+# A login shell would take the sandbox's bins off PATH.
+allow_login_shell = false
 check_for_update_on_startup = false
-analytics.enabled = false
-feedback.enabled = false
-features.plugins = false
+[analytics]
+enabled = false
+[feedback]
+enabled = false
+[features]
+plugins = false
 ${tables}`,
 });
 
@@ -17,6 +22,10 @@ export const codex: HarnessPreset = {
   status: 'rehearsed',
   npm: { name: '@agentclientprotocol/codex-acp', version: '2.13.0' },
   command: ['codex-acp'],
+  native: {
+    npm: { name: '@openai/codex', version: '0.177.3' },
+    command: ['codex', 'exec', '--skip-git-repo-check', '{prompt}'],
+  },
   files: codexConfig(),
   credentials: [
     {
@@ -24,7 +33,7 @@ export const codex: HarnessPreset = {
       fallback: 'OPENAI_API_KEY',
       files: { '.codex/auth.json': '{ "OPENAI_API_KEY": "{value}" }' },
     },
-    { kind: 'AUTH_JSON', files: { '.codex/auth.json': '{value}' } },
+    { kind: 'AUTH_JSON', rotatesIn: '.codex/auth.json' },
   ],
   // After a 429 its turn ends with end_turn.
   failureSign: '"type":"systemError"',
@@ -35,5 +44,7 @@ export const codex: HarnessPreset = {
       '[model_providers.scripted]\nname = "scripted"\nbase_url = "{url}/v1"\nwire_api = "responses"\nrequires_openai_auth = true',
     ),
     writeTool: { name: 'exec_command', arguments: { cmd: 'echo {text} > {file}' } },
+    // By default it stops waiting for a command after ten seconds.
+    shellTool: { name: 'exec_command', arguments: { cmd: '{command}', yield_time_ms: 30_000 } },
   },
 };

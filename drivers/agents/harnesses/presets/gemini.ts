@@ -15,6 +15,7 @@ export const gemini: HarnessPreset = {
   status: 'rehearsed',
   npm: { name: '@google/gemini-cli', version: '0.72.0' },
   command: ['gemini', '--acp'],
+  native: { command: ['gemini', '--prompt', '{prompt}'] },
   env: { GEMINI_CLI_TRUST_WORKSPACE: 'true' },
   credentials: [
     {
@@ -29,9 +30,8 @@ export const gemini: HarnessPreset = {
     },
   ],
   rehearsal: {
-    env: { GOOGLE_GEMINI_BASE_URL: '{url}' },
     // Without a model it first asks another one which to take.
-    args: ['--model', 'gemini-2.5-flash'],
+    env: { GOOGLE_GEMINI_BASE_URL: '{url}', GEMINI_MODEL: 'gemini-2.5-flash' },
     writeTool: { name: 'write_file', arguments: { file_path: '{file}', content: '{text}' } },
   },
 };

@@ -11,6 +11,7 @@ export const openCode: HarnessPreset = {
   // Its script puts the native binary in the place of a stub.
   npm: { name: 'opencode-ai', version: '1.19.5', installScripts: true },
   command: ['opencode', 'acp'],
+  native: { command: ['opencode', 'run', '{prompt}'] },
   env: {
     ...openCodeConfig(),
     OPENCODE_DISABLE_AUTOUPDATE: '1',
@@ -20,7 +21,7 @@ export const openCode: HarnessPreset = {
   },
   credentials: [
     { kind: 'API_KEY', fallback: 'ANTHROPIC_API_KEY', env: { ANTHROPIC_API_KEY: '{value}' } },
-    { kind: 'AUTH_JSON', files: { '.local/share/opencode/auth.json': '{value}' } },
+    { kind: 'AUTH_JSON', rotatesIn: '.local/share/opencode/auth.json' },
   ],
   rehearsal: {
     env: openCodeConfig({
