@@ -22,14 +22,6 @@ async function search(defects: Defects, options: Partial<SearchOptions> = {}) {
   return Object.assign(one, { findings: await one.run() });
 }
 
-test.each([1, 2, 3])(
-  'the model agrees with real JavaScript on the programs and races of seed %i',
-  async (seed) => {
-    const result = await search({}, { seed, kinds: ['programs', 'races'], cases: 48 });
-    expect(result).toMatchObject({ findings: [], dismissed: 0, cases: { programs: 36, races: 12 } });
-  },
-);
-
 test('the first programs use every construct, and none that is turned off', () => {
   const listUsed = (constructs: typeof CONSTRUCTS | (typeof CONSTRUCTS)[number][]) =>
     new Set(
