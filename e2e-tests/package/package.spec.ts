@@ -99,8 +99,10 @@ test('the oldest Playwright in the range of the peer runs a lane, under our comm
   expect(await sh(dir, 'npx', 'platform-e2e', 'run', '--demo', ...some)).toMatch(
     /^PASSED (\d+) of \1 selected /m,
   );
-  await cp(ownFile('examples/consumer'), dir, { recursive: true });
-  expect(await sh(dir, 'npx', 'playwright', 'test', 'merged.spec.ts')).toMatch(/^PASSED 1 of 1 /m);
+  const consumer = path.join(dir, 'consumer');
+  await cp(ownFile('examples/consumer'), consumer, { recursive: true });
+  await writeFile(path.join(consumer, 'package.json'), JSON.stringify({ type: 'commonjs' }));
+  expect(await sh(consumer, 'npx', 'playwright', 'test', 'merged.spec.ts')).toMatch(/^PASSED 1 of 1 /m);
 });
 
 test('from a git URL, the same files arrive, and the demo passes', async ({ fromGit, fromTarball }) => {
