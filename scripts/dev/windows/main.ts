@@ -17,6 +17,9 @@ const CLI = 'dist/scripts/cli.js';
 /** Each start of Node takes Wine half a second, so the whole lane is for runs by hand. */
 const CORE_TESTS = "--grep=happy path:|approval: a|replay:|chaos:|bins:|data: an agent's";
 
+/** Not that of the cluster lane, which no workflow runs on Windows. */
+const CONTROLS = ['orphaned-server', 'hidden-daemon', 'stray-dotfile', 'writes-to-prefix'];
+
 function listSteps(whole: boolean): Record<string, string[]> {
   return {
     "the OS layer's tests": [
@@ -32,7 +35,7 @@ function listSteps(whole: boolean): Record<string, string[]> {
       ...(whole ? [] : [CORE_TESTS]),
     ],
     'the install from tarballs': [CLI, 'run', '--demo', '--mode=tarball', '--', '--grep=bins:'],
-    'the teardown controls': [CLI, 'prove', '--demo', '--only=teardown', '--jobs=1'],
+    'the teardown controls': [CLI, 'prove', '--demo', '--jobs=1', '--only', ...CONTROLS],
   };
 }
 
