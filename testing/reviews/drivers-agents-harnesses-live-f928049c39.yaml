@@ -3,7 +3,7 @@ schemaVersion: 1
 file: drivers/agents/harnesses/live.test.ts
 line: 81
 title: what breaks the protocol is a warning, given once, and fails no turn
-sourceHash: 3b6b37f2d48acc7e8b78fe81418472364454233f000b3cbc2e4311d7e22f99d1
+sourceHash: 1507f3457d590f3df951ddde2bb3a8e2f7f66b74ecf8a298583fa2ad7d5a5f15
 
 # Put an answer in quotes if it holds ": " or " #", or begins with a sign.
 

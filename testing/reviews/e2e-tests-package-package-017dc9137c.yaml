@@ -3,7 +3,7 @@ schemaVersion: 1
 file: e2e-tests/package/package.spec.ts
 line: 78
 title: without its peer, as Yarn installs it, a run is blocked
-sourceHash: f05009b083c8decdee21394304e4c2887e4e926050c3b70a7154a326d14c1f49
+sourceHash: b72ef8a16153070ff6258a6649f3b194300550c2652e4ac927a321f13e5846d5
 
 # Put an answer in quotes if it holds ": " or " #", or begins with a sign.
 

@@ -3,7 +3,7 @@ schemaVersion: 1
 file: scripts/tools/audit/review/print.int.test.ts
 line: 10
 title: the commands draw a sample, report on it, and gate only on request
-sourceHash: 508527ad711ec17fa50483c2f8816368a8c2f505c300465b3582de3980a00c53
+sourceHash: 59136e6c284975a532ee2f685ead4de021743f07599fb7130fa857e3ee20a11d
 
 # Put an answer in quotes if it holds ": " or " #", or begins with a sign.
 

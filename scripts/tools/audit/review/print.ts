@@ -38,7 +38,7 @@ function printList(terminal: Terminal, title: string, items: string[], rest?: st
   terminal.line();
 }
 
-export function printDrawing(terminal: Terminal, { folder, sample, forms }: Drawing): void {
+function printDrawing(terminal: Terminal, { folder, sample, forms }: Drawing): void {
   const { areas, reports, seed, outsideAreas, unmatched, unparsed } = sample;
   const hasReports = reports.length > 0;
   printTable(
@@ -84,10 +84,7 @@ export function printDrawing(terminal: Terminal, { folder, sample, forms }: Draw
   terminal.line('Fill in the forms, and then run "platform-e2e audit review".');
 }
 
-export function printReview(
-  terminal: Terminal,
-  { verdict, seed, policy, areas, totals, breaches }: Review,
-): void {
+function printReview(terminal: Terminal, { verdict, seed, policy, areas, totals, breaches }: Review): void {
   printTable(
     terminal,
     ['Area', 'Tests', 'Drawn', 'Reviewed', 'Outstanding', 'Stale', 'Weak'],
