@@ -30,6 +30,10 @@ test('a script is followed one step for each answer, with the latest value of ea
   });
 });
 
+test('a request after the last step is refused', () => {
+  expect(ask([{ role: 'user', content: script }, assistant, assistant, assistant]).reply).toMatchObject({ status: 400 });
+});
+
 test('a request without the tool, as for a title, is no step', () => {
   expect(ask([{ role: 'user', content: script }], [])).toEqual({
     reply: { content: 'Hello from the scripted model.' },

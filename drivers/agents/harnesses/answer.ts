@@ -18,6 +18,7 @@ export interface StepRequest {
 type Conversation = Pick<ChatCompletionRequest, 'messages' | 'tools'>;
 type Tool = NonNullable<Rehearsal['writeTool']>;
 
+const NO_MORE_STEPS = 'The stop hook sent the harness back after its last step';
 const GREETING = { content: 'Hello from the scripted model.' };
 
 function listTexts({ messages }: Conversation, role: string): string[] {
@@ -48,7 +49,9 @@ export function answer(
   if (steps && shellTool && offers(shellTool)) {
     const step = listTexts(request, 'assistant').length;
     onStep({ script: writeScript(steps), step, at: Date.now(), printed: printed.at(-1) });
-    const next = steps[step] ?? { say: 'There are no more steps.' };
+    const next = steps[step];
+    // Or a hook that never lets go would spin until the turn's time is up.
+    if (!next) return { status: 400, error: { message: NO_MORE_STEPS, type: 'invalid_request_error' } };
     return 'run' in next
       ? call(shellTool, { command: fillFields(next.run, printed.join('\n')) })
       : { content: fillFields(next.say, printed.join('\n')) };

@@ -8,6 +8,7 @@ import { freePort, isListening, LOOPBACK } from '../../core/sandbox/loopback.ts'
 import type { Sandbox } from '../../core/sandbox/sandbox.ts';
 import { startService } from '../../core/sandbox/service.ts';
 import { secretsIn } from '../../core/secret.ts';
+import { Blocked, toProblem } from '../../core/errors.ts';
 import { removeTree } from '../../core/files.ts';
 import { compiledFile } from '../../core/own-files.ts';
 import { requireCredential } from './credentials.ts';
@@ -113,6 +114,10 @@ export async function readyHarness(
       startMs,
       stopMs: SERVER_STOP_MS,
       stops: 'group',
+    }).catch((error: unknown) => {
+      // The platform has no part in it.
+      const { message, seen } = toProblem(error);
+      throw new Blocked(message, 'Try it by hand, or delete its copy in the cache.', { seen });
     }));
   return {
     command: (controlPort) => [
