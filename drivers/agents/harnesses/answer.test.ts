@@ -31,7 +31,9 @@ test('a script is followed one step for each answer, with the latest value of ea
 });
 
 test('a request after the last step is refused', () => {
-  expect(ask([{ role: 'user', content: script }, assistant, assistant, assistant]).reply).toMatchObject({ status: 400 });
+  expect(ask([{ role: 'user', content: script }, assistant, assistant, assistant]).reply).toMatchObject({
+    status: 400,
+  });
 });
 
 test('a request without the tool, as for a title, is no step', () => {
