@@ -6,6 +6,7 @@ import { execa } from 'execa';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { compiledFile, ownFile } from '../../../drivers/core/own-files.ts';
 import { listListeners } from '../../../drivers/core/os/windows-processes.ts';
+import { pollUntil } from '../../../drivers/core/poll.ts';
 import { listen } from '../../../drivers/core/sandbox/loopback.ts';
 import { writeFiles } from '../../../drivers/testing/files.ts';
 import { IDLE, isAlive, node } from '../../../drivers/testing/sandbox.ts';
@@ -54,8 +55,10 @@ describe.runIf(process.platform === 'win32')('on Windows', () => {
     const running = host.cli(['contain', '--', 'leave.cmd', 'stay']);
     await once(running.stdout, 'data');
     running.kill('SIGKILL');
-    await expect.poll(() => isAlive(readPid()), { timeout: 60_000 }).toBe(false);
-    await expect.poll(() => host.processes(), { timeout: 60_000 }).toEqual([]);
+    await pollUntil(
+      { reason: 'the teardown', timeoutMs: 60_000 },
+      async () => !isAlive(readPid()) && (await host.processes()).length === 0,
+    );
     await host.expectNothingLeft();
   });
 

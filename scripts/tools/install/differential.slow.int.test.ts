@@ -1,7 +1,7 @@
 // Stage 1 must pass exactly when a real "npm publish" and "npm install" give a product that works.
 import path from 'node:path';
 import { execa } from 'execa';
-import { expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { listTree, namesIn } from '../../../drivers/core/files.ts';
 import { os } from '../../../drivers/core/os/index.ts';
 import { tempDir } from '../../../drivers/testing/files.ts';
@@ -29,10 +29,13 @@ async function byNpm({ npm }: Awaited<ReturnType<typeof realRegistry>>, plan: Pl
   return { works: last.code === 0 && (await binsWork(prefix)), prefix, output: last.stderr };
 }
 
-test('stage 1 agrees with npm on generated workspaces', { timeout: plans.length * 60_000 }, async () => {
+const PER_REGISTRY = 4;
+const firsts = [...plans.keys()].filter((index) => index % PER_REGISTRY === 0);
+const outcomes: boolean[] = [];
+
+test.each(firsts)('stage 1 agrees with npm on the generated workspaces from number %i', async (first) => {
   const registry = await realRegistry();
-  const outcomes: boolean[] = [];
-  for (const plan of plans) {
+  for (const plan of plans.slice(first, first + PER_REGISTRY)) {
     const real = await byNpm(registry, plan);
     const scope = plan.sealed && plan.stem.startsWith('@') ? [`--scope=${plan.stem.slice(0, -1)}`] : [];
     // The registry now holds a release of each package, which stage 1 must not take.
@@ -46,7 +49,11 @@ test('stage 1 agrees with npm on generated workspaces', { timeout: plans.length 
     }
     outcomes.push(real.works);
   }
-  // A generator whose workspaces all work, or all fail, would show nothing.
+});
+
+// A generator whose workspaces all work, or all fail, would show nothing.
+afterAll(() => {
+  if (outcomes.length < plans.length) return;
   for (const outcome of [true, false])
     expect(outcomes.filter((one) => one === outcome).length).toBeGreaterThan(plans.length / 5);
 });
