@@ -57,7 +57,7 @@ describe.runIf(process.platform === 'win32')('on Windows', () => {
     running.kill('SIGKILL');
     await pollUntil(
       { reason: 'the teardown', timeoutMs: 60_000 },
-      async () => !isAlive(readPid()) && (await host.processes()).length === 0,
+      async () => !(await isAlive(readPid())) && (await host.processes()).length === 0,
     );
     await host.expectNothingLeft();
   });
