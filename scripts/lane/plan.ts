@@ -111,6 +111,8 @@ async function inDispatchMode(chosen: ChosenLane, flags: RunFlags): Promise<Chos
       `${chosen.configFile}: dispatch.modes has no "${name}".`,
       `Add it there${Object.keys(modes).length ? `, or use ${Object.keys(modes).join(', ')}` : ''}.`,
     );
+  // The mock agent has no program for a launcher to start, so its plain mode is the config's own dispatch.
+  if (modes[name]?.via === 'launcher' && !chosen.config.agent.harness) return chosen;
   return chooseLane(flags, { ...chosen.overrides.settings, dispatch: modes[name] });
 }
 

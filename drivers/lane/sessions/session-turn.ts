@@ -168,7 +168,7 @@ export class SessionTurn implements Spoken {
     if (via) await via();
     else if (approvals && !approvals[verb]) throw new UsageError('The driver has no approvals.reject.');
     else if (task)
-      await check(tracer, 'dispatch.permission', () => approvals?.[verb]?.(toLocation(run), task.id));
+      await check(tracer, 'dispatch.permission', () => approvals[verb]?.(toLocation(run), task.id));
     const [wanted, index] = [approved ? 'allow' : 'reject', this.#decisions++];
     await this.#await('dispatch.permission', 'uiMs', async () => {
       const outcome = this.#listOutcomes()[index];
