@@ -167,7 +167,7 @@ function shortfall(
       '\n',
       missing.length,
     ),
-    fix: 'Call those from your tests, or platformSuites() where the standard suites apply. "notApplicable" in the config excuses a check.',
+    fix: 'Call those from your tests. A "testDir" replaces the standard suites, so remove it or call platformSuites() from "platform-e2e/suites". "notApplicable" in the config excuses a check.',
   };
 }
 
