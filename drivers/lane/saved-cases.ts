@@ -1,4 +1,5 @@
 // The cases that `explore` has saved, as tests of a lane.
+import { whyLacking } from '../config/needs.ts';
 import type { LaneConfig } from '../config/schema.ts';
 import { Blocked, CheckFailure } from '../core/errors.ts';
 import { check, type Tracer } from '../core/tracer.ts';
@@ -13,7 +14,7 @@ import { listUsableConstructs, openSubject } from './subject.ts';
 /** Refuses a bad file before anything is installed. */
 export async function requireSavedCases(config: LaneConfig): Promise<void> {
   const { replay } = config.explore;
-  for (const file of replay ? listSavedCases(replay) : [])
+  for (const file of replay && !whyLacking(config, 'runs') ? listSavedCases(replay) : [])
     await readSavedCase(file, listUsableConstructs(config));
 }
 
