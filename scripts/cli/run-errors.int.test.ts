@@ -4,6 +4,7 @@ import { expect, test } from 'vitest';
 import { tempDir, writeFiles } from '../../drivers/testing/files.ts';
 import { expectNoStackTrace, machine, platformCopy, statuses } from '../testing/cli.ts';
 import { runInProcess } from '../testing/small-lane.ts';
+import { teardownGate } from '../tools/gates/lane-gates.ts';
 
 test.each([
   ['no config', [], /There is no platform\.config\.ts/],
@@ -76,6 +77,7 @@ async function runLane(args: string[], env = {}) {
     verdict: evidence.verdict,
     stages: statuses(evidence),
     failures: evidence.failures,
+    teardownProblems: (await teardownGate(path.join(host.cwd, 'out'))).problems,
   };
 }
 
@@ -103,7 +105,9 @@ test('an unbuilt workspace blocks at the install, once', async () => {
   writeFiles(dir, { 'package.json': { workspaces: ['packages/*'], scripts: { build: 'make' } } });
   expect(await runLane(['--config', config])).toMatchObject({
     exitCode: 3,
-    stages: { install: 'blocked', create: 'not-run', teardown: 'passed' },
+    stages: { install: 'blocked', create: 'not-run' },
+    // Though the test of the session server's shutdown never ran.
+    teardownProblems: [],
     failures: [
       { message: expect.stringMatching(/not built: @e2e-reference\/orchestrator declares cli\.js/) },
     ],

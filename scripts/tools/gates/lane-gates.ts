@@ -30,13 +30,18 @@ export async function teardownGate(dir: string): Promise<GateResult> {
   const unknown = stage
     ? `Teardown is ${stage.status}, so it is not known what the lane left.`
     : `There is no evidence in ${dir}, so it is not known what the lane left.`;
+  // One test runs teardown.servers, and it may be in another shard.
+  const due =
+    stage?.checks.filter(({ id, status }) => id !== 'teardown.servers' || status !== 'not-run') ?? [];
   // A slow teardown fails the lane, but has left nothing.
-  const onlySlow =
-    stage?.budget?.exceeded &&
-    stage.checks.every(({ status }) => ['passed', 'known', 'not-applicable'].includes(status));
+  const hasLeftNothing =
+    (stage?.status === 'not-run' || stage?.budget?.exceeded) &&
+    due.some(({ status }) => status !== 'not-applicable') &&
+    due.every(({ status }) => ['passed', 'known', 'not-applicable'].includes(status));
   const known = stage?.status === 'known';
   return {
-    problems: stage?.status === 'passed' || known || onlySlow ? [] : failures.length ? failures : [unknown],
+    problems:
+      stage?.status === 'passed' || known || hasLeftNothing ? [] : failures.length ? failures : [unknown],
     summary: `The lane left nothing behind${known ? ' but what is on record as known' : ''}.`,
     table: [['check', 'status'], ...(stage?.checks ?? []).map(({ id, status }) => [id, status])],
   };
