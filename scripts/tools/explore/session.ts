@@ -1,6 +1,4 @@
 // Runs a search against the clock, or one saved case.
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import type { Problem } from '../../../drivers/core/errors.ts';
 import { count } from '../../../drivers/core/text.ts';
 import { classify, KINDS, type Kind } from '../../../drivers/explore/case.ts';
@@ -20,7 +18,6 @@ import type { ExploreResult } from './result.ts';
 export const BUDGET_SECONDS = 100;
 /** After the budget, what has failed may be shrunk for this long, beside two waits for a command that hangs. */
 const SHRINKING_MS = 30_000;
-const CASES_PER_COLLECTION = 20;
 const PROGRESS_LINE_MS = 20_000;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
@@ -50,12 +47,6 @@ export interface Limits extends Pick<SearchOptions, 'seed' | 'cases' | 'shard'> 
   budget?: number;
   only?: Kind;
   jobs?: number;
-}
-
-/** On a machine with much memory, V8 would let the garbage of hundreds of cases pile up first. */
-function collectGarbage(): void {
-  setFlagsFromString('--expose-gc');
-  runInNewContext('gc()');
 }
 
 function listWarnings({ crashMap, inconclusive, dismissed }: Search): string[] {
@@ -91,7 +82,7 @@ export async function runSearch(
   const { seed, cases, shard, only, jobs: cores, budget = BUDGET_SECONDS } = limits;
   const kinds = only ? [only] : KINDS;
   const started = performance.now();
-  let [found, done, printed] = [0, 0, started];
+  let [found, printed] = [0, started];
   const tally = (): Pick<Explored, 'casesByKind' | 'crashPoints'> => ({
     casesByKind: Object.fromEntries(kinds.map((kind) => [kind, search.cases[kind]])),
     crashPoints: { found: search.crashMap.found, tried: search.crashMap.tried },
@@ -103,7 +94,6 @@ export async function runSearch(
       terminal.line(['red', '  ✗ '], describeFailure(finding));
     },
     onCase() {
-      if (++done % CASES_PER_COLLECTION === 0) collectGarbage();
       const now = performance.now();
       const progress = `  ${Math.round((now - started) / 1000)} s: ${describeCases(tally())} ${found} found.`;
       if (terminal.hasStatus) terminal.status(progress);
