@@ -39,7 +39,10 @@ export async function freePort(
     if (claims.push(claim) > OWN_PORTS.claimed) claims.shift()?.close();
     return port;
   }
-  throw new Blocked(`No port from ${OWN_PORTS.from} to ${OWN_PORTS.to} is free on ${LOOPBACK}.`);
+  throw new Blocked(
+    `No port from ${OWN_PORTS.from} to ${OWN_PORTS.to} is free on ${LOOPBACK}.`,
+    'End some of the programs that listen there.',
+  );
 }
 
 export async function isListening(port: number): Promise<boolean> {
