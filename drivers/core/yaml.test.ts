@@ -23,3 +23,10 @@ test('the refusal names the place, however deep the text goes on', () => {
 test('an alias inside its own anchor has no end', () => {
   expect(parseYaml('a: &a [*a]')).toMatchObject(TOO_DEEP);
 });
+
+test.each(['\n', '\r\n', '\r'])('%j ends a line', (end) => {
+  expect(parseYaml(['# Answers.', 'a: |', '  one', '  two', 'b: 2'].join(end))).toMatchObject({
+    value: { a: 'one\ntwo\n', b: 2 },
+  });
+  expect(parseYaml(['a: 1', 'a: 2'].join(end))).toMatchObject({ ok: false, line: 2 });
+});

@@ -29,7 +29,9 @@ function isTooDeep(value: unknown): boolean {
   return level.length > 0;
 }
 
-export function parseYaml(text: string, options: SchemaOptions = {}): ParsedYaml {
+export function parseYaml(source: string, options: SchemaOptions = {}): ParsedYaml {
+  // YAML takes a lone CR for a line break, and the parser does not.
+  const text = source.replaceAll(/\r(?!\n)/g, '\n');
   const refuse = (why: string, offset: number): ParsedYaml => {
     const before = text.slice(0, offset);
     return { ok: false, why, line: before.split('\n').length, column: offset - before.lastIndexOf('\n') };
