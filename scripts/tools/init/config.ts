@@ -122,8 +122,9 @@ test('the packages are installed', ({ installation }) => {
 });
 `;
 
-export function specSource({ preset }: PlatformConfig, { entries, bins, importable }: Survey): string {
-  if (preset) return SUITES;
+/** The spec of a lane that has the standard suites, or else only installs these entry packages. */
+export function specSource(hasSuites: boolean, entries: string[], { bins, importable }: Survey): string {
+  if (hasSuites) return SUITES;
   const own = [...new Set(entries.flatMap((name) => bins.get(name) ?? []))];
   // Importing a package that has a bin may start its program.
   const libraries = entries.filter((name) => importable.includes(name) && !bins.get(name)?.length);

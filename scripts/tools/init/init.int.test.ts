@@ -101,6 +101,26 @@ test.each([
   expect(['explore' in jobs, 'product-live' in jobs]).toEqual([explores, true]);
 });
 
+test.each([
+  [{ stages: ['install', 'teardown'] }, "for (const bin of ['a'])"],
+  [
+    { orchestrator: { bin: 'a' }, stages: ['install', 'create', 'dispatch', 'journal', 'teardown'] },
+    'platformSuites()',
+  ],
+])("the spec for a user's own config follows that config: %j", async (settings, expected) => {
+  const config = {
+    name: 'ours',
+    workspace: '.',
+    packages: ['@acme/a'],
+    testDir: 'e2e-tests/platform',
+    ...settings,
+  };
+  const dir = monorepo({ a: withBin('a'), b: withBin('b') }, { 'platform.config.json': config });
+  const { exitCode, told } = await init(dir);
+  expect(exitCode, told).toBe(0);
+  expect(read(dir, 'e2e-tests/platform/platform.spec.ts')).toContain(expected);
+});
+
 test('any other monorepo gets a spec that catches a broken bin, or else a package that does not load', async () => {
   const libraries = { loads: {}, throws: { contents: { 'index.js': 'throw new Error("no")' } } };
   const dir = monorepo({

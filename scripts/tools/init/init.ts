@@ -4,6 +4,7 @@ import path from 'node:path';
 import { os } from '../../../drivers/core/os/index.ts';
 import { selectDriver } from '../../../drivers/config/driver.ts';
 import { findConfig, loadConfig } from '../../../drivers/config/load.ts';
+import { whyLacking } from '../../../drivers/config/needs.ts';
 import { DEFAULT_LANE } from '../../../drivers/config/resolve.ts';
 import { errorMessage, UsageError } from '../../../drivers/core/errors.ts';
 import { readTextIfPresent } from '../../../drivers/core/json.ts';
@@ -82,12 +83,16 @@ export async function runInit(dir: string, flags: InitFlags): Promise<number> {
   const existing = findConfig(root);
   const configName = path.basename(existing ?? 'platform.config.ts');
   const files: [string, string][] = [[configName, configSource(config)]];
-  // A config of the user's own may look for its specs elsewhere.
-  if (!existing || (await readTextIfPresent(existing))?.includes(TEST_DIR))
-    files.push([`${TEST_DIR}/platform.spec.ts`, specSource(config, survey)]);
   const loaded = existing ? await loadConfig(existing) : undefined;
   const hasRuns = loaded ? takesRuns(loaded) : config.preset !== undefined;
   const lane = loaded?.lanes.get(DEFAULT_LANE);
+  const hasSuites = hasRuns || (lane !== undefined && !whyLacking(lane, 'sessions'));
+  // A config of the user's own may look for its specs elsewhere.
+  if (!existing || (await readTextIfPresent(existing))?.includes(TEST_DIR))
+    files.push([
+      `${TEST_DIR}/platform.spec.ts`,
+      specSource(hasSuites, lane?.packages ?? survey.entries, survey),
+    ]);
   const hasPrograms = !lane || selectDriver(lane).programs !== undefined;
   files.push(...workflowFiles(survey, configName, { hasRuns, hasPrograms }));
   const steps = await Promise.all(files.map((file) => planFile(root, file)));

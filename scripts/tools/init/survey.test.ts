@@ -20,7 +20,8 @@ test.each([
   [{ exports: { './part': './index.js' } }, ['are installed']],
   [{ exports: { types: './index.d.ts' } }, ['are installed']],
 ])('the spec for a package with %j tests that it %s', async (a, tests) => {
-  const spec = specSource({}, await surveyRepo(monorepo({ a })));
+  const survey = await surveyRepo(monorepo({ a }));
+  const spec = specSource(false, survey.entries, survey);
   expect(spec.match(/(loads|starts|are installed)(?=[`'], )/g)).toEqual(tests);
 });
 
