@@ -92,6 +92,7 @@ test("the cluster's own agent can end the run, and a neighbour's run in the org 
     body: '{"status":"completed"}',
   });
   const { exitCode, rehearsal, stages } = await result();
+  expect(stages[2].warnings).toEqual([expect.stringContaining('endings are left out')]);
   expect([exitCode, rehearsal, stages[2].endedBy, stack.listResources('agent')]).toEqual([
     0,
     false,

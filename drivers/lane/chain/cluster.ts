@@ -20,6 +20,9 @@ type Completion = NonNullable<Platform['completion']>;
 /** The longest pause between two looks at a cluster, each of which starts a process or more on its server. */
 export const CLUSTER_INTERVAL_MS = 1000;
 
+const ENDINGS_LEFT_OUT =
+  "The cluster's own agent ends the runs, so the standard tests of endings are left out: a failure, a cancel and a late result.";
+
 /** A run in a cluster. */
 export interface ClusterRun extends RunRef {
   /** Reads what the run's resource holds, with which the UIs are compared. */
@@ -177,6 +180,7 @@ export class Cluster implements AsyncDisposable {
     await check(this.#target.sandbox.tracer, 'dispatch.phase', end, () => ({
       note: `the run was ${ended} by the ${by}`,
       facts: ending === 'completed' ? { endedBy: by } : {},
+      warnings: by === 'agent' ? [ENDINGS_LEFT_OUT] : [],
     }));
   }
 
