@@ -81,6 +81,16 @@ export interface Abilities {
   restart: boolean;
 }
 
+export function listNeeds({ turns, kill }: Conversation): (keyof Abilities)[] {
+  const needs: Abilities = {
+    permissions: turns.some(({ asks }) => asks),
+    approvals: turns.some(({ asks }) => asks === 'cancel'),
+    cancel: turns.some(({ asks, ends }) => asks === 'cancel' || ends === 'cancel'),
+    restart: kill?.whom === 'server',
+  };
+  return (Object.keys(needs) as (keyof Abilities)[]).filter((name) => needs[name]);
+}
+
 /** The same seed and number give the same conversation. */
 export function generateConversation(seed: number, number: number, can: Abilities): Conversation {
   let drawn = 0;

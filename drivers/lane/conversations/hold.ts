@@ -24,6 +24,11 @@ export interface Breach {
   seen: string;
 }
 
+export function describeBreach({ kill }: Conversation, { what }: Breach): string {
+  if (kill && what.startsWith('After ')) return what;
+  return `${kill ? `When the ${kill.whom} is killed` : 'In a conversation'}, ${what.charAt(0).toLowerCase()}${what.slice(1)}`;
+}
+
 const INVARIANTS: Partial<Record<CheckId, Invariant>> = {
   'dispatch.agent': 'output',
   'dispatch.permission': 'asked',

@@ -5,30 +5,17 @@ import path from 'node:path';
 import { z } from 'zod';
 import { whyLacking } from '../../../drivers/config/needs.ts';
 import type { LaneConfig } from '../../../drivers/config/schema.ts';
-import {
-  selectSecondDriver,
-  whyNoSessionCheck,
-  whyNoSessions,
-  type SessionCheck,
-} from '../../../drivers/config/sessions.ts';
-import { selectDriver } from '../../../drivers/config/driver.ts';
+import { whyNoSessions } from '../../../drivers/config/sessions.ts';
 import { Blocked, runAll, UsageError, type Problem } from '../../../drivers/core/errors.ts';
 import { sha256 } from '../../../drivers/core/files.ts';
 import { readJsonInput, writeJson } from '../../../drivers/core/json.ts';
 import { count } from '../../../drivers/core/text.ts';
 import type { Installation } from '../../../drivers/install/installation.ts';
-import {
-  describeConversation,
-  savedConversationSchema,
-  type Abilities,
-  type SavedConversation,
-} from '../../../drivers/lane/conversations/case.ts';
-import { Host } from '../../../drivers/lane/conversations/hold.ts';
-import {
-  ConversationSearch,
-  TRIES,
-  type ConversationFinding,
-} from '../../../drivers/lane/conversations/search.ts';
+import { findAbilities, whyNoConversations } from '../../../drivers/lane/conversations/abilities.ts';
+import { describeConversation, type SavedConversation } from '../../../drivers/lane/conversations/case.ts';
+import { describeBreach, Host } from '../../../drivers/lane/conversations/hold.ts';
+import { replayConversation } from '../../../drivers/lane/conversations/saved.ts';
+import { ConversationSearch, type ConversationFinding } from '../../../drivers/lane/conversations/search.ts';
 import type { Lane } from '../../../drivers/lane/shared-install.ts';
 import type { Interrupt } from '../../interrupt.ts';
 import type { Terminal } from '../../report/terminal.ts';
@@ -44,15 +31,13 @@ export async function exploresSessions(
   config: LaneConfig,
   flags: { sessions?: boolean; replay?: string; only?: string },
 ): Promise<boolean> {
-  const why = config.kind === 'cluster' ? 'a cluster lane installs nothing' : whyNoSessions(config);
   const chosen =
     flags.replay === undefined
-      ? (flags.sessions ?? (!why && whyLacking(config, 'runs') !== undefined))
+      ? (flags.sessions ??
+        (config.kind !== 'cluster' && !whyNoSessions(config) && whyLacking(config, 'runs') !== undefined))
       : 'conversation' in (await readJsonInput(flags.replay, z.looseObject({})));
   if (!chosen) return false;
-  const obstacle =
-    why ??
-    ((config.agent.harness ?? config.agent.transcript) ? 'the lane does not have the mock agent' : undefined);
+  const obstacle = whyNoConversations(config);
   if (obstacle)
     throw new Blocked(
       `The sessions of ${config.name} cannot be explored: ${obstacle}.`,
@@ -61,26 +46,6 @@ export async function exploresSessions(
   if (flags.only === 'races')
     throw new UsageError('--only races: sessions have no races.', 'Use programs or crashes.');
   return true;
-}
-
-export function readSavedConversation(file: string): Promise<SavedConversation> {
-  return readJsonInput(file, savedConversationSchema);
-}
-
-function findAbilities(config: LaneConfig): Abilities {
-  const takes = (id: SessionCheck): boolean => !whyNoSessionCheck(config, id);
-  const { capabilities } = selectSecondDriver(config) ?? selectDriver(config);
-  return {
-    permissions: takes('dispatch.permission'),
-    approvals: capabilities.includes('approvals'),
-    cancel: takes('dispatch.cancel'),
-    restart: takes('journal.restart'),
-  };
-}
-
-function describeBreach({ conversation: { kill }, breach: { what } }: ConversationFinding): string {
-  if (kill && what.startsWith('After ')) return what;
-  return `${kill ? `When the ${kill.whom} is killed` : 'In a conversation'}, ${what.charAt(0).toLowerCase()}${what.slice(1)}`;
 }
 
 export async function searchConversations(
@@ -113,7 +78,8 @@ export async function searchConversations(
   const search: ConversationSearch = new ConversationSearch({
     ...{ seed, cases, shard, windDown, stop, can: findAbilities(lane.config) },
     ...{ plain: only !== 'crashes', kills: only !== 'programs' },
-    onFinding: (finding) => terminal.line(['red', '  ✗ '], describeBreach(finding)),
+    onFinding: ({ conversation, breach }) =>
+      terminal.line(['red', '  ✗ '], describeBreach(conversation, breach)),
     onCase: () =>
       terminal.hasStatus && terminal.status(`  ${describeCases(tally())} ${search.findings.length} found.`),
   });
@@ -141,15 +107,13 @@ export async function searchConversations(
   };
 }
 
-export async function replayConversation(
+export async function runConversation(
   lane: Lane,
   installation: Installation,
-  { conversation, intermittent }: SavedConversation,
+  saved: SavedConversation,
 ): Promise<Explored> {
-  await using host = new Host(lane, installation);
-  let breach = await host.hold(conversation);
-  for (let runs = 1; !breach && intermittent && runs < 2 * TRIES; runs++)
-    breach = await host.hold(conversation);
+  const { conversation } = saved;
+  const breach = await replayConversation(lane, installation, saved);
   const points = conversation.kill ? 1 : 0;
   return {
     ...NOTHING,
@@ -172,7 +136,7 @@ export async function saveConversation(
     showed: [times, runs],
     isUnshrunk,
   } = finding;
-  const [{ invariant, expected, seen }, message] = [breach, describeBreach(finding)];
+  const [{ invariant, expected, seen }, message] = [breach, describeBreach(conversation, breach)];
   const kind = conversation.kill ? 'crashes' : 'programs';
   const base = path.join(
     out,

@@ -6,7 +6,7 @@ import { expect, test } from 'vitest';
 import { ownFile } from '../../../drivers/core/own-files.ts';
 import { tempDir, writeFiles } from '../../../drivers/testing/files.ts';
 import { expectNoStackTrace, machine } from '../../testing/cli.ts';
-import { smallPlatform } from '../../testing/small-lane.ts';
+import { only, smallPlatform } from '../../testing/small-lane.ts';
 import type { ExploreResult, ReportedFinding } from './result.ts';
 
 /** The reference platform, with each edit made once. */
@@ -82,6 +82,38 @@ test('a journal that is written in place is found, shown by its script, replayed
   expect(known).toMatchObject({
     exitCode: 0,
     findings: found.findings.map(({ message }) => ({ message, known: true })),
+  });
+});
+
+test('a defect of the sessions is found, and its saved conversation is a test of the lane', async () => {
+  const consoleWeb = JSON.parse(
+    readFileSync(ownFile('fixtures/reference-platform/platform.config.json'), 'utf8'),
+  ).consoleWeb;
+  const broken = editedPlatform([['console-web/session.js', "'allow_once'", "'allow_always'"]], {
+    consoleWeb,
+  });
+  const { findings } = await explore(broken.config, '--sessions', '--seed=1', '--only=programs', '--cases=4');
+  expect(findings).toMatchObject([{ invariant: 'asked', source: expect.stringMatching(/^1\. [^\n]*$/) }]);
+
+  const saved = { 'saved-cases/allowed.json': readFileSync((findings[0] as ReportedFinding).repro) };
+  const run = async ({ dir, config }: typeof broken) => {
+    writeFiles(dir, saved);
+    const { stdout } = await machine().cli([
+      'run',
+      '--json',
+      '--config',
+      config,
+      ...only('saved case: allowed'),
+    ]);
+    return JSON.parse(stdout);
+  };
+  expect(await run(broken)).toMatchObject({
+    verdict: 'failed',
+    failures: [{ check: 'dispatch.saved-case', message: findings[0]?.message }],
+  });
+  expect(await run(editedPlatform([], { consoleWeb }))).toMatchObject({
+    verdict: 'passed',
+    tests: [{ status: 'passed' }],
   });
 });
 

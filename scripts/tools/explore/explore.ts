@@ -14,7 +14,9 @@ import type { Finding } from '../../../drivers/explore/finding.ts';
 import { readSavedCase, type SavedCase } from '../../../drivers/explore/saved-case.ts';
 import { requireUsable } from '../../../drivers/install/preflight.ts';
 import { toInstallRequest } from '../../../drivers/install/request.ts';
+import { findAbilities } from '../../../drivers/lane/conversations/abilities.ts';
 import type { SavedConversation } from '../../../drivers/lane/conversations/case.ts';
+import { readSavedConversation } from '../../../drivers/lane/conversations/saved.ts';
 import type { ConversationFinding } from '../../../drivers/lane/conversations/search.ts';
 import { readDefectRecord } from '../../../drivers/lane/known-defects/file.ts';
 import { concealSecrets } from '../../../drivers/lane/secrets.ts';
@@ -33,13 +35,7 @@ import { chooseLane, selfCommand, typedFlags, type ConfigFlags } from '../../lan
 import { addToJobSummary } from '../../report/github.ts';
 import { PAGE_FILE, prepareOutDir } from '../../report/out-dir.ts';
 import { printJson, Terminal } from '../../report/terminal.ts';
-import {
-  exploresSessions,
-  readSavedConversation,
-  replayConversation,
-  saveConversation,
-  searchConversations,
-} from './conversations.ts';
+import { exploresSessions, runConversation, saveConversation, searchConversations } from './conversations.ts';
 import { EXPLORE, judgeFindings } from './known.ts';
 import { renderExplorePage } from './page.ts';
 import { printResult, toJobSummary } from './print.ts';
@@ -82,7 +78,9 @@ export async function runExplore(flags: ExploreFlags): Promise<number> {
   });
   const programs = (await exploresSessions(config, flags)) ? undefined : requirePrograms(config);
   const read = (file: string): Promise<SavedCase | SavedConversation> =>
-    programs ? readSavedCase(file, listUsableConstructs(config)) : readSavedConversation(file);
+    programs
+      ? readSavedCase(file, listUsableConstructs(config))
+      : readSavedConversation(file, findAbilities(config));
   const saved = flags.replay === undefined ? undefined : await read(flags.replay);
   const record = saved ? undefined : await readDefectRecord(EXPLORE, config, flags.adopt);
   requireInstallable(config);
@@ -112,7 +110,7 @@ export async function runExplore(flags: ExploreFlags): Promise<number> {
     isSearching = !saved && programs !== undefined;
     if (saved)
       explored = await ('conversation' in saved
-        ? replayConversation(lane, installation, saved)
+        ? runConversation(lane, installation, saved)
         : runReplay(openSubject(lane, installation), saved));
     else
       explored = await (programs
