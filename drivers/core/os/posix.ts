@@ -24,7 +24,7 @@ export const posix: Omit<Os, keyof ProcessTable | 'browsers'> = {
     try {
       process.kill(pid, signal);
     } catch (error) {
-      // Gone, or not ours to end: the next listing tells which.
+      // Gone, or not ours to end: the next listing tells which. macOS also gives EPERM for a group of zombies.
       if (!hasCode(error, 'ESRCH', 'EPERM')) throw error;
     }
     return Promise.resolve();

@@ -52,7 +52,7 @@ export interface Os extends ProcessTable {
   /** While a group has members, the OS does not hand its number to another process. */
   groupLives(leader: number): boolean;
   /** A negative pid means the group of that leader. */
-  signal(pid: number, signal: 'SIGTERM' | 'SIGKILL'): Promise<void>;
+  signal(pid: number, signal: NodeJS.Signals): Promise<void>;
 
   /** Where `npm install --global` puts executables and packages. */
   prefixLayout(prefix: string): { bin: string; modules: string };

@@ -152,7 +152,7 @@ export class Child {
   async signal(signal: NodeJS.Signals, whom: 'process' | 'group' = 'process'): Promise<void> {
     const { pid } = this.#process;
     if (!this.running || pid === undefined) return;
-    if (os.hasGroups) process.kill(whom === 'group' ? -pid : pid, signal);
+    if (os.hasGroups) await os.signal(whom === 'group' ? -pid : pid, signal);
     // Windows cannot ask a program to stop. Ctrl-C has reached it already, through the console that it shares with us.
     else if (signal !== 'SIGINT') await os.signal(-pid, 'SIGKILL');
   }

@@ -106,6 +106,21 @@ test.runIf(process.platform !== 'win32')(
   },
 );
 
+test.runIf(process.platform !== 'win32')(
+  'a signal to a group that has just ended is no error, although macOS answers it with EPERM',
+  async () => {
+    const { sandbox } = await testSandbox();
+    const child = sandbox.spawn(node(IDLE));
+    const kill = vi.spyOn(process, 'kill').mockImplementationOnce(() => {
+      throw Object.assign(new Error('kill EPERM'), { code: 'EPERM' });
+    });
+    await child.signal('SIGINT', 'group');
+    expect(kill).toHaveBeenCalledWith(-child.pid, 'SIGINT');
+    kill.mockRestore();
+    await child.kill();
+  },
+);
+
 test('a temp folder under a node_modules is blocked', async () => {
   const dir = writeFiles(tempDir(), { 'node_modules/x': '', 'tmp/x': '' });
   for (const name of ['TMPDIR', 'TEMP']) vi.stubEnv(name, path.join(dir, 'tmp'));
