@@ -2,9 +2,14 @@ import { cpSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'nod
 import path from 'node:path';
 import { execa } from 'execa';
 import { expect } from 'vitest';
+import { findBrowser } from '../../drivers/core/browser.ts';
 import { os } from '../../drivers/core/os/index.ts';
 import { compiledFile, ownFile } from '../../drivers/core/own-files.ts';
 import { tempDir } from '../../drivers/testing/files.ts';
+import { downloadedBrowser } from '../downloaded-browser.ts';
+
+// Playwright's download lies in the real HOME, where a command with an empty one would not find it.
+const browser = await findBrowser({ downloaded: downloadedBrowser }).catch(() => undefined);
 
 /** A user's machine in small: a working folder, a HOME and a temp folder, all empty. */
 export function machine() {
@@ -15,7 +20,7 @@ export function machine() {
     string,
   ];
   for (const dir of [cwd, home, tmp]) mkdirSync(dir);
-  const env = { ...os.homeVariables(home, tmp), PLATFORM_E2E_BROWSER: process.env.PLATFORM_E2E_BROWSER };
+  const env = { ...os.homeVariables(home, tmp), PLATFORM_E2E_BROWSER: browser };
   return {
     cwd,
     home,
