@@ -104,7 +104,12 @@ test.each([
 test.each([
   [{ stages: ['install', 'teardown'] }, "for (const bin of ['a'])"],
   [
-    { orchestrator: { bin: 'a' }, stages: ['install', 'create', 'dispatch', 'journal', 'teardown'] },
+    {
+      orchestrator: { bin: 'a' },
+      layout: { runsDir: 'runs' },
+      dispatch: { via: 'acp' },
+      stages: ['install', 'create', 'dispatch', 'journal', 'teardown'],
+    },
     'platformSuites()',
   ],
 ])("the spec for a user's own config follows that config: %j", async (settings, expected) => {
