@@ -2,7 +2,7 @@
 import type { Page, Request } from '@playwright/test';
 import { CheckFailure } from '../../drivers/core/errors.ts';
 import { pollUntil, pollUntilItHolds } from '../../drivers/core/poll.ts';
-import { excerpt } from '../../drivers/core/text.ts';
+import { contrast } from '../../drivers/core/text.ts';
 import type { RunRef } from '../../drivers/platforms/truth.ts';
 import { readTruth } from './truth.ts';
 
@@ -22,8 +22,7 @@ export async function requireStored(
       throw new CheckFailure(`The prompt that was typed in ${name} never reached ${source}.`);
     if (stored !== text)
       throw new CheckFailure(`${name} sends another prompt than was typed.`, {
-        expected: excerpt(text),
-        seen: excerpt(stored),
+        ...contrast(text, stored),
       });
   });
 }

@@ -14,6 +14,19 @@ export function excerpt(text: string, limit = 200, quoted = true): string {
   return quoted ? JSON.stringify(start) : start;
 }
 
+/** Two unequal texts, quoted from just before they part. Excerpts of them could look alike. */
+export function contrast(expected: string, seen: string, limit = 200): { expected: string; seen: string } {
+  const [one, other] = [redact(expected), redact(seen)];
+  let same = 0;
+  while (same < one.length && one[same] === other[same]) same++;
+  const from = same < limit ? 0 : same - limit / 4;
+  const quote = (text: string): string =>
+    JSON.stringify(
+      `${from ? '…' : ''}${text.slice(from, from + limit)}${text.length > from + limit ? '…' : ''}`,
+    );
+  return { expected: quote(one), seen: quote(other) };
+}
+
 export function tail(text: string, lines = 8): string {
   return printable(text)
     .split('\n')

@@ -36,6 +36,13 @@ test.each([
   expect(contradiction('cli', 'Say hi', receipts, report)?.message).toBe(message);
 });
 
+test('an answer that lost only white space is shown with that space', () => {
+  expect(contradiction('cli', 'Say hi', [prompt, { ...end(), text: 'hi\n' }], ok('hi'))).toMatchObject({
+    expected: 'success, with "hi\\n"',
+    seen: 'success, with "hi"',
+  });
+});
+
 test('a harness CLI must end in a run_result that agrees with its exit code', () => {
   const read = (stdout: string, code: number) =>
     readHarnessReport('cli', { stdout, code, stderr: '', signal: null, commandLine: 'cli' });

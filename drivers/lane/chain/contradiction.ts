@@ -1,6 +1,6 @@
 import type { Receipt } from '../../agents/mock/control.ts';
 import type { Problem } from '../../core/errors.ts';
-import { excerpt } from '../../core/text.ts';
+import { contrast, excerpt } from '../../core/text.ts';
 import type { TurnReport } from '../../agents/acp/prompt.ts';
 
 /** Holds a report against the agent's own receipts. A failed turn is fine, as long as it is reported as one. */
@@ -24,8 +24,7 @@ export function contradiction(
   if (asked) {
     return {
       message: `The agent got another prompt than the task's from ${by}.`,
-      expected: excerpt(prompt),
-      seen: excerpt(asked.text),
+      ...contrast(prompt, asked.text),
     };
   }
   const endings = receipts.filter((receipt) => receipt.type === 'end');
@@ -55,9 +54,10 @@ export function contradiction(
   // A client may give up on an agent that has sent it garbage, or read on.
   const garbled = receipts.some((receipt) => receipt.type === 'fault' && receipt.step === 'raw');
   if (report.ok ? report.text === ended.text : garbled) return undefined;
+  const { expected, seen } = contrast(ended.text, report.ok ? report.text : '');
   return {
     message: `The agent finished its turn, but ${by} did not pass on what it said.`,
-    expected: `success, with ${excerpt(ended.text)}`,
-    seen: told,
+    expected: `success, with ${expected}`,
+    seen: report.ok ? `success, with ${seen}` : told,
   };
 }

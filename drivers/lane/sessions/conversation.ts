@@ -1,7 +1,7 @@
 // Holds a session's record against what was said in it.
 import type { TurnReport } from '../../agents/acp/prompt.ts';
 import { CheckFailure } from '../../core/errors.ts';
-import { count, excerpt } from '../../core/text.ts';
+import { contrast, count, excerpt } from '../../core/text.ts';
 import { readAnswer, type RecordedTask, type RunRecord } from '../../platforms/record.ts';
 
 /** A turn as the test knows it. */
@@ -42,12 +42,10 @@ function requireTurn({ heard, report }: Spoken, task: RecordedTask, prompt: stri
     refuse(
       `The record holds a turn that ${report.ok ? 'was answered as unanswered' : 'failed as answered'}.`,
     );
-  else if (stored.ok && report.ok && stored.text !== report.text)
-    refuse(
-      'The record holds another answer than the agent gave.',
-      excerpt(report.text),
-      excerpt(stored.text),
-    );
+  else if (stored.ok && report.ok && stored.text !== report.text) {
+    const { expected, seen } = contrast(report.text, stored.text);
+    refuse('The record holds another answer than the agent gave.', expected, seen);
+  }
 }
 
 /** Each prompt is there once and in order, with its own answer, and nothing else is. */

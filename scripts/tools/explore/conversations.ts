@@ -97,7 +97,7 @@ export async function searchConversations(
     message: `No ${search.tried.plain ? 'crashes' : 'conversations'} were tried.`,
     fix: 'Raise --budget or --cases.',
   };
-  const dismissed = `${count(search.dismissed, 'failure is', 'failures are')} not reported: it did not show again, or the search ended first.`;
+  const dismissed = `${count(search.dismissed, 'failure is', 'failures are')} not reported, since no second run showed the same before the search ended.`;
   return {
     ...NOTHING,
     ...tally(),

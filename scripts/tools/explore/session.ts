@@ -56,7 +56,7 @@ function listWarnings({ crashMap, inconclusive, dismissed }: Search): string[] {
     inconclusive > 0 &&
       `${count(inconclusive, 'case was', 'cases were')} given up: a command was late, and the machine was too busy to tell why.`,
     dismissed > 0 &&
-      `${count(dismissed, 'failure is', 'failures are')} not reported: it did not show again, or the search ended first.`,
+      `${count(dismissed, 'failure is', 'failures are')} not reported, since no second run showed the same before the search ended.`,
   ].filter((warning) => warning !== false);
 }
 
