@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
 import { z } from 'zod';
+import { ownFile } from '../core/own-files.ts';
 import type { Moment } from '../core/tracer.ts';
 import { toInstallRequest } from '../install/request.ts';
 import { readerJournal } from '../platforms/commands/reader.ts';
@@ -95,6 +97,18 @@ test('the released fields and the entries of "surfaces" become one list, which s
     { name: 'threads', url: cluster.urls.threads },
   ]);
   expect(() => lane({ ...own, cluster }, 'cluster')).toThrow('cluster.urls.threads: is not in "surfaces"');
+});
+
+test.each(['launcher', 'plugin'])('a lane that dispatches by %s requires no check of sessions', (via) => {
+  const demo = ownFile('fixtures/reference-platform/platform.config.json');
+  const settings = { agent: { harness: 'claude-code' }, dispatch: { via } };
+  const config = selectLane(
+    resolveConfig(JSON.parse(readFileSync(demo, 'utf8')), demo, { lane: 'product-mock', settings }),
+    'product-mock',
+  );
+  const ids = required(laneChecks(config, {}));
+  expect(ids).toContain('dispatch.agent');
+  for (const id of ['dispatch.close', 'journal.conversation', 'ui.prompt']) expect(ids).not.toContain(id);
 });
 
 test("the required checks follow from the driver's capabilities and stock processes", () => {

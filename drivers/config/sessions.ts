@@ -1,5 +1,6 @@
 // Which driver keeps a lane's sessions, and which checks they can take.
 import { createRequire } from 'node:module';
+import { chooseForm } from '../agents/source.ts';
 import type { CheckId } from '../core/checks.ts';
 import { errorMessage, UsageError } from '../core/errors.ts';
 import { isShippedName, ownFile } from '../core/own-files.ts';
@@ -38,7 +39,12 @@ function lack(config: LaneConfig, name: Capability): string | undefined {
 }
 
 export function whyNoSessions(config: LaneConfig): string | undefined {
-  return whyWithout(config, 'create', 'dispatch', 'journal') ?? lack(config, 'turns');
+  const isNative = chooseForm(config) === 'native';
+  return (
+    whyWithout(config, 'create', 'dispatch', 'journal') ??
+    lack(config, 'turns') ??
+    (isNative ? "a session needs an ACP agent, and this mode starts the harness's own program" : undefined)
+  );
 }
 
 /** The page on which a person talks to the agent. The platform serves it itself. */

@@ -115,7 +115,7 @@ test.runIf(process.platform !== 'win32')(
       throw Object.assign(new Error('kill EPERM'), { code: 'EPERM' });
     });
     await child.signal('SIGINT', 'group');
-    expect(kill).toHaveBeenCalledWith(-child.pid, 'SIGINT');
+    expect(kill).toHaveBeenCalledWith(-Number(child.pid), 'SIGINT');
     kill.mockRestore();
     await child.kill();
   },
