@@ -85,7 +85,7 @@ const GATES = {
     const lanes = listLanes(listCells(matrix, now), flags.schedule);
     if (process.env.GITHUB_OUTPUT)
       await appendFile(process.env.GITHUB_OUTPUT, `lanes=${JSON.stringify(lanes)}\n`);
-    const summary = `${count(lanes.length, 'lane')} run ${flags.schedule}.`;
+    const summary = `${count(lanes.length, 'lane runs', 'lanes run')} ${flags.schedule}.`;
     // The table shows the cells that give no lane. A red one must not keep the others from running.
     return { ...matrixGate({ matrix, now }), problems: [], summary, data: { lanes } };
   },
