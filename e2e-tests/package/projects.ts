@@ -4,8 +4,9 @@ import { existsSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { test as base } from '@playwright/test';
+import { chromium, test as base } from '@playwright/test';
 import { execa } from 'execa';
+import { BROWSER_VARIABLE, findBrowser } from '../../drivers/core/browser.ts';
 import { hostPath } from '../../drivers/core/sandbox/env.ts';
 import { INSTALL_MS } from '../../drivers/install/schema.ts';
 import { namesIn } from '../../drivers/core/files.ts';
@@ -20,6 +21,8 @@ const env = {
     ),
   ),
   PATH: hostPath(process.env).join(path.delimiter),
+  // Another version of Playwright looks for another download than the one that the setup made.
+  [BROWSER_VARIABLE]: await findBrowser({ downloaded: () => chromium.executablePath() }),
 };
 
 /** Returns stdout, and throws with all the output unless the exit code is 0. */
