@@ -61,7 +61,7 @@ test('every lane of the shipped matrix has a preset, whose credentials are liste
     listCells(await readJsonInput(ownFile('e2e-tests/harness-os-support.json'), matrixSchema), 0),
   );
   expect([lanes.length, lanes.filter(({ harness }) => !HARNESSES.some(({ id }) => id === harness))]).toEqual([
-    30,
+    28,
     [],
   ]);
   const variables = HARNESSES.flatMap((one) => credentialSources(harnessSchema.parse(one), false))
