@@ -9,7 +9,6 @@ import { whyNoSessions } from '../../../drivers/config/sessions.ts';
 import { Blocked, runAll, UsageError, type Problem } from '../../../drivers/core/errors.ts';
 import { sha256 } from '../../../drivers/core/files.ts';
 import { readJsonInput, writeJson } from '../../../drivers/core/json.ts';
-import { count } from '../../../drivers/core/text.ts';
 import type { Installation } from '../../../drivers/install/installation.ts';
 import { findAbilities, whyNoConversations } from '../../../drivers/lane/conversations/abilities.ts';
 import { describeConversation, type SavedConversation } from '../../../drivers/lane/conversations/case.ts';
@@ -20,7 +19,7 @@ import type { Lane } from '../../../drivers/lane/shared-install.ts';
 import type { Interrupt } from '../../interrupt.ts';
 import type { Terminal } from '../../report/terminal.ts';
 import { describeCases } from './print.ts';
-import { FINDINGS_FOLDER, toBugReport, type ReportedFinding } from './result.ts';
+import { describeDismissed, FINDINGS_FOLDER, toBugReport, type ReportedFinding } from './result.ts';
 import { after, BUDGET_SECONDS, NOTHING, type Explored, type Limits } from './session.ts';
 
 /** Each attempt starts the platform's servers, so shrinking is slower than for programs. */
@@ -97,12 +96,11 @@ export async function searchConversations(
     message: `No ${search.tried.plain ? 'crashes' : 'conversations'} were tried.`,
     fix: 'Raise --budget or --cases.',
   };
-  const dismissed = `${count(search.dismissed, 'failure is', 'failures are')} not reported, since no second run showed the same before the search ended.`;
   return {
     ...NOTHING,
     ...tally(),
     conversations: search.findings,
-    warnings: search.dismissed ? [dismissed] : [],
+    warnings: search.dismissed ? [describeDismissed(search.dismissed)] : [],
     problems: isEmpty ? [problem] : [],
   };
 }

@@ -5,6 +5,7 @@ import type { Problem } from '../../../drivers/core/errors.ts';
 import { sha256 } from '../../../drivers/core/files.ts';
 import { writeJson } from '../../../drivers/core/json.ts';
 import { redact } from '../../../drivers/core/redact.ts';
+import { count } from '../../../drivers/core/text.ts';
 import { classify, type Invariant, type Kind } from '../../../drivers/explore/case.ts';
 import { countRequests, describeFailure, type Finding } from '../../../drivers/explore/finding.ts';
 import { toSavedCase } from '../../../drivers/explore/saved-case.ts';
@@ -106,4 +107,8 @@ export async function saveFinding(
   await writeFile(`${base}.md`, toBugReport(reported, platform.name));
   if (script.includes(PROBE_COPY)) await copyFile(PROBE_FILE, path.join(dir, PROBE_COPY));
   return reported;
+}
+
+export function describeDismissed(failures: number): string {
+  return `${count(failures, 'failure is', 'failures are')} not reported, since no second run showed the same before the search ended.`;
 }

@@ -13,7 +13,7 @@ import type { ConversationFinding } from '../../../drivers/lane/conversations/se
 import type { Interrupt } from '../../interrupt.ts';
 import type { Terminal } from '../../report/terminal.ts';
 import { describeCases } from './print.ts';
-import type { ExploreResult } from './result.ts';
+import { describeDismissed, type ExploreResult } from './result.ts';
 
 export const BUDGET_SECONDS = 100;
 /** After the budget, what has failed may be shrunk for this long, beside two waits for a command that hangs. */
@@ -55,8 +55,7 @@ function listWarnings({ crashMap, inconclusive, dismissed }: Search): string[] {
       "The platform's writes could not be seen, so its commands were killed at seeded moments instead.",
     inconclusive > 0 &&
       `${count(inconclusive, 'case was', 'cases were')} given up: a command was late, and the machine was too busy to tell why.`,
-    dismissed > 0 &&
-      `${count(dismissed, 'failure is', 'failures are')} not reported, since no second run showed the same before the search ended.`,
+    dismissed > 0 && describeDismissed(dismissed),
   ].filter((warning) => warning !== false);
 }
 
