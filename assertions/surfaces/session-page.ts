@@ -21,9 +21,7 @@ export async function requireStored(
     if (stored === undefined)
       throw new CheckFailure(`The prompt that was typed in ${name} never reached ${source}.`);
     if (stored !== text)
-      throw new CheckFailure(`${name} sends another prompt than was typed.`, {
-        ...contrast(text, stored),
-      });
+      throw new CheckFailure(`${name} sends another prompt than was typed.`, contrast(text, stored));
   });
 }
 

@@ -1,5 +1,5 @@
 import { promptAgent, type TurnReport } from './acp/prompt.ts';
-import { chooseForm, openAgentSource, type AgentConfig } from './source.ts';
+import { openAgentSource, type AgentConfig } from './source.ts';
 import { Controller } from './mock/controller.ts';
 import type { Argv } from '../core/sandbox/child.ts';
 import { Sandbox } from '../core/sandbox/sandbox.ts';
@@ -7,7 +7,7 @@ import type { TempRoot } from '../core/sandbox/temp-root.ts';
 import { Blocked, toProblem } from '../core/errors.ts';
 import { fill } from '../core/text.ts';
 import { harnessFailure } from './harnesses/classify.ts';
-import { requireProgram, type Harness } from './harnesses/harness-schema.ts';
+import { chooseForm, requireProgram, type Harness } from './harnesses/harness-schema.ts';
 import type { Env } from '../core/sandbox/env.ts';
 
 const PROMPT = 'Reply with one word. Use no tools.';

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import { requireProgram, type Form } from './harnesses/harness-schema.ts';
+import { chooseForm, requireProgram } from './harnesses/harness-schema.ts';
 import { provideHarness } from './harnesses/install.ts';
 import { readyHarness, type AgentSource } from './harnesses/launch.ts';
 import { findRuntime } from './harnesses/runtime.ts';
@@ -15,10 +15,6 @@ export interface AgentConfig {
   install: InstallSettings;
   dispatch?: { via: string };
   timeouts: { installMs: number; agentTurnMs?: number };
-}
-
-export function chooseForm({ dispatch }: Pick<AgentConfig, 'dispatch'>): Form {
-  return dispatch?.via === 'launcher' || dispatch?.via === 'plugin' ? 'native' : 'acp';
 }
 
 export async function openAgentSource(

@@ -1,6 +1,6 @@
 // Which driver keeps a lane's sessions, and which checks they can take.
 import { createRequire } from 'node:module';
-import { chooseForm } from '../agents/source.ts';
+import { chooseForm } from '../agents/harnesses/harness-schema.ts';
 import type { CheckId } from '../core/checks.ts';
 import { errorMessage, UsageError } from '../core/errors.ts';
 import { isShippedName, ownFile } from '../core/own-files.ts';

@@ -2,9 +2,8 @@
 import path from 'node:path';
 import { startRehearsalRegistry } from '../../drivers/lane/rehearsal-registry.ts';
 import { requireCredential } from '../../drivers/agents/harnesses/credentials.ts';
-import { requireProgram, type Harness } from '../../drivers/agents/harnesses/harness-schema.ts';
+import { chooseForm, requireProgram, type Harness } from '../../drivers/agents/harnesses/harness-schema.ts';
 import { holdLogin } from '../../drivers/agents/harnesses/login-store.ts';
-import { chooseForm } from '../../drivers/agents/source.ts';
 import { Blocked } from '../../drivers/core/errors.ts';
 import { startScriptedModel, type ScriptedModel } from '../../drivers/agents/harnesses/model.ts';
 import { preflight } from '../../drivers/agents/preflight.ts';

@@ -107,6 +107,10 @@ export function requireRehearsal({ title, rehearsal }: Harness): Rehearsal {
 /** "acp" is the harness as an ACP agent, and "native" as its own program. */
 export type Form = 'acp' | 'native';
 
+export function chooseForm({ dispatch }: { dispatch?: { via: string } }): Form {
+  return dispatch?.via === 'launcher' || dispatch?.via === 'plugin' ? 'native' : 'acp';
+}
+
 export interface Program {
   npm?: PinnedPackage;
   command: z.output<typeof argv>;

@@ -6,9 +6,12 @@ import { openJob } from '../../../drivers/install/npm/client.ts';
 import { toInstallRequest } from '../../../drivers/install/request.ts';
 import { requireNode, requireRoute } from '../../../drivers/lane/shared-install.ts';
 import { requireCredential, requireStorable } from '../../../drivers/agents/harnesses/credentials.ts';
-import { requireProgram, type Harness } from '../../../drivers/agents/harnesses/harness-schema.ts';
+import {
+  chooseForm,
+  requireProgram,
+  type Harness,
+} from '../../../drivers/agents/harnesses/harness-schema.ts';
 import { findRuntime } from '../../../drivers/agents/harnesses/runtime.ts';
-import { chooseForm } from '../../../drivers/agents/source.ts';
 import { provideHarness } from '../../../drivers/agents/harnesses/install.ts';
 import type { LaneConfig } from '../../../drivers/config/schema.ts';
 import { Sandbox } from '../../../drivers/core/sandbox/sandbox.ts';
